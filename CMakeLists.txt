@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.22)
+project(Tephra VERSION 0.1.0 LANGUAGES C CXX)
+
+include(cmake/Options.cmake)
+include(cmake/Layers.cmake)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
+pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
+find_package(nlohmann_json 3 REQUIRED)
+
+add_subdirectory(src/core)
+if(MAGMA_ENABLE_CUDA)
+  add_subdirectory(magmablas)
+endif()
+add_subdirectory(src/lapack)
+add_subdirectory(src/runtime)
+add_subdirectory(src/backend/cuda)
+add_subdirectory(src/backend/host)
+add_subdirectory(src/schedule)
+add_subdirectory(src/factor)

@@ -1,0 +1,148 @@
+#include "lapack/lapack.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "core/error.hpp"
+#include "lapack/bindings.hpp"
+
+namespace tephra {
+namespace {
+
+// Concurrent callers of a threaded OpenBLAS spin against each other, so they take turns.
+std::unique_lock<std::mutex> take_turn() {
+  static std::mutex turn;
+  return std::unique_lock(turn);
+}
+
+lapack_int narrow(Index size) { return static_cast<lapack_int>(size); }
+
+CBLAS_TRANSPOSE to_cblas(Op op) {
+  if (op == Op::none) return CblasNoTrans;
+  return op == Op::transpose ? CblasTrans : CblasConjTrans;
+}
+CBLAS_UPLO to_cblas(Uplo uplo) { return uplo == Uplo::lower ? CblasLower : CblasUpper; }
+CBLAS_SIDE to_cblas(Side side) { return side == Side::left ? CblasLeft : CblasRight; }
+CBLAS_DIAG to_cblas(Diag diag) { return diag == Diag::unit ? CblasUnit : CblasNonUnit; }
+
+// CBLAS takes real scalars by value and complex ones by address.
+template <Scalar T>
+auto coefficient(const T& value) {
+  if constexpr (ComplexScalar<T>) {
+    return &value;
+  } else {
+    return value;
+  }
+}
+
+Index checked(const char* routine, lapack_int info) {
+  if (info < 0) throw Error(Status::unknown, "LAPACK's ", routine, " refused argument ", -info);
+  return info;
+}
+
+}  // namespace
+
+template <Scalar T>
+void Lapack<T>::gemm(Op op_a, Op op_b, T alpha, In a, In b, T beta, Out c) {
+  if (c.empty()) return;
+  const auto turn = take_turn();
+  TEPHRA_CBLAS(T, gemm)
+  (CblasColMajor, to_cblas(op_a), to_cblas(op_b), narrow(c.rows()), narrow(c.cols()),
+   narrow(op_a == Op::none ? a.cols() : a.rows()), coefficient(alpha), a.data(), narrow(a.ld()),
+   b.data(), narrow(b.ld()), coefficient(beta), c.data(), narrow(c.ld()));
+}
+
+template <Scalar T>
+void Lapack<T>::herk(Uplo uplo, Op op, Real<T> alpha, In a, Real<T> beta, Out c) {
+  if (c.empty()) return;
+  const auto turn = take_turn();
+  by_scalar<T>(cblas_ssyrk, cblas_dsyrk, cblas_cherk, cblas_zherk)(
+      CblasColMajor, to_cblas(uplo), to_cblas(op), narrow(c.rows()),
+      narrow(op == Op::none ? a.cols() : a.rows()), alpha, a.data(), narrow(a.ld()), beta, c.data(),
+      narrow(c.ld()));
+}
+
+template <Scalar T>
+void Lapack<T>::trsm(Side side, Uplo uplo, Op op, Diag diag, In a, Out b) {
+  if (b.empty()) return;
+  const auto turn = take_turn();
+  const T one{1};
+  TEPHRA_CBLAS(T, trsm)
+  (CblasColMajor, to_cblas(side), to_cblas(uplo), to_cblas(op), to_cblas(diag), narrow(b.rows()),
+   narrow(b.cols()), coefficient(one), a.data(), narrow(a.ld()), b.data(), narrow(b.ld()));
+}
+
+template <Scalar T>
+void Lapack<T>::copy(Part part, In from, Out to) {
+  checked("lacpy", TEPHRA_LAPACKE(T, lacpy)(LAPACK_COL_MAJOR, static_cast<char>(part),
+                                            narrow(to.rows()), narrow(to.cols()), from.data(),
+                                            narrow(from.ld()), to.data(), narrow(to.ld())));
+}
+
+template <Scalar T>
+void Lapack<T>::fill(Part part, T off_diagonal, T diagonal, Out a) {
+  checked("laset", TEPHRA_LAPACKE(T, laset)(LAPACK_COL_MAJOR, static_cast<char>(part),
+                                            narrow(a.rows()), narrow(a.cols()), off_diagonal,
+                                            diagonal, a.data(), narrow(a.ld())));
+}
+
+// getrf2, because OpenBLAS's own getrf is slower on panels and overflows on subnormal pivots.
+template <Scalar T>
+Index Lapack<T>::getrf(Out a, HostView<int> pivots, Index origin) {
+  const auto turn = take_turn();
+  const Index info = checked(
+      "getrf2", TEPHRA_LAPACKE(T, getrf2)(LAPACK_COL_MAJOR, narrow(a.rows()), narrow(a.cols()),
+                                          a.data(), narrow(a.ld()), pivots.data()));
+  for (Index j = 0; j < pivots.rows(); ++j) {
+    // BLAS does not define the position of the maximum among NaNs.
+    pivots(j) = static_cast<int>(origin + std::clamp<Index>(pivots(j) - 1, j, a.rows() - 1));
+  }
+  return info;
+}
+
+// LAPACK has no such routine. Callers pass small blocks, so elimination by columns is enough.
+template <Scalar T>
+Index Lapack<T>::getrf_nopiv(Out a) {
+  Index info = 0;
+  for (Index j = 0; j < std::min(a.rows(), a.cols()); ++j) {
+    if (a(j, j) != T{0}) {
+      for (Index i = j + 1; i < a.rows(); ++i) a(i, j) /= a(j, j);
+    } else if (info == 0) {
+      info = j + 1;
+    }
+    for (Index col = j + 1; col < a.cols(); ++col) {
+      for (Index i = j + 1; i < a.rows(); ++i) a(i, col) -= a(i, j) * a(j, col);
+    }
+  }
+  return info;
+}
+
+template <Scalar T>
+Index Lapack<T>::potrf(Uplo uplo, Out a) {
+  const auto turn = take_turn();
+  const Index info =
+      checked("potrf", TEPHRA_LAPACKE(T, potrf)(LAPACK_COL_MAJOR, static_cast<char>(uplo),
+                                                narrow(a.rows()), a.data(), narrow(a.ld())));
+  // OpenBLAS takes NaN for a positive number.
+  for (Index j = 0; j < (info == 0 ? a.rows() : info); ++j) {
+    if (std::isnan(std::real(a(j, j)))) return j + 1;
+  }
+  return info;
+}
+
+template <Scalar T>
+void Lapack<T>::geqrf(Out a, Out tau, Out work) {
+  const auto turn = take_turn();
+  checked("geqrf",
+          TEPHRA_LAPACKE(T, geqrf)(LAPACK_COL_MAJOR, narrow(a.rows()), narrow(a.cols()), a.data(),
+                                   narrow(a.ld()), tau.data(), work.data(), narrow(work.rows())));
+}
+
+BlasDescription describe_blas() {
+  return {openblas_get_config(), openblas_get_corename(), openblas_get_num_threads()};
+}
+
+#define TEPHRA_INSTANTIATE(T) template struct Lapack<T>;
+TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
+
+}  // namespace tephra

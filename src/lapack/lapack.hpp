@@ -1,0 +1,43 @@
+// Typed calls of CBLAS and LAPACKE on views. Empty operands are fine.
+#pragma once
+
+#include <string>
+
+#include "core/options.hpp"
+#include "core/view.hpp"
+
+namespace tephra {
+
+template <Scalar T>
+struct Lapack {
+  using In = HostView<const T>;
+  using Out = HostView<T>;
+
+  static void gemm(Op op_a, Op op_b, T alpha, In a, In b, T beta, Out c);
+  static void herk(Uplo uplo, Op op, Real<T> alpha, In a, Real<T> beta, Out c);
+  static void trsm(Side side, Uplo uplo, Op op, Diag diag, In a, Out b);
+  static void copy(Part part, In from, Out to);
+  static void fill(Part part, T off_diagonal, T diagonal, Out a);
+
+  // LU with partial pivoting. Row j was swapped with row pivots(j) - origin.
+  // Returns the 1-based column of the first zero pivot, or 0.
+  static Index getrf(Out a, HostView<int> pivots, Index origin);
+  static Index getrf_nopiv(Out a);
+
+  // Returns the order of the first leading minor that is not positive definite, or 0.
+  static Index potrf(Uplo uplo, Out a);
+
+  // `work` has at least geqrf_work(a.cols()) entries.
+  static void geqrf(Out a, Out tau, Out work);
+  static constexpr Index geqrf_work(Index cols) { return 64 * cols; }
+};
+
+struct BlasDescription {
+  std::string configuration;
+  std::string kernel;
+  int threads = 0;
+};
+
+BlasDescription describe_blas();
+
+}  // namespace tephra

@@ -1,0 +1,4 @@
+tephra_layer(runtime
+  SOURCES context.cpp queue.cpp tuning.cpp
+  USES tephra_core Threads::Threads
+  HIDES nlohmann_json::nlohmann_json)

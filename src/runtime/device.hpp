@@ -1,0 +1,76 @@
+// A logical device: memory, queues and events. Several may share one card.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "runtime/queue.hpp"
+
+namespace tephra {
+
+enum class Backend { cuda, host };
+
+enum class Memory { device, pinned };
+
+// Where a pointer leads. Queues can reach all but `pageable`, the host all but `device`.
+enum class Residence { pageable, pinned, managed, device };
+
+enum class QueueRole {
+  user,    // made for the caller; ordered with the default queue as CUDA's blocking streams are
+  update,  // the library's bulk work
+  panel,   // the critical path, which overtakes the others
+};
+
+enum class Timing { off, on };
+
+struct DeviceProperties {
+  Backend backend = Backend::host;
+  std::string name;
+  int ordinal = 0;       // CUDA's number for the card; logical devices may share one
+  int architecture = 0;  // 900 for sm_90, and 0 on the host
+  int multiprocessors = 0;
+  std::size_t memory_bytes = 0;
+};
+
+class Device {
+ public:
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  int index() const { return index_; }
+  const DeviceProperties& properties() const { return properties_; }
+
+  // Zero bytes gives a real pointer. Throws device_alloc or host_alloc.
+  virtual void* allocate(Memory kind, std::size_t bytes) = 0;
+
+  // Takes memory of any device of this back end, once the work that uses it is done.
+  virtual void release(Memory kind, void* pointer) = 0;
+
+  virtual Residence locate(const void* pointer) const = 0;
+
+  virtual std::unique_ptr<Queue> create_queue(QueueRole role) = 0;
+
+  // The handles are never freed. A null stream is the default one; a null BLAS handle is replaced.
+  virtual std::unique_ptr<Queue> borrow_queue(NativeHandles handles) = 0;
+
+  // Its work waits for earlier work on every QueueRole::user queue of the device.
+  virtual Queue& default_queue() = 0;
+
+  virtual std::unique_ptr<Event> create_event(Timing timing) = 0;
+
+  // The calling thread's current card, as cudaSetDevice and cudaGetDevice see it.
+  virtual void make_current() {}
+  virtual bool is_current() const { return true; }
+
+ protected:
+  Device(int index, DeviceProperties properties)
+      : index_(index), properties_(std::move(properties)) {}
+
+ private:
+  int index_;
+  DeviceProperties properties_;
+};
+
+}  // namespace tephra

@@ -1,0 +1,83 @@
+// The operations that algorithms are written in: Kernels<T>, with each operand declared.
+#pragma once
+
+#include "runtime/queue.hpp"
+
+namespace tephra {
+
+template <Scalar T>
+class Ops {
+ public:
+  using In = DeviceView<const T>;
+  using Out = DeviceView<T>;
+  using IntsIn = DeviceView<const int>;
+  using IntsOut = DeviceView<int>;
+
+  explicit Ops(Queue& queue) : queue_(queue), kernels_(queue.kernels<T>()) {}
+
+  Queue& queue() const { return queue_; }
+
+  void gemm(Op op_a, Op op_b, T alpha, In a, In b, T beta, Out c) {
+    run(c, {"gemm", {a, b, c}}, [&] { kernels_.gemm(op_a, op_b, alpha, a, b, beta, c); });
+  }
+
+  void herk(Uplo uplo, Op op, Real<T> alpha, In a, Real<T> beta, Out c) {
+    run(c, {"herk", {a, c}}, [&] { kernels_.herk(uplo, op, alpha, a, beta, c); });
+  }
+
+  void trsm(Side side, Uplo uplo, Op op, Diag diag, In a, Out b) {
+    run(b, {"trsm", {a, b}}, [&] { kernels_.trsm(side, uplo, op, diag, a, b); });
+  }
+
+  void copy(Part part, In from, Out to) {
+    run(to, {"copy", {from, to}}, [&] { kernels_.copy(part, from, to); });
+  }
+
+  void fill(Part part, T off_diagonal, T diagonal, Out a) {
+    run(a, {"fill", {a}}, [&] { kernels_.fill(part, off_diagonal, diagonal, a); });
+  }
+
+  void transpose(Op op, In from, Out to) {
+    run(to, {"transpose", {from, to}}, [&] { kernels_.transpose(op, from, to); });
+  }
+
+  void plan_swaps(IntsIn pivots, Index origin, IntsOut moves) {
+    run(pivots, {"plan_swaps", {pivots, moves}},
+        [&] { kernels_.plan_swaps(pivots, origin, moves); });
+  }
+
+  void permute_rows(IntsIn moves, Out a) {
+    if (moves.empty()) return;
+    run(a, {"permute_rows", {moves, a}}, [&] { kernels_.permute_rows(moves, a); });
+  }
+
+  void swap_and_solve(IntsIn pivots, Index origin, Out a, Range leaf, Index solve_end) {
+    if (a.cols() == leaf.size()) return;
+    run(a, {"swap_and_solve", {pivots, a}},
+        [&] { kernels_.swap_and_solve(pivots, origin, a, leaf, solve_end); });
+  }
+
+  void apply_later_swaps(IntsIn pivots, IntsIn ends, Out a, IntsOut sources, Out scratch) {
+    run(a, {"apply_later_swaps", {pivots, ends, a, sources, scratch}},
+        [&] { kernels_.apply_later_swaps(pivots, ends, a, sources, scratch); });
+  }
+
+  void extract_reflectors(In a, Out v) {
+    run(v, {"extract_reflectors", {a, v}}, [&] { kernels_.extract_reflectors(a, v); });
+  }
+
+  void apply_t_adjoint(In gram, In tau, Out w) {
+    run(w, {"apply_t_adjoint", {gram, tau, w}}, [&] { kernels_.apply_t_adjoint(gram, tau, w); });
+  }
+
+ private:
+  template <class Subject, class Work>
+  void run(Subject subject, const Operation& operation, Work&& work) {
+    if (!subject.empty()) observed(&queue_, operation, work);
+  }
+
+  Queue& queue_;
+  Kernels<T>& kernels_;
+};
+
+}  // namespace tephra

@@ -1,0 +1,98 @@
+// In-order, asynchronous queues of work, and the events that order one after another.
+#pragma once
+
+#include <string>
+#include <tuple>
+
+#include "runtime/kernels.hpp"
+#include "runtime/observer.hpp"
+
+namespace tephra {
+
+class Device;
+
+// Stands for its latest recording. One that was never recorded is complete.
+class Event {
+ public:
+  virtual ~Event() = default;
+
+  void sync();
+
+  // For complete events of one device, created with Timing::on.
+  virtual double seconds_since(const Event& earlier) const = 0;
+
+ private:
+  friend class Trace;
+  virtual void do_sync() = 0;
+};
+
+// A back end's stream and BLAS handle, for programs that mix their own calls with ours.
+struct NativeHandles {
+  void* stream = nullptr;
+  void* blas = nullptr;
+};
+
+class Queue {
+ public:
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  virtual ~Queue() = default;
+
+  Device& device() const { return device_; }
+  const std::string& name() const { return name_; }
+
+  void record(Event& event);
+  void wait(Event& event);
+
+  // Returns once all earlier work is done, and throws if any of it failed.
+  void sync();
+
+  // Copies between regions of one shape, each in host or device memory.
+  void copy(Region from, Region to);
+
+  template <class From, Space FromSpace, class To, Space ToSpace>
+  requires std::same_as<const From, const To>
+  void copy(View<From, FromSpace> from, View<To, ToSpace> to) { copy(from.region(), to.region()); }
+
+  template <Scalar T>
+  Kernels<T>& kernels() {
+    return *std::get<Kernels<T>*>(all_kernels());
+  }
+
+  virtual NativeHandles native_handles() { return {}; }
+
+ protected:
+  using AllKernels = std::tuple<Kernels<float>*, Kernels<double>*, Kernels<std::complex<float>>*,
+                                Kernels<std::complex<double>>*>;
+
+  Queue(Device& device, std::string name) : device_(device), name_(std::move(name)) {}
+
+ private:
+  friend class Trace;  // its own events must not be observed
+  virtual AllKernels all_kernels() = 0;
+  virtual void do_record(Event& event) = 0;
+  virtual void do_wait(Event& event) = 0;
+  virtual void do_sync() = 0;
+  virtual void do_copy(Region from, Region to) = 0;
+
+  Device& device_;
+  std::string name_;
+};
+
+// One back end's kernels in every precision, for a queue to hold.
+template <template <Scalar> class Implementation>
+class KernelSet {
+ public:
+  template <class Owner>
+  explicit KernelSet(Owner& queue) : s_(queue), d_(queue), c_(queue), z_(queue) {}
+
+  auto pointers() { return std::tuple(&s_, &d_, &c_, &z_); }
+
+ private:
+  Implementation<float> s_;
+  Implementation<double> d_;
+  Implementation<std::complex<float>> c_;
+  Implementation<std::complex<double>> z_;
+};
+
+}  // namespace tephra

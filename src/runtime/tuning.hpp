@@ -1,0 +1,53 @@
+// Block sizes and the choice of panel, from tables.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "core/view.hpp"
+#include "runtime/device.hpp"
+
+namespace tephra {
+
+enum class Routine { lu, qr, cholesky };
+
+enum class PanelKind { cpu, gpu };
+
+struct Problem {
+  Routine routine;
+  char precision;  // 's', 'd', 'c' or 'z'
+  Index rows;
+  Index cols;
+};
+
+// What MAGMA_PANEL and MAGMA_NB ask for.
+struct Overrides {
+  std::optional<PanelKind> panel;
+  std::optional<Index> block_size;
+};
+
+// A matrix is factored by panels, which set the depth of the trailing updates. A panel is halved
+// down to windows, and a window is swept by leaves, the pieces that LAPACK or one kernel factors.
+struct Blocking {
+  struct Tier {
+    Index min_remaining = 0;  // columns still to the right of the panel's start
+    Index width = 0;
+  };
+
+  PanelKind panel = PanelKind::cpu;
+  std::array<Tier, 4> tiers;  // the first that applies wins; one has min_remaining 0
+  Index window = 0;
+  Index leaf = 0;
+
+  // The panel that starts at `begin`, in a matrix of `cols` columns whose diagonal ends at `end`.
+  Range panel_at(Index begin, Index end, Index cols) const;
+  Index widest_panel(Index end, Index cols) const;
+};
+
+// The `nb` of the public getters, which fixes data layouts. It divides every panel width of QR.
+Index layout_block_size(const Problem& problem, const Overrides& overrides);
+
+Blocking choose_blocking(const Problem& problem, const DeviceProperties& device,
+                         const Overrides& overrides);
+
+}  // namespace tephra
