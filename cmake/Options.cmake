@@ -1,31 +1,40 @@
-# Build options, languages and compiler flags.
+# The build's options. docs/install.md describes them.
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
-include(CheckLanguage)
-if(NOT DEFINED MAGMA_ENABLE_CUDA)
-  check_language(CUDA)
+if(DEFINED CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX})
+  set(have_nvcc ON)
+else()
+  # NVIDIA's packages do not put nvcc on the PATH.
+  find_program(nvcc_path nvcc NO_CACHE
+    HINTS ${CUDAToolkit_ROOT} ENV CUDAToolkit_ROOT ENV CUDA_PATH
+    PATHS /usr/local/cuda PATH_SUFFIXES bin)
+  set(have_nvcc OFF)
+  if(nvcc_path)
+    set(have_nvcc ON)
+  endif()
 endif()
-string(COMPARE NOTEQUAL "${CMAKE_CUDA_COMPILER}" NOTFOUND have_nvcc)
 
 option(MAGMA_ENABLE_CUDA "Build the CUDA back end" ${have_nvcc})
+option(MAGMA_BUILD_TESTERS "Build the testing_* programs" ON)
+option(MAGMA_BUILD_TESTS "Build the tests that CTest runs" ON)
+option(MAGMA_BUILD_BENCHMARKS "Build the benchmarks" ON)
 option(MAGMA_WERROR "Treat warnings as errors" OFF)
-set(GPU_TARGET "sm_80 sm_90" CACHE STRING "GPU architectures, such as \"sm_80 sm_90\"")
+option(MAGMA_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+# sm_80 code runs on every 8.x card, and later cards compile the sm_90 PTX.
+set(GPU_TARGET "sm_75 sm_80 sm_90" CACHE STRING
+  "GPU architectures, such as \"sm_80 sm_90\" or \"Ampere Hopper\"")
 
-set(CMAKE_CXX_STANDARD 20)
-set(CMAKE_CXX_STANDARD_REQUIRED ON)
-set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_COMPILE_WARNING_AS_ERROR ${MAGMA_WERROR})
-add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wpedantic>")
-
-if(MAGMA_ENABLE_CUDA)
-  string(REGEX MATCHALL "[0-9]+" CMAKE_CUDA_ARCHITECTURES "${GPU_TARGET}")
-  set(CMAKE_CUDA_STANDARD 20)
-  set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
-  enable_language(CUDA)
-  find_package(CUDAToolkit REQUIRED)
+if(MAGMA_ENABLE_CUDA AND NOT have_nvcc)
+  message(FATAL_ERROR "MAGMA_ENABLE_CUDA is ON, but nvcc is neither on the PATH nor in "
+    "/usr/local/cuda/bin. Set CMAKE_CUDA_COMPILER, or turn MAGMA_ENABLE_CUDA off.")
+elseif(NOT have_nvcc)
+  message(STATUS "nvcc is neither on the PATH nor in /usr/local/cuda/bin: "
+    "building the host back end only")
+elseif(NOT MAGMA_ENABLE_CUDA)
+  message(STATUS "MAGMA_ENABLE_CUDA is OFF: building the host back end only")
+elseif(nvcc_path)
+  set(CMAKE_CUDA_COMPILER "${nvcc_path}" CACHE FILEPATH "CUDA compiler")
 endif()

@@ -1,0 +1,53 @@
+# Languages and compiler flags.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wpedantic>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+if(MAGMA_WERROR)
+  # CMAKE_COMPILE_WARNING_AS_ERROR would need CMake 3.24.
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
+endif()
+
+set(TEPHRA_SANITIZER_FLAGS "")
+if(MAGMA_SANITIZE)
+  set(TEPHRA_SANITIZER_FLAGS
+    -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${TEPHRA_SANITIZER_FLAGS}>")
+  add_link_options(${TEPHRA_SANITIZER_FLAGS})
+endif()
+
+if(MAGMA_ENABLE_CUDA)
+  include("${CMAKE_CURRENT_LIST_DIR}/GpuTarget.cmake")
+  tephra_gpu_code("${GPU_TARGET}" gpu_code)
+  # CMAKE_CUDA_ARCHITECTURES cannot express compute_MM:sm_NN, so the flags are passed directly.
+  set(CMAKE_CUDA_ARCHITECTURES OFF)
+  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+  enable_language(CUDA)
+  find_package(CUDAToolkit 12 REQUIRED)
+  # CMake before 3.25.2 does not know that nvcc 12 has C++20.
+  if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  endif()
+
+  execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --list-gpu-code OUTPUT_VARIABLE known)
+  string(REGEX MATCHALL "sm_[0-9]+" known "${known}")
+  string(REGEX MATCHALL "sm_[0-9]+" wanted "${gpu_code}")
+  list(REMOVE_ITEM wanted ${known})
+  if(wanted)
+    list(JOIN known " " known)
+    message(FATAL_ERROR "GPU_TARGET: this nvcc cannot build for ${wanted}. It knows ${known}.")
+  endif()
+
+  list(TRANSFORM gpu_code PREPEND "--generate-code=")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${gpu_code}>")
+  message(STATUS "CUDA ${CUDAToolkit_VERSION}, GPU_TARGET: ${GPU_TARGET}")
+endif()
