@@ -1,0 +1,5 @@
+# Matrices, checks and typed calls for the testers, the unit tests and the benchmarks.
+add_library(tephra_testing_support STATIC
+  check.cpp generate.cpp matrix.cpp parallel.cpp reflectors.cpp trapezoid.cpp)
+target_include_directories(tephra_testing_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/..")
+target_link_libraries(tephra_testing_support PUBLIC magma tephra_core tephra_lapack Threads::Threads)
