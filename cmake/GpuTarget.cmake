@@ -1,11 +1,12 @@
 # Reads GPU_TARGET.
 #
-#   tephra_gpu_code(<text> <variable>)
+#   tephra_read_gpu_target(<text> <architectures variable> <flags variable>)
 #
-# Sets the variable to nvcc's --generate-code values: machine code for every entry of the text,
-# and PTX for the newest, so that later cards can run it too. An entry is sm_NN, a family name,
-# or compute_MM:sm_NN, which compiles the code written for MM into machine code for NN.
-function(tephra_gpu_code text variable)
+# An entry of the text is sm_NN, a family name, or compute_MM:sm_NN, which compiles the code written
+# for MM into machine code for NN. The architectures, in the form of CMAKE_CUDA_ARCHITECTURES, ask
+# for machine code for each entry, and PTX for the newest so that later cards can run it. That form
+# cannot express compute_MM:sm_NN, so those entries become nvcc flags.
+function(tephra_read_gpu_target text architectures_variable flags_variable)
   set(oldest 75)
   set(family_turing sm_75)
   set(family_ampere sm_80 sm_86)
@@ -29,7 +30,8 @@ function(tephra_gpu_code text variable)
     endif()
   endforeach()
 
-  set(code "")
+  set(architectures "")
+  set(flags "")
   set(newest 0)
   foreach(entry IN LISTS entries)
     if(entry MATCHES "^sm_([1-9][0-9]+)$")
@@ -45,13 +47,23 @@ function(tephra_gpu_code text variable)
       message(FATAL_ERROR "GPU_TARGET: \"${entry}\" is too old. ${forms}")
     elseif(source GREATER machine)
       message(FATAL_ERROR "GPU_TARGET: \"${entry}\" is the wrong way round. ${forms}")
+    elseif(source EQUAL machine)
+      list(APPEND architectures ${machine}-real)
+    else()
+      list(APPEND flags "--generate-code=arch=compute_${source},code=sm_${machine}")
     endif()
-    list(APPEND code "arch=compute_${source},code=sm_${machine}")
     if(source GREATER newest)
       set(newest ${source})
     endif()
   endforeach()
-  list(REMOVE_DUPLICATES code)
-  list(APPEND code "arch=compute_${newest},code=compute_${newest}")
-  set(${variable} "${code}" PARENT_SCOPE)
+
+  list(REMOVE_DUPLICATES architectures)
+  list(SORT architectures COMPARE NATURAL)
+  # A bare number asks for both machine code and PTX.
+  list(TRANSFORM architectures REPLACE "^${newest}-real$" ${newest})
+  if(NOT newest IN_LIST architectures)
+    list(APPEND architectures ${newest}-virtual)
+  endif()
+  set(${architectures_variable} "${architectures}" PARENT_SCOPE)
+  set(${flags_variable} "${flags}" PARENT_SCOPE)
 endfunction()
