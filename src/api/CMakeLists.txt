@@ -1,0 +1,49 @@
+# The C interface, and the libraries that programs link.
+
+tephra_layer(api
+  SOURCES arguments.cpp boundary.cpp constants.cpp devices.cpp environment.cpp factorizations.cpp
+          library.cpp memory.cpp print.cpp queues.cpp selection.cpp transfers.cpp
+  USES tephra_headers tephra_runtime tephra_backend_cuda
+  HIDES tephra_backend_host tephra_factor tephra_lapack)
+
+set(build "$<CONFIG>; ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+string(APPEND build "; MAGMA_ENABLE_CUDA=$<IF:$<BOOL:${MAGMA_ENABLE_CUDA}>,ON,OFF>")
+if(MAGMA_ENABLE_CUDA)
+  string(APPEND build "; nvcc ${CMAKE_CUDA_COMPILER_VERSION}")
+endif()
+if(MAGMA_SANITIZE)
+  string(APPEND build "; MAGMA_SANITIZE=ON")
+endif()
+# A semicolon would split the definition.
+string(REPLACE ";" "," build "${build}")
+string(REPLACE ";" " " gpu_target "${GPU_TARGET}")
+set_source_files_properties(environment.cpp PROPERTIES
+  COMPILE_DEFINITIONS "TEPHRA_BUILD=\"${build}\";TEPHRA_GPU_TARGET=\"${gpu_target}\"")
+
+set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+add_library(magma SHARED $<TARGET_OBJECTS:tephra_api>)
+add_library(magma::magma ALIAS magma)
+target_link_libraries(magma PUBLIC tephra_headers PRIVATE tephra_api)
+target_link_options(magma PRIVATE "LINKER:--version-script=${exports}")
+if(NOT MAGMA_SANITIZE)
+  # Clang leaves the sanitizers' runtime to the program.
+  target_link_options(magma PRIVATE "LINKER:--no-undefined")
+endif()
+set_target_properties(magma PROPERTIES
+  VERSION 2.9.0 SOVERSION 2 LINKER_LANGUAGE CXX LINK_DEPENDS "${exports}")
+
+get_property(layers GLOBAL PROPERTY TEPHRA_LAYERS)
+list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+add_library(magma_static STATIC ${objects})
+add_dependencies(magma_static ${layers})
+target_link_libraries(magma_static
+  PUBLIC tephra_headers PRIVATE PkgConfig::OpenBLAS PkgConfig::LAPACKE Threads::Threads)
+set_target_properties(magma_static PROPERTIES OUTPUT_NAME magma LINKER_LANGUAGE CXX)
+
+add_executable(magma_machine_display machine_display_main.cpp)
+target_link_libraries(magma_machine_display PRIVATE magma)
+
+set_target_properties(magma magma_static magma_machine_display PROPERTIES
+  ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

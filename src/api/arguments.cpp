@@ -1,0 +1,49 @@
+#include "api/arguments.hpp"
+
+#include <cstdint>
+
+#include "core/error.hpp"
+
+namespace tephra::api {
+
+void reject(const Argument& argument, std::string_view requirement) {
+  throw Error(static_cast<Status>(-argument.position), "argument ", argument.position, " (",
+              argument.name, ") is ", argument.value, ", but must be ", requirement);
+}
+
+void require_at_least(const Argument& argument, Index least) {
+  if (argument.value < least) reject(argument, concat("at least ", least));
+}
+
+Uplo require_triangle(const Argument& uplo) {
+  if (uplo.value == MagmaLower) return Uplo::lower;
+  if (uplo.value == MagmaUpper) return Uplo::upper;
+  reject(uplo, "MagmaLower or MagmaUpper");
+}
+
+void require_not_null(const char* name, const void* pointer) {
+  if (pointer == nullptr) throw Error(Status::invalid_pointer, name, " is null");
+}
+
+void require_on_host(const Device& device, const char* name, const void* pointer) {
+  require_not_null(name, pointer);
+  if (device.locate(pointer) == Residence::device) {
+    throw Error(Status::invalid_pointer, name, " is in device memory, but must be on the host");
+  }
+}
+
+void require_on_device(const Device& device, const char* name, const void* pointer,
+                       std::size_t alignment) {
+  require_not_null(name, pointer);
+  if (device.locate(pointer) == Residence::pageable) {
+    throw Error(
+        Status::invalid_pointer, name,
+        " is in pageable host memory, but must be in device memory, such as magma_malloc's");
+  }
+  // A misaligned access would fail every later CUDA call of the process.
+  if (reinterpret_cast<std::uintptr_t>(pointer) % alignment != 0) {
+    throw Error(Status::invalid_pointer, name, " is not aligned to ", alignment, " bytes");
+  }
+}
+
+}  // namespace tephra::api

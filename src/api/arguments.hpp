@@ -1,0 +1,38 @@
+// Checks of what callers pass. A bad value at position i throws -i, and a bad pointer throws
+// invalid_pointer. Both name the argument.
+#pragma once
+
+#include <string_view>
+
+#include "core/options.hpp"
+#include "magma_types.h"
+#include "runtime/device.hpp"
+
+namespace tephra::api {
+
+struct Argument {
+  int position;  // from 1
+  const char* name;
+  Index value;
+};
+
+[[noreturn]] void reject(const Argument& argument, std::string_view requirement);
+
+void require_at_least(const Argument& argument, Index least);
+Uplo require_triangle(const Argument& uplo);
+
+void require_not_null(const char* name, const void* pointer);
+void require_on_host(const Device& device, const char* name, const void* pointer);
+
+// Pinned and managed memory pass too, since the device can reach them.
+void require_on_device(const Device& device, const char* name, const void* pointer,
+                       std::size_t alignment = 1);
+
+// Clears a result that the caller gets by address, so that a failure leaves it null or zero.
+template <class Result>
+Result& cleared(const char* name, Result* result) {
+  require_not_null(name, result);
+  return *result = Result{};
+}
+
+}  // namespace tephra::api

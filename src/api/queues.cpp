@@ -1,0 +1,116 @@
+// Entry points for queues, events and the clock.
+#include <chrono>
+
+#include "api/boundary.hpp"
+#include "api/handles.hpp"
+#include "magma_auxiliary.h"
+
+using namespace tephra;
+using namespace tephra::api;
+
+namespace {
+
+Event& event_of(magma_event_t handle) {
+  require_not_null("event", handle);
+  return *handle->event;
+}
+
+}  // namespace
+
+extern "C" {
+
+magma_int_t magma_queue_create_internal(magma_device_t device, magma_queue_t* queue,
+                                        const char* func, const char* file, int line) {
+  return guarded({"magma_queue_create", func, file, line}, [&] {
+    magma_queue_t& handle = cleared("queue", queue);
+    const auto& owner = device_at({1, "device", device});
+    handle = new magma_queue{owner, owner->create_queue(QueueRole::user)};
+  });
+}
+
+magma_int_t magma_queue_destroy_internal(magma_queue_t queue, const char* /*func*/,
+                                         const char* /*file*/, int /*line*/) {
+  delete queue;
+  return MAGMA_SUCCESS;
+}
+
+magma_int_t magma_queue_sync_internal(magma_queue_t queue, const char* func, const char* file,
+                                      int line) {
+  return guarded({"magma_queue_sync", func, file, line}, [&] { queue_of(queue).sync(); });
+}
+
+magma_device_t magma_queue_get_device(magma_queue_t queue) {
+  return guarded(__func__, [&] { return queue_of(queue).device().index(); });
+}
+
+#ifdef MAGMA_HAVE_CUDA
+magma_int_t magma_queue_create_from_cuda_internal(magma_device_t device, cudaStream_t stream,
+                                                  cublasHandle_t cublas,
+                                                  cusparseContext* /*cusparse*/,
+                                                  magma_queue_t* queue, const char* func,
+                                                  const char* file, int line) {
+  return guarded({"magma_queue_create_from_cuda", func, file, line}, [&] {
+    magma_queue_t& handle = cleared("queue", queue);
+    const auto& owner = device_at({1, "device", device});
+    handle = new magma_queue{owner, owner->borrow_queue({stream, cublas})};
+  });
+}
+
+cudaStream_t magma_queue_get_cuda_stream(magma_queue_t queue) {
+  return guarded_or(cudaStream_t{}, __func__, [&] {
+    return static_cast<cudaStream_t>(queue_of(queue).native_handles().stream);
+  });
+}
+
+cublasHandle_t magma_queue_get_cublas_handle(magma_queue_t queue) {
+  return guarded_or(cublasHandle_t{}, __func__, [&] {
+    return static_cast<cublasHandle_t>(queue_of(queue).native_handles().blas);
+  });
+}
+#endif
+
+magma_int_t magma_event_create(magma_event_t* event) {
+  return guarded(__func__, [&] {
+    magma_event_t& handle = cleared("event", event);
+    const Library& library = Library::get();
+    const auto& owner = library.devices()[library.current().index()];
+    handle = new magma_event{owner, owner->create_event(Timing::off)};
+  });
+}
+
+magma_int_t magma_event_destroy(magma_event_t event) {
+  delete event;
+  return MAGMA_SUCCESS;
+}
+
+magma_int_t magma_event_record(magma_event_t event, magma_queue_t queue) {
+  return guarded(__func__, [&] {
+    Event& recorded = event_of(event);
+    Queue& recorder = queue_of(queue);
+    // Physical cards refuse this. Logical ones do too, so that one card shows the mistake.
+    if (recorder.device().index() != event->device->index()) {
+      throw Error(Status::illegal_value, "the event belongs to device ", event->device->index(),
+                  " and cannot be recorded on a queue of device ", recorder.device().index());
+    }
+    recorder.record(recorded);
+  });
+}
+
+magma_int_t magma_event_sync(magma_event_t event) {
+  return guarded(__func__, [&] { event_of(event).sync(); });
+}
+
+magma_int_t magma_queue_wait_event(magma_queue_t queue, magma_event_t event) {
+  return guarded(__func__, [&] { queue_of(queue).wait(event_of(event)); });
+}
+
+real_Double_t magma_wtime() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+real_Double_t magma_sync_wtime(magma_queue_t queue) {
+  guarded(__func__, [&] { queue_of(queue).sync(); });
+  return magma_wtime();
+}
+
+}  // extern "C"

@@ -1,0 +1,41 @@
+// The MAGMA_* environment variables. One that is unset or empty has its default. One that cannot be
+// understood throws illegal_value, naming the variable and the accepted forms.
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/tuning.hpp"
+
+namespace tephra {
+
+inline constexpr int kMaxDevices = 8;
+inline constexpr int kMaxForcedBlockSize = 512;
+
+// What MAGMA_DEVICES asks for.
+struct DeviceRequest {
+  std::optional<Backend> backend;  // none for `auto`
+  std::vector<int> cards;          // CUDA's numbers; none for all of them
+  int host_devices = 1;
+};
+
+// The settings that hold from magma_init to magma_finalize.
+struct Settings {
+  DeviceRequest devices;
+  std::size_t device_memory = std::numeric_limits<std::size_t>::max();
+  bool portable_kernels = false;
+  std::string trace_path;
+};
+
+// Also checks the variables of read_overrides, so that a mistake shows at start-up.
+Settings read_settings();
+
+// MAGMA_PANEL and MAGMA_NB. Every call reads them, so this allocates nothing.
+Overrides read_overrides();
+
+// MAGMA_NUM_GPUS.
+int read_gpu_count();
+
+}  // namespace tephra
