@@ -1,0 +1,13 @@
+if(NOT MAGMA_ENABLE_CUDA)
+  tephra_layer(backend_cuda SOURCES without_cuda.cpp USES tephra_runtime)
+  return()
+endif()
+
+tephra_layer(backend_cuda
+  SOURCES cublas.cpp cuda_device.cpp cuda_kernels.cpp cuda_queue.cpp diagnosis.cpp survey.cpp
+  USES tephra_runtime
+  HIDES tephra_magmablas CUDA::cudart CUDA::cublas)
+
+string(REGEX REPLACE "[ \t,;]+" " " architectures "${GPU_TARGET}")
+set_source_files_properties(diagnosis.cpp PROPERTIES
+  COMPILE_DEFINITIONS "TEPHRA_BUILT_ARCHITECTURES=\"${architectures}\"")

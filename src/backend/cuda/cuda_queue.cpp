@@ -1,0 +1,175 @@
+#include "backend/cuda/cuda_queue.hpp"
+
+#include "backend/cuda/cublas.hpp"
+#include "core/error.hpp"
+
+namespace tephra::cuda {
+
+using magmablas::check;
+
+namespace {
+
+// Only recording needs the event's card to be current, and the queue sees to that.
+class CudaEvent final : public Event {
+ public:
+  explicit CudaEvent(Timing timing) {
+    const unsigned flags = timing == Timing::on ? cudaEventDefault : cudaEventDisableTiming;
+    check(cudaEventCreateWithFlags(&handle_, flags), "cudaEventCreateWithFlags");
+  }
+  CudaEvent(const CudaEvent&) = delete;
+  CudaEvent& operator=(const CudaEvent&) = delete;
+  ~CudaEvent() override { succeeded(cudaEventDestroy(handle_)); }
+
+  static cudaEvent_t handle_of(const Event& event) {
+    return dynamic_cast<const CudaEvent&>(event).handle_;
+  }
+
+  double seconds_since(const Event& earlier) const override {
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, handle_of(earlier), handle_), "cudaEventElapsedTime");
+    return 1e-3 * milliseconds;
+  }
+
+ private:
+  void do_sync() override { check(cudaEventSynchronize(handle_), "cudaEventSynchronize"); }
+
+  cudaEvent_t handle_ = nullptr;
+};
+
+std::string queue_name(const Device& device, const char* label) {
+  return concat("cuda ", device.index(), " ", label);
+}
+
+const char* name_of(QueueRole role) {
+  if (role == QueueRole::user) return "user";
+  return role == QueueRole::panel ? "panel" : "update";
+}
+
+cudaStream_t create_stream(QueueRole role) {
+  cudaStream_t stream = nullptr;
+  if (role == QueueRole::user) {
+    check(cudaStreamCreate(&stream), "cudaStreamCreate");
+    return stream;
+  }
+  int lowest = 0;
+  int highest = 0;
+  check(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "cudaDeviceGetStreamPriorityRange");
+  check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking,
+                                     role == QueueRole::panel ? highest : lowest),
+        "cudaStreamCreateWithPriority");
+  return stream;
+}
+
+bool is_contiguous(Region region) {
+  return region.columns == 1 || region.pitch == region.column_bytes;
+}
+
+}  // namespace
+
+CudaQueue::CudaQueue(Device& device, const CardLimits& limits, QueueRole role)
+    : Queue(device, queue_name(device, name_of(role))),
+      ordinal_(device.properties().ordinal),
+      copy_pitch_limit_(limits.copy_pitch),
+      own_stream_(create_stream(role)),
+      stream_(own_stream_.get(), limits.kernels),
+      kernels_(*this) {
+  if (role == QueueRole::user) return;
+  // A factorization must not run out of memory once it has begun to overwrite the matrix.
+  stream_.scratch();
+  give_blas_a_workspace();
+}
+
+CudaQueue::CudaQueue(Device& device, const CardLimits& limits, NativeHandles borrowed)
+    : Queue(device, queue_name(device, borrowed.stream != nullptr ? "borrowed" : "default")),
+      ordinal_(device.properties().ordinal),
+      copy_pitch_limit_(limits.copy_pitch),
+      stream_(static_cast<cudaStream_t>(borrowed.stream), limits.kernels),
+      borrowed_blas_(static_cast<cublasHandle_t>(borrowed.blas)),
+      kernels_(*this) {}
+
+CudaQueue::~CudaQueue() {
+  closing_.emplace(ordinal_, std::nothrow);
+  if (own_stream_) succeeded(cudaStreamSynchronize(own_stream_.get()));
+}
+
+cublasHandle_t CudaQueue::blas() {
+  if (cublasHandle_t ready = ready_blas_.load(std::memory_order_acquire)) return ready;
+  if (borrowed_blas_ == nullptr) return create_blas();
+  // Its owner may have moved it. Setting the stream drops the owner's workspace, so look first.
+  cudaStream_t bound = nullptr;
+  check(cublasGetStream(borrowed_blas_, &bound), "cublasGetStream");
+  if (bound != stream_.handle()) {
+    check(cublasSetStream(borrowed_blas_, stream_.handle()), "cublasSetStream");
+  }
+  return borrowed_blas_;
+}
+
+cublasHandle_t CudaQueue::create_blas() {
+  const std::scoped_lock lock(blas_creation_);
+  if (own_blas_) return own_blas_.get();
+  const CurrentCard card = select();
+  cublasHandle_t handle = nullptr;
+  check(cublasCreate(&handle), "cublasCreate");
+  Owned<cublasHandle_t> created(handle);
+  check(cublasSetStream(handle, stream_.handle()), "cublasSetStream");
+  own_blas_ = std::move(created);
+  ready_blas_.store(handle, std::memory_order_release);
+  return handle;
+}
+
+// The sizes are those that cuBLAS recommends. This has to follow cublasSetStream, which undoes it.
+void CudaQueue::give_blas_a_workspace() {
+  const std::size_t bytes = std::size_t{device().properties().architecture >= 900 ? 32U : 4U} << 20;
+  void* workspace = nullptr;
+  check(cudaMalloc(&workspace, bytes), "cudaMalloc of the cuBLAS workspace");
+  blas_workspace_.reset(workspace);
+  check(cublasSetWorkspace(blas(), workspace, bytes), "cublasSetWorkspace");
+}
+
+NativeHandles CudaQueue::native_handles() { return {stream_.handle(), blas()}; }
+
+void CudaQueue::do_record(Event& event) {
+  const CurrentCard card = select();
+  check(cudaEventRecord(CudaEvent::handle_of(event), stream_.handle()), "cudaEventRecord");
+}
+
+void CudaQueue::do_wait(Event& event) {
+  const CurrentCard card = select();
+  check(cudaStreamWaitEvent(stream_.handle(), CudaEvent::handle_of(event), cudaEventWaitDefault),
+        "cudaStreamWaitEvent");
+}
+
+void CudaQueue::do_sync() {
+  const CurrentCard card = select();
+  check(cudaStreamSynchronize(stream_.handle()), "cudaStreamSynchronize");
+}
+
+void CudaQueue::do_copy(Region from, Region to) {
+  const CurrentCard card = select();
+  const auto size = [](Index bytes) { return static_cast<std::size_t>(bytes); };
+  const auto copy_run = [&](Index column, Index bytes) {
+    check(cudaMemcpyAsync(to.data + column * to.pitch, from.data + column * from.pitch, size(bytes),
+                          cudaMemcpyDefault, stream_.handle()),
+          "cudaMemcpyAsync");
+  };
+  const auto suits_2d_copy = [&](Region region) {
+    return region.column_bytes <= region.pitch && region.pitch <= copy_pitch_limit_;
+  };
+
+  if (is_contiguous(from) && is_contiguous(to)) {
+    copy_run(0, to.column_bytes * to.columns);
+  } else if (suits_2d_copy(from) && suits_2d_copy(to)) {
+    check(cudaMemcpy2DAsync(to.data, size(to.pitch), from.data, size(from.pitch),
+                            size(to.column_bytes), size(to.columns), cudaMemcpyDefault,
+                            stream_.handle()),
+          "cudaMemcpy2DAsync");
+  } else {
+    for (Index column = 0; column < to.columns; ++column) copy_run(column, to.column_bytes);
+  }
+}
+
+std::unique_ptr<Event> create_cuda_event(Timing timing) {
+  return std::make_unique<CudaEvent>(timing);
+}
+
+}  // namespace tephra::cuda

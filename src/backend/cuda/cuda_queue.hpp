@@ -1,0 +1,76 @@
+// Queues and events on CUDA's streams and events.
+#pragma once
+
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "backend/cuda/cuda_kernels.hpp"
+#include "backend/cuda/current_card.hpp"
+#include "magmablas/stream.hpp"
+#include "runtime/device.hpp"
+
+namespace tephra::cuda {
+
+struct CardLimits {
+  magmablas::Capabilities kernels;
+  Index copy_pitch = 0;  // the largest that a 2-D copy takes
+};
+
+// Construct it with its card current.
+class CudaQueue final : public Queue {
+ public:
+  CudaQueue(Device& device, const CardLimits& limits, QueueRole role);
+  CudaQueue(Device& device, const CardLimits& limits, NativeHandles borrowed);
+  ~CudaQueue() override;
+
+  // Hold the result while using stream() or blas().
+  [[nodiscard]] CurrentCard select() const { return CurrentCard(ordinal_); }
+
+  magmablas::Stream& stream() { return stream_; }
+
+  // Bound to this queue's stream.
+  cublasHandle_t blas();
+
+  NativeHandles native_handles() override;
+
+ private:
+  struct Release {
+    void operator()(cudaStream_t stream) const { succeeded(cudaStreamDestroy(stream)); }
+    void operator()(cublasHandle_t blas) const { cublasDestroy(blas); }
+    void operator()(void* memory) const { succeeded(cudaFree(memory)); }
+  };
+
+  template <class Handle>
+  using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release>;
+
+  cublasHandle_t create_blas();
+  void give_blas_a_workspace();
+
+  AllKernels all_kernels() override { return kernels_.pointers(); }
+  void do_record(Event& event) override;
+  void do_wait(Event& event) override;
+  void do_sync() override;
+  void do_copy(Region from, Region to) override;
+
+  int ordinal_;
+  Index copy_pitch_limit_;
+  std::optional<CurrentCard> closing_;  // keeps the card current while the members below go
+  Owned<cudaStream_t> own_stream_;
+  magmablas::Stream stream_;
+  Owned<void*> blas_workspace_;
+  Owned<cublasHandle_t> own_blas_;
+  std::atomic<cublasHandle_t> ready_blas_ = nullptr;  // threads share the default queue
+  std::mutex blas_creation_;
+  cublasHandle_t borrowed_blas_ = nullptr;
+  KernelSet<CudaKernels> kernels_;
+};
+
+// For the current card.
+std::unique_ptr<Event> create_cuda_event(Timing timing);
+
+}  // namespace tephra::cuda

@@ -1,0 +1,20 @@
+// Ordinary memory, registered as device or pinned so that the host back end judges a pointer as a
+// GPU would. One registry serves all logical devices.
+#pragma once
+
+#include <cstddef>
+
+#include "runtime/device.hpp"
+
+namespace tephra::host {
+
+std::size_t physical_memory_bytes();
+
+void* allocate_registered(Memory kind, std::size_t bytes);
+
+// Throws invalid_pointer unless `pointer` is null or the start of a live allocation of that kind.
+void release_registered(Memory kind, void* pointer);
+
+Residence locate_registered(const void* pointer);
+
+}  // namespace tephra::host

@@ -1,0 +1,169 @@
+#include "backend/host/host_queue.hpp"
+
+#include <chrono>
+#include <cstring>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "backend/host/host_memory.hpp"
+#include "core/error.hpp"
+
+namespace tephra::host {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+class HostEvent final : public Event {
+ public:
+  struct Recording {
+    Worker::Mark mark;
+    std::shared_ptr<Clock::time_point> time;  // written by the worker before it reaches the mark
+
+    void complete() const {
+      mark.wait();
+      mark.rethrow_failure();
+    }
+  };
+
+  explicit HostEvent(Timing timing) : timing_(timing) {}
+
+  void record_on(Worker& worker) {
+    std::shared_ptr<Clock::time_point> time;
+    if (timing_ == Timing::on) {
+      time = std::make_shared<Clock::time_point>();
+      worker.push([time] { *time = Clock::now(); });
+    }
+    const std::scoped_lock lock(mutex_);
+    latest_ = Recording{worker.mark(), time};
+  }
+
+  std::optional<Recording> latest() const {
+    const std::scoped_lock lock(mutex_);
+    return latest_;
+  }
+
+  double seconds_since(const Event& earlier) const override {
+    return std::chrono::duration<double>(time() - dynamic_cast<const HostEvent&>(earlier).time())
+        .count();
+  }
+
+ private:
+  Clock::time_point time() const {
+    const std::optional<Recording> recording = latest();
+    if (!recording || !recording->time || !recording->mark.reached()) {
+      throw Error(Status::illegal_value, "only a complete event with timing has a time");
+    }
+    return *recording->time;
+  }
+
+  void do_sync() override {
+    if (const std::optional<Recording> recording = latest()) recording->complete();
+  }
+
+  Timing timing_;
+  mutable std::mutex mutex_;
+  std::optional<Recording> latest_;
+};
+
+struct LiveQueues {
+  std::mutex mutex;
+  std::vector<const HostQueue*> queues;
+};
+
+LiveQueues& live() {
+  // Never destroyed: programs destroy queues from static destructors.
+  static auto* const instance = new LiveQueues;
+  return *instance;
+}
+
+const char* name_of(QueueRole role) {
+  if (role == QueueRole::user) return "user";
+  return role == QueueRole::panel ? "panel" : "update";
+}
+
+void copy_columns(Region from, Region to) {
+  for (Index column = 0; column < to.columns; ++column) {
+    std::memmove(to.data + column * to.pitch, from.data + column * from.pitch,
+                 static_cast<std::size_t>(to.column_bytes));
+  }
+}
+
+bool is_pageable(Region region) { return locate_registered(region.data) == Residence::pageable; }
+
+}  // namespace
+
+HostQueue::HostQueue(Device& device, QueueRole role)
+    : HostQueue(device, name_of(role), role == QueueRole::user ? Kind::user : Kind::library,
+                std::make_shared<Worker>()) {}
+
+HostQueue::HostQueue(Device& device, std::shared_ptr<Worker> default_worker)
+    : HostQueue(device, "default", Kind::default_queue, std::move(default_worker)) {}
+
+HostQueue::HostQueue(Device& device, const char* label, Kind kind, std::shared_ptr<Worker> worker)
+    : Queue(device, concat("host ", device.index(), " ", label)),
+      kind_(kind),
+      worker_(std::move(worker)),
+      kernels_(*this) {
+  const std::scoped_lock lock(live().mutex);
+  live().queues.push_back(this);
+}
+
+HostQueue::~HostQueue() {
+  worker_->mark().wait();
+  const std::scoped_lock lock(live().mutex);
+  std::erase(live().queues, this);
+}
+
+void HostQueue::submit(std::function<void()> task) {
+  follow_implicit_predecessors();
+  worker_->push(std::move(task));
+}
+
+void HostQueue::drain_all() {
+  std::vector<Worker::Mark> marks;
+  {
+    const std::scoped_lock lock(live().mutex);
+    for (const HostQueue* queue : live().queues) marks.push_back(queue->worker_->mark());
+  }
+  for (const Worker::Mark& mark : marks) mark.wait();
+}
+
+void HostQueue::follow_implicit_predecessors() {
+  if (kind_ == Kind::library) return;
+  const Kind predecessor = kind_ == Kind::user ? Kind::default_queue : Kind::user;
+  const std::scoped_lock lock(live().mutex);
+  for (const HostQueue* other : live().queues) {
+    if (other->kind_ != predecessor || &other->device() != &device()) continue;
+    const Worker::Mark mark = other->worker_->mark();
+    if (!mark.reached()) worker_->push([mark] { mark.wait(); });
+  }
+}
+
+void HostQueue::do_record(Event& event) {
+  follow_implicit_predecessors();
+  dynamic_cast<HostEvent&>(event).record_on(*worker_);
+}
+
+void HostQueue::do_wait(Event& event) {
+  if (const auto recording = dynamic_cast<HostEvent&>(event).latest()) {
+    submit([recording = *recording] { recording.complete(); });
+  }
+}
+
+void HostQueue::do_sync() {
+  follow_implicit_predecessors();
+  worker_->sync();
+}
+
+void HostQueue::do_copy(Region from, Region to) {
+  submit([from, to] { copy_columns(from, to); });
+  // CUDA is done with pageable memory when an asynchronous copy returns, and programs rely on it.
+  if (is_pageable(from) || is_pageable(to)) worker_->mark().wait();
+}
+
+std::unique_ptr<Event> create_host_event(Timing timing) {
+  return std::make_unique<HostEvent>(timing);
+}
+
+}  // namespace tephra::host

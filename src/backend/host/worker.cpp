@@ -1,0 +1,111 @@
+#include "backend/host/worker.hpp"
+
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <mutex>
+#include <system_error>
+#include <utility>
+
+#include "core/error.hpp"
+
+namespace tephra::host {
+
+struct Worker::State {
+  std::mutex mutex;
+  std::condition_variable task_arrived;
+  std::condition_variable task_finished;
+  std::deque<std::function<void()>> tasks;
+  std::uint64_t pushed = 0;
+  std::uint64_t finished = 0;
+  std::exception_ptr failure;
+  std::uint64_t failed_task = 0;
+  bool closing = false;
+};
+
+namespace {
+
+std::exception_ptr failure_of(const std::function<void()>& task) {
+  try {
+    task();
+    return nullptr;
+  } catch (...) {
+    return std::current_exception();
+  }
+}
+
+}  // namespace
+
+bool Worker::Mark::reached() const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->finished >= tasks_;
+}
+
+void Worker::Mark::wait() const {
+  std::unique_lock lock(state_->mutex);
+  state_->task_finished.wait(lock, [&] { return state_->finished >= tasks_; });
+}
+
+void Worker::Mark::rethrow_failure() const {
+  const std::scoped_lock lock(state_->mutex);
+  if (state_->failure && state_->failed_task < tasks_) std::rethrow_exception(state_->failure);
+}
+
+Worker::Worker() : state_(std::make_shared<State>()) {
+  try {
+    thread_ = std::thread([this] { serve(); });
+  } catch (const std::system_error& error) {
+    throw Error(Status::host_alloc, "cannot start a thread for a queue: ", error.what());
+  }
+}
+
+Worker::~Worker() {
+  {
+    const std::scoped_lock lock(state_->mutex);
+    state_->closing = true;
+  }
+  state_->task_arrived.notify_one();
+  thread_.join();
+}
+
+void Worker::push(std::function<void()> task) {
+  {
+    const std::scoped_lock lock(state_->mutex);
+    state_->tasks.push_back(std::move(task));
+    ++state_->pushed;
+  }
+  state_->task_arrived.notify_one();
+}
+
+Worker::Mark Worker::mark() const {
+  const std::scoped_lock lock(state_->mutex);
+  return {state_, state_->pushed};
+}
+
+void Worker::sync() {
+  mark().wait();
+  const std::scoped_lock lock(state_->mutex);
+  if (state_->failure) std::rethrow_exception(std::exchange(state_->failure, nullptr));
+}
+
+void Worker::serve() {
+  State& state = *state_;
+  std::unique_lock lock(state.mutex);
+  while (true) {
+    state.task_arrived.wait(lock, [&] { return state.closing || !state.tasks.empty(); });
+    if (state.tasks.empty()) return;
+    const std::function<void()> task = std::move(state.tasks.front());
+    state.tasks.pop_front();
+    if (!state.failure) {
+      lock.unlock();
+      std::exception_ptr failure = failure_of(task);
+      lock.lock();
+      state.failure = std::move(failure);
+      state.failed_task = state.finished;
+    }
+    ++state.finished;
+    state.task_finished.notify_all();
+  }
+}
+
+}  // namespace tephra::host
