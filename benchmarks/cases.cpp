@@ -1,0 +1,118 @@
+#include "cases.hpp"
+
+#include <array>
+
+#include "core/error.hpp"
+#include "support/flops.hpp"
+
+namespace tephra::bench {
+namespace {
+
+constexpr Index largest_on_cpu = 8192;
+constexpr Index largest_gemm_on_cpu = 2048;
+
+std::vector<Case> all_cases() {
+  std::vector<Case> cases;
+  // GEMM goes first, which also brings an idle card's clocks up.
+  for (const char precision : {'d', 's', 'c', 'z'}) {
+    for (const Index n : {2048, 8192}) cases.push_back({Routine::gemm, precision, n, n});
+  }
+  for (const Routine routine :
+       {Routine::lu, Routine::qr, Routine::chol_lower, Routine::chol_upper}) {
+    for (const Index n :
+         {16, 32, 48, 64, 96, 128, 256, 512, 1024, 2048, 4096, 5001, 8192, 12345, 16384, 32768}) {
+      cases.push_back({routine, 'd', n, n});
+    }
+    for (const char precision : {'s', 'c', 'z'}) {
+      for (const Index n : {4096, 16384}) cases.push_back({routine, precision, n, n});
+    }
+  }
+  cases.push_back({Routine::qr, 'd', 131072, 512});
+  cases.push_back({Routine::qr, 'd', 1048576, 64});
+  cases.push_back({Routine::qr_illcond, 'd', 4096, 4096});
+  cases.push_back({Routine::qr_illcond, 'd', 131072, 512});
+  return cases;
+}
+
+bool suits_cpu(const Case& task) {
+  return task.m <= (task.routine == Routine::gemm ? largest_gemm_on_cpu : largest_on_cpu);
+}
+
+// Large hybrid runs take seconds each, so only double precision has them.
+bool suits_hybrid(const Case& task) {
+  return task.routine != Routine::qr_illcond && (task.precision == 'd' || suits_cpu(task));
+}
+
+template <Scalar T>
+double count_flops(const Case& task) {
+  if (task.routine == Routine::lu) return support::lu_flops<T>(task.m, task.n);
+  if (task.is_qr()) return support::qr_flops<T>(task.m, task.n);
+  if (task.is_cholesky()) return support::cholesky_flops<T>(task.n);
+  const auto products = static_cast<double>(task.n * task.n * task.n);
+  return support::flops<T>(products, products);
+}
+
+// Rough seconds on a data-centre GPU with 16 CPU cores: arithmetic, plus the panels' traffic.
+double nominal_seconds(const Trial& trial) {
+  const double flops = trial.task.flops();
+  if (trial.contender == Contender::lapack) return flops / 3e11;
+  const double per_entry = trial.contender == Contender::hybrid ? 1e-9 : 1e-10;
+  return flops / 4e13 + per_entry * static_cast<double>(trial.task.m * trial.task.n);
+}
+
+}  // namespace
+
+double Case::flops() const {
+  const bool complex = precision == 'c' || precision == 'z';
+  return complex ? count_flops<std::complex<double>>(*this) : count_flops<double>(*this);
+}
+
+Index Case::bytes() const {
+  if (precision == 's') return 4 * m * n;
+  return (precision == 'z' ? 16 : 8) * m * n;
+}
+
+std::string Trial::name() const {
+  static constexpr std::array routines{"gemm",       "lu",         "qr",
+                                       "qr_illcond", "chol_lower", "chol_upper"};
+  static constexpr std::array contenders{"tephra", "tephra_dt", "hybrid", "cusolver", "lapack"};
+  const char* who = contenders.at(static_cast<std::size_t>(contender));
+  if (task.routine == Routine::gemm) who = contender == Contender::cusolver ? "cublas" : "blas";
+  return concat(routines.at(static_cast<std::size_t>(task.routine)), '/', task.precision, '/',
+                task.m, 'x', task.n, '/', who);
+}
+
+int Trial::repetitions() const {
+  const double seconds = nominal_seconds(*this);
+  if (seconds > 0.5) return 1;
+  if (seconds > 5e-3) return 3;
+  if (seconds > 5e-4) return 7;
+  return 15;
+}
+
+// LAPACK keeps nothing between calls, so a long run of it has nothing to warm.
+bool Trial::warms_up() const { return contender != Contender::lapack || repetitions() > 1; }
+
+std::vector<Trial> plan_trials(Index gpu_bytes) {
+  const std::vector<Case> cases = all_cases();
+  const bool on_gpu = gpu_bytes > 0;
+  std::vector<Trial> trials;
+  for (const Case& task : cases) {
+    // The input, the working copy and cuSOLVER's workspace, with room to spare.
+    if (on_gpu ? 4 * task.bytes() > gpu_bytes : !suits_cpu(task)) continue;
+    if (on_gpu) trials.push_back({task, Contender::cusolver});
+    if (task.routine == Routine::gemm) continue;
+    trials.push_back({task, Contender::tephra});
+    if (task.routine == Routine::qr && task.precision == 'd') {
+      trials.push_back({task, Contender::tephra_dt});
+    }
+    if (suits_hybrid(task)) trials.push_back({task, Contender::hybrid});
+  }
+  // LAPACK goes last, so that the card is never left idle before a short trial.
+  for (const Case& task : cases) {
+    if (suits_cpu(task)) trials.push_back({task, Contender::lapack});
+  }
+  return trials;
+}
+
+}  // namespace tephra::bench

@@ -1,0 +1,55 @@
+// What is timed: the cases, who runs each, and how often.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/options.hpp"
+#include "core/scalar.hpp"
+
+namespace tephra::bench {
+
+enum class Routine { gemm, lu, qr, qr_illcond, chol_lower, chol_upper };
+
+enum class Contender {
+  tephra,     // the _gpu entry points, with geqrf2_gpu for QR
+  tephra_dt,  // geqrf_gpu, which also fills dT
+  hybrid,     // as tephra, with MAGMA_PANEL=cpu
+  cusolver,   // cuBLAS for GEMM
+  lapack,     // on the CPU; BLAS for GEMM
+};
+
+// The leading dimension is always m, so an odd m gives an odd one. m >= n.
+struct Case {
+  Routine routine = Routine::lu;
+  char precision = 'd';
+  Index m = 0;
+  Index n = 0;
+
+  bool operator==(const Case&) const = default;
+  bool is_qr() const { return routine == Routine::qr || routine == Routine::qr_illcond; }
+  bool is_cholesky() const {
+    return routine == Routine::chol_lower || routine == Routine::chol_upper;
+  }
+  Uplo triangle() const { return routine == Routine::chol_lower ? Uplo::lower : Uplo::upper; }
+  double flops() const;
+  Index bytes() const;
+};
+
+struct Trial {
+  Case task;
+  Contender contender = Contender::tephra;
+
+  // Such as lu/d/4096x4096/tephra.
+  std::string name() const;
+
+  // Both follow from the size alone, never from a measured time.
+  int repetitions() const;
+  bool warms_up() const;
+};
+
+// Trials that share an input are adjacent. `gpu_bytes` is the free memory of the card that Tephra
+// runs on, and 0 where it runs on the host.
+std::vector<Trial> plan_trials(Index gpu_bytes);
+
+}  // namespace tephra::bench

@@ -1,0 +1,16 @@
+// Gives each contender its machine and its solver. Both need magma_init first.
+#pragma once
+
+#include "problem.hpp"
+
+namespace tephra::bench {
+
+bool runs_on_gpu(Contender contender);
+
+template <Scalar T>
+std::shared_ptr<Machine<T>> open_machine(Contender contender);
+
+template <Scalar T>
+std::unique_ptr<Solver<T>> make_solver(Contender contender, const Problem<T>& problem);
+
+}  // namespace tephra::bench

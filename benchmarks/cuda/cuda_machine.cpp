@@ -1,0 +1,127 @@
+#include "cuda/cuda_machine.hpp"
+
+#include <curand.h>
+
+#include "cuda/cusolver_solver.hpp"
+#include "cuda/vendor.hpp"
+
+namespace tephra::bench {
+namespace {
+
+template <Scalar T>
+cublasOperation_t operation(Op op) {
+  if (op == Op::none) return CUBLAS_OP_N;
+  return ComplexScalar<T> ? CUBLAS_OP_C : CUBLAS_OP_T;
+}
+
+template <Scalar T>
+class CudaMachine final : public Machine<T> {
+ public:
+  using typename Machine<T>::In;
+  using typename Machine<T>::Out;
+  using typename Machine<T>::Vector;
+
+  Buffer allocate(Index entries) override { return DeviceArray<T>(entries).buffer(); }
+
+  void synchronize() override { CHECKED(cudaDeviceSynchronize()); }
+
+  void randomize(Out a) override {
+    curandGenerator_t generator = nullptr;
+    CHECKED(curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_PHILOX4_32_10));
+    const std::shared_ptr<curandGenerator_st> owner(generator, curandDestroyGenerator);
+    const auto generate =
+        by_scalar<Real<T>>(curandGenerateNormal, curandGenerateNormalDouble, 0, 0);
+    const Index parts = a.rows() * a.cols() * (ComplexScalar<T> ? 2 : 1);
+    auto* first = reinterpret_cast<Real<T>*>(a.data());
+    CHECKED(generate(generator, first, round_up(parts, 2), 0, 0.5));
+    synchronize();
+  }
+
+  void copy(In from, Out to) override {
+    const std::size_t bytes = from.rows() * from.cols() * sizeof(T);
+    CHECKED(cudaMemcpy(to.data(), from.data(), bytes, cudaMemcpyDeviceToDevice));
+  }
+
+  void add(Op op, In a, T beta, In b, Out c) override {
+    const auto one = native_value(T{1});
+    const auto scale = native_value(beta);
+    CHECKED(CUBLAS(T, geam)(with_.blas, operation<T>(op), CUBLAS_OP_N, narrow(c.rows()),
+                            narrow(c.cols()), &one, native(a.data()), narrow(a.ld()), &scale,
+                            native(b.data()), narrow(b.ld()), native(c.data()), narrow(c.ld())));
+  }
+
+  void set_diagonal(T value, Out a) override {
+    const DeviceArray<T> diagonal(Vector(a.cols(), value));
+    CHECKED(CUBLAS(T, copy)(with_.blas, narrow(a.cols()), native(diagonal.data()), 1,
+                            native(a.data()), narrow(a.ld() + 1)));
+    synchronize();
+  }
+
+  Vector multiply(In a, Vector x) override {
+    const auto one = native_value(T{1});
+    const auto zero = native_value(T{0});
+    const DeviceArray<T> operand(x);
+    const DeviceArray<T> product(a.rows());
+    CHECKED(CUBLAS(T, gemv)(with_.blas, CUBLAS_OP_N, narrow(a.rows()), narrow(a.cols()), &one,
+                            native(a.data()), narrow(a.ld()), native(operand.data()), 1, &zero,
+                            native(product.data()), 1));
+    return product.download();
+  }
+
+  Vector multiply_triangle(Uplo uplo, Op op, Diag diag, In a, Vector x) override {
+    const DeviceArray<T> operand(x);
+    CHECKED(CUBLAS(T, trmv)(with_.blas, fill_mode(uplo), operation<T>(op),
+                            diag == Diag::unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT,
+                            narrow(a.cols()), native(a.data()), narrow(a.ld()),
+                            native(operand.data()), 1));
+    return operand.download();
+  }
+
+  Vector solve_upper(In a, Vector x) override {
+    const DeviceArray<T> operand(x);
+    CHECKED(CUBLAS(T, trsv)(with_.blas, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT,
+                            narrow(a.cols()), native(a.data()), narrow(a.ld()),
+                            native(operand.data()), 1));
+    return operand.download();
+  }
+
+  Vector apply_q(Op op, In reflectors, const Vector& tau, Vector x) override {
+    const auto ormqr =
+        by_scalar<T>(cusolverDnSormqr, cusolverDnDormqr, cusolverDnCunmqr, cusolverDnZunmqr);
+    const auto query = by_scalar<T>(cusolverDnSormqr_bufferSize, cusolverDnDormqr_bufferSize,
+                                    cusolverDnCunmqr_bufferSize, cusolverDnZunmqr_bufferSize);
+    const DeviceArray<T> scales(tau);
+    const DeviceArray<T> operand(x);
+    const int m = narrow(reflectors.rows());
+    const auto call = [&](auto routine, auto... workspace) {
+      return routine(with_.solver, CUBLAS_SIDE_LEFT, operation<T>(op), m, 1,
+                     narrow(reflectors.cols()), native(reflectors.data()), narrow(reflectors.ld()),
+                     native(scales.data()), native(operand.data()), m, workspace...);
+    };
+    int size = 0;
+    CHECKED(call(query, &size));
+    const DeviceArray<T> scratch(size);
+    const DeviceArray<int> info(1);
+    CHECKED(call(ormqr, native(scratch.data()), size, info.data()));
+    return operand.download();
+  }
+
+  std::unique_ptr<Solver<T>> peer(const Case& task, In input, Out work) override {
+    return std::make_unique<CusolverSolver<T>>(task, input, work);
+  }
+
+ private:
+  Handles with_ = handles();
+};
+
+}  // namespace
+
+template <Scalar T>
+std::shared_ptr<Machine<T>> open_cuda_machine() {
+  return std::make_shared<CudaMachine<T>>();
+}
+
+#define INSTANTIATE(T) template std::shared_ptr<Machine<T>> open_cuda_machine<T>();
+TEPHRA_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace tephra::bench

@@ -1,0 +1,11 @@
+// The current CUDA device, with cuSOLVER as the peer.
+#pragma once
+
+#include "machine.hpp"
+
+namespace tephra::bench {
+
+template <Scalar T>
+std::shared_ptr<Machine<T>> open_cuda_machine();
+
+}  // namespace tephra::bench

@@ -1,0 +1,97 @@
+// Checked calls, handles, memory and types of NVIDIA's libraries.
+#pragma once
+
+#include <cublas_v2.h>
+#include <cuda_runtime.h>
+#include <cusolverDn.h>
+
+#include <bit>
+
+#include "core/error.hpp"
+#include "machine.hpp"
+
+// Success is 0 in every one of the libraries.
+#define CHECKED(call) ::tephra::bench::require_success(static_cast<int>(call), #call)
+
+#define CUBLAS(T, name) \
+  ::tephra::by_scalar<T>(cublasS##name, cublasD##name, cublasC##name, cublasZ##name)
+
+namespace tephra::bench {
+
+inline void require_success(int status, const char* call) {
+  if (status != 0) throw Error(Status::unknown, call, " returned ", status);
+}
+
+template <Scalar T>
+using Native = decltype(by_scalar<T>(0.0F, 0.0, cuFloatComplex{}, cuDoubleComplex{}));
+
+// For device memory. Scalars on the host go through native_value, as Native is aligned more
+// strictly.
+template <Scalar T>
+Native<T>* native(T* pointer) {
+  return reinterpret_cast<Native<T>*>(pointer);
+}
+
+template <Scalar T>
+const Native<T>* native(const T* pointer) {
+  return reinterpret_cast<const Native<T>*>(pointer);
+}
+
+template <Scalar T>
+Native<T> native_value(T value) {
+  return std::bit_cast<Native<T>>(value);
+}
+
+inline cublasFillMode_t fill_mode(Uplo uplo) {
+  return uplo == Uplo::lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
+}
+
+template <class T>
+class DeviceArray {
+ public:
+  explicit DeviceArray(std::size_t size) : size_(size) {
+    void* pointer = nullptr;
+    // The spare entry keeps an empty array's pointer real, and lets cuRAND write an even count.
+    CHECKED(cudaMalloc(&pointer, (size + 1) * sizeof(T)));
+    buffer_ = {pointer, cudaFree};
+  }
+
+  explicit DeviceArray(const std::vector<T>& values) : DeviceArray(values.size()) {
+    CHECKED(cudaMemcpy(data(), values.data(), size_ * sizeof(T), cudaMemcpyHostToDevice));
+  }
+
+  T* data() const { return static_cast<T*>(buffer_.get()); }
+  std::size_t size() const { return size_; }
+  const Buffer& buffer() const { return buffer_; }
+
+  std::vector<T> download() const {
+    std::vector<T> values(size_);
+    CHECKED(cudaMemcpy(values.data(), data(), size_ * sizeof(T), cudaMemcpyDeviceToHost));
+    return values;
+  }
+
+ private:
+  std::size_t size_;
+  Buffer buffer_;
+};
+
+// All on the default stream.
+struct Handles {
+  cublasHandle_t blas = nullptr;
+  cusolverDnHandle_t solver = nullptr;
+  cusolverDnParams_t params = nullptr;
+};
+
+// Made at first use and kept until the process ends, since no CUDA call is safe during exit.
+inline const Handles& handles() {
+  static const Handles shared = [] {
+    Handles made;
+    CHECKED(cublasCreate(&made.blas));
+    CHECKED(cusolverDnCreate(&made.solver));
+    CHECKED(cusolverDnCreateParams(&made.params));
+    return made;
+  }();
+  return shared;
+}
+
+}  // namespace tephra::bench

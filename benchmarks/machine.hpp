@@ -1,0 +1,66 @@
+// Where a case's matrices live: the GPU or the CPU. Inputs are made and results are checked in
+// place, so only vectors ever cross the bus.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "cases.hpp"
+#include "core/options.hpp"
+#include "core/view.hpp"
+
+namespace tephra::bench {
+
+using Buffer = std::shared_ptr<void>;
+
+// Every case fits the 32-bit interfaces.
+constexpr int narrow(Index value) { return static_cast<int>(value); }
+
+// What a factorization leaves beside the matrix.
+template <Scalar T>
+struct Outputs {
+  Index info = 0;
+  std::vector<Index> pivots;  // 1-based
+  std::vector<T> tau;
+  DeviceView<const T> inverted_blocks;  // geqrf_gpu's inverses of R's diagonal blocks, in a row
+};
+
+// One contender, set up for one case: only run() is timed.
+template <Scalar T>
+class Solver {
+ public:
+  virtual ~Solver() = default;
+  virtual void run() = 0;
+  virtual Outputs<T> outputs() = 0;
+};
+
+template <Scalar T>
+class Machine {
+ public:
+  using In = DeviceView<const T>;
+  using Out = DeviceView<T>;
+  using Vector = std::vector<T>;
+
+  virtual ~Machine() = default;
+
+  virtual Buffer allocate(Index entries) = 0;
+  virtual void synchronize() = 0;
+
+  // Both take whole buffers. The random parts have mean 0 and a deviation of about 1/2.
+  virtual void randomize(Out a) = 0;
+  virtual void copy(In from, Out to) = 0;
+
+  // c = op(a) + beta b, where c overlaps neither.
+  virtual void add(Op op, In a, T beta, In b, Out c) = 0;
+  virtual void set_diagonal(T value, Out a) = 0;
+
+  virtual Vector multiply(In a, Vector x) = 0;
+  virtual Vector multiply_triangle(Uplo uplo, Op op, Diag diag, In a, Vector x) = 0;
+  virtual Vector solve_upper(In a, Vector x) = 0;
+  virtual Vector apply_q(Op op, In reflectors, const Vector& tau, Vector x) = 0;
+
+  // cuSOLVER or LAPACK, which factors `work` in place. For GEMM, work = input * input.
+  virtual std::unique_ptr<Solver<T>> peer(const Case& task, In input, Out work) = 0;
+};
+
+}  // namespace tephra::bench

@@ -1,0 +1,71 @@
+// The check that guards every timing accepts true factors and refuses spoilt ones. It runs on the
+// GPU where Tephra does.
+#include <gtest/gtest.h>
+#include <magma_v2.h>
+
+#include "contenders.hpp"
+#include "core/error.hpp"
+#include "support/check.hpp"
+
+namespace tephra::bench {
+namespace {
+
+template <class T>
+class ResidualCheck : public testing::Test {
+ protected:
+  void SetUp() override { ASSERT_EQ(magma_init(), MAGMA_SUCCESS); }
+  void TearDown() override { magma_finalize(); }
+
+  static Contender peer() {
+    return runs_on_gpu(Contender::cusolver) ? Contender::cusolver : Contender::lapack;
+  }
+
+  static Problem<T> problem_of(Routine routine, Index m, Index n) {
+    return {{routine, precision_letter<T>, m, n}, open_machine<T>(peer())};
+  }
+
+  static Outputs<T> solve(Problem<T>& problem) {
+    const auto solver = make_solver(peer(), problem);
+    problem.restore();
+    solver->run();
+    return solver->outputs();
+  }
+};
+
+using Scalars = testing::Types<float, double, std::complex<float>, std::complex<double>>;
+TYPED_TEST_SUITE(ResidualCheck, Scalars);
+
+TYPED_TEST(ResidualCheck, RefusesOneWrongEntry) {
+  for (const Routine routine : {Routine::gemm, Routine::lu, Routine::qr, Routine::qr_illcond,
+                                Routine::chol_lower, Routine::chol_upper}) {
+    auto problem = this->problem_of(routine, 37, 37);
+    SCOPED_TRACE(Trial({problem.task(), this->peer()}).name());
+    const auto outputs = this->solve(problem);
+    EXPECT_LT(problem.residual(outputs), support::ratio_limit);
+    problem.machine().set_diagonal(100, problem.work().block(5, 5, 1, 1));
+    EXPECT_GT(problem.residual(outputs), support::ratio_limit);
+  }
+}
+
+TYPED_TEST(ResidualCheck, RefusesWrongPivotsAndInfo) {
+  auto problem = this->problem_of(Routine::lu, 37, 37);
+  auto outputs = this->solve(problem);
+  outputs.info = 3;
+  EXPECT_THROW(problem.residual(outputs), Error);
+  outputs.info = 0;
+  outputs.pivots[0] = outputs.pivots[0] % 37 + 1;
+  EXPECT_GT(problem.residual(outputs), support::ratio_limit);
+  outputs.pivots[0] = 38;
+  EXPECT_THROW(problem.residual(outputs), Error);
+}
+
+TYPED_TEST(ResidualCheck, RefusesAWrongReflectorOfATallMatrix) {
+  auto problem = this->problem_of(Routine::qr, 90, 12);
+  auto outputs = this->solve(problem);
+  EXPECT_LT(problem.residual(outputs), support::ratio_limit);
+  outputs.tau[4] /= 2;
+  EXPECT_GT(problem.residual(outputs), support::ratio_limit);
+}
+
+}  // namespace
+}  // namespace tephra::bench

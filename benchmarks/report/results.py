@@ -1,0 +1,122 @@
+"""Reads the JSON files that bench_factor writes."""
+
+import json
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+RESIDUAL_LIMIT = 30
+NAME = re.compile(r"(\w+)/([sdcz])/(\d+)x(\d+)/(\w+)")
+MILLISECONDS = {"ns": 1e-6, "us": 1e-3, "ms": 1.0, "s": 1e3}
+
+
+class ReportError(Exception):
+    """An input that the report cannot use."""
+
+
+class Case(NamedTuple):
+    routine: str
+    precision: str
+    m: int
+    n: int
+
+
+class Timing(NamedTuple):
+    ms: float
+    tflops: float
+
+
+# By contender. None stands for a trial that failed, whose time is never shown.
+Timings = dict[str, Timing | None]
+
+
+@dataclass(frozen=True)
+class Run:
+    file: str
+    date: datetime
+    context: dict[str, Any]
+    cases: dict[Case, Timings]
+
+    @property
+    def machine(self) -> str:
+        return str(self.context.get("gpu", self.context["cpu"]))
+
+    def roof(self, precision: str) -> float | None:
+        """The best GEMM rate of the processor that Tephra ran on."""
+        contender = "cublas" if "gpu" in self.context else "blas"
+        timings = (
+            t.get(contender) for case, t in self.cases.items() if case.precision == precision
+        )
+        return max((timing.tflops for timing in timings if timing), default=None)
+
+
+@dataclass(frozen=True)
+class Row:
+    """One contender's result for a case, with its peers from the same run."""
+
+    case: Case
+    contender: str
+    run: Run
+
+    @property
+    def timings(self) -> Timings:
+        return self.run.cases[self.case]
+
+    @property
+    def own(self) -> Timing | None:
+        return self.timings[self.contender]
+
+    def speedup(self, peer: str) -> float | None:
+        theirs = self.timings.get(peer)
+        return theirs.ms / self.own.ms if theirs and self.own else None
+
+    def share_of_roof(self) -> float | None:
+        roof = self.run.roof(self.case.precision)
+        return self.own.tflops / roof if roof and self.own else None
+
+
+def read_timing(entry: dict[str, Any]) -> Timing | None:
+    residual = entry.get("residual")
+    if entry.get("error_occurred") or residual is None or not residual < RESIDUAL_LIMIT:
+        return None
+    return Timing(entry["real_time"] * MILLISECONDS[entry["time_unit"]], entry["tflops"])
+
+
+def read_run(path: Path) -> Run:
+    try:
+        document = json.loads(path.read_text())
+        context = document["context"]
+        if "tephra" not in context:
+            raise ValueError("its context names no version of Tephra")
+        cases: dict[Case, Timings] = {}
+        for entry in document["benchmarks"]:
+            name = NAME.match(entry["name"])
+            if not name:
+                raise ValueError(f"unknown benchmark {entry['name']}")
+            if entry.get("run_type") == "aggregate":
+                raise ValueError("it was run with --benchmark_repetitions")
+            routine, precision, m, n, contender = name.groups()
+            case = Case(routine, precision, int(m), int(n))
+            cases.setdefault(case, {})[contender] = read_timing(entry)
+        return Run(path.name, datetime.fromisoformat(context["date"]), context, cases)
+    except (KeyError, TypeError, ValueError) as error:
+        raise ReportError(f"{path} is not a result of bench_factor: {error!r}") from error
+
+
+def read_machines(folder: Path) -> dict[str, list[Run]]:
+    """Each machine's runs, oldest first."""
+    runs = sorted(map(read_run, folder.glob("*.json")), key=lambda run: run.date)
+    if not runs:
+        raise ReportError(f"{folder} holds no JSON files; `make bench` writes one")
+    machines: dict[str, list[Run]] = {}
+    for run in runs:
+        machines.setdefault(run.machine, []).append(run)
+    return machines
+
+
+def latest_rows(runs: list[Run], contender: str) -> list[Row]:
+    """For each case, the contender's newest result."""
+    newest = {case: run for run in runs for case, t in run.cases.items() if contender in t}
+    return [Row(case, contender, run) for case, run in sorted(newest.items())]
