@@ -1,0 +1,3 @@
+add_executable(example_cholesky cholesky.c)
+target_link_libraries(example_cholesky PRIVATE magma)
+set_target_properties(example_cholesky PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
