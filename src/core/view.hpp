@@ -17,6 +17,17 @@ struct Range {
 
   constexpr Index size() const { return end - begin; }
   constexpr bool empty() const { return end <= begin; }
+
+  constexpr Range relative_to(Index origin) const { return {begin - origin, end - origin}; }
+
+  // Two parts, the first a whole number of `unit`s. Neither is empty if size() > unit.
+  constexpr std::pair<Range, Range> halves(Index unit) const {
+    const Index middle = begin + ceil_div(size(), 2 * unit) * unit;
+    return {{begin, middle}, {middle, end}};
+  }
+
+  // The piece of at most `width` that starts at `at`; empty at the end.
+  constexpr Range piece(Index at, Index width) const { return {at, std::min(at + width, end)}; }
 };
 
 // The bytes of a view: `columns` runs of `column_bytes`, `pitch` apart.

@@ -12,9 +12,9 @@
 #include "core/scalar.hpp"
 
 // The `_work` forms neither scan for NaN nor allocate.
-#define TEPHRA_LAPACKE(T, name)                                          \
-  ::tephra::by_scalar<T>(LAPACKE_s##name##_work, LAPACKE_d##name##_work, \
-                         LAPACKE_c##name##_work, LAPACKE_z##name##_work)
+#define TEPHRA_LAPACKE(T, name)                                                                  \
+  ::tephra::by_scalar<T>(LAPACKE_s##name##_work, LAPACKE_d##name##_work, LAPACKE_c##name##_work, \
+                         LAPACKE_z##name##_work)
 
 #define TEPHRA_CBLAS(T, name) \
   ::tephra::by_scalar<T>(cblas_s##name, cblas_d##name, cblas_c##name, cblas_z##name)

@@ -2,13 +2,15 @@
 // Algorithms call these through Ops<T>, which drops empty operations.
 #pragma once
 
+#include "core/limits.hpp"
 #include "core/options.hpp"
 #include "core/view.hpp"
 
 namespace tephra {
 
 // Pivots are 0-based rows of the whole matrix; `origin` is the row at which a view starts in it.
-// `info` is one integer, which takes the 1-based column of a failure unless it already holds one.
+// `info` is one integer, which takes the 1-based column of a failure unless it already holds one;
+// the leaf at origin 0 starts it afresh.
 template <Scalar T>
 class Kernels {
  public:
@@ -58,6 +60,16 @@ class Kernels {
   // W <- T' W, for the T of the block reflector I - V T V'. T is never formed: its inverse
   // follows from tau and from the strictly lower triangle of `gram`, which is V' V.
   virtual void apply_t_adjoint(In gram, In tau, Out w) = 0;
+
+  // LU of at most leaf_width columns and no fewer rows. Without pivots A is square.
+  virtual void lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info) = 0;
+
+  // QR of at most leaf_width columns and no fewer rows, in LAPACK's form. Unless they are empty,
+  // `v` takes the extracted reflectors and `gram` the strictly lower triangle of V' V, at least.
+  virtual void qr_leaf(Out a, Out tau, Out v, Out gram, Out scratch) = 0;
+
+  // Cholesky of a matrix of order at most kMaxCholeskyLeaf.
+  virtual void cholesky_leaf(Uplo uplo, Out a, Index origin, IntsOut info) = 0;
 };
 
 }  // namespace tephra

@@ -70,6 +70,19 @@ class Ops {
     run(w, {"apply_t_adjoint", {gram, tau, w}}, [&] { kernels_.apply_t_adjoint(gram, tau, w); });
   }
 
+  void lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info) {
+    run(a, {"lu_leaf", {a, pivots, info}}, [&] { kernels_.lu_leaf(a, pivots, origin, info); });
+  }
+
+  void qr_leaf(Out a, Out tau, Out v, Out gram, Out scratch) {
+    run(a, {"qr_leaf", {a, tau, v, gram, scratch}},
+        [&] { kernels_.qr_leaf(a, tau, v, gram, scratch); });
+  }
+
+  void cholesky_leaf(Uplo uplo, Out a, Index origin, IntsOut info) {
+    run(a, {"cholesky_leaf", {a, info}}, [&] { kernels_.cholesky_leaf(uplo, a, origin, info); });
+  }
+
  private:
   template <class Subject, class Work>
   void run(Subject subject, const Operation& operation, Work&& work) {

@@ -42,6 +42,7 @@ struct Blocking {
   // The panel that starts at `begin`, in a matrix of `cols` columns whose diagonal ends at `end`.
   Range panel_at(Index begin, Index end, Index cols) const;
   Index widest_panel(Index end, Index cols) const;
+  Index panel_count(Index end, Index cols) const;
 };
 
 // The `nb` of the public getters, which fixes data layouts. It divides every panel width of QR.

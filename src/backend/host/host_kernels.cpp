@@ -1,0 +1,187 @@
+#include "backend/host/host_kernels.hpp"
+
+#include <vector>
+
+#include "backend/host/host_queue.hpp"
+#include "lapack/lapack.hpp"
+#include "runtime/trapezoid.hpp"
+
+namespace tephra::host {
+namespace {
+
+// This back end's device memory is host memory.
+template <class T>
+HostView<T> in_host(DeviceView<T> view) {
+  return {view.data(), view.rows(), view.cols(), view.ld()};
+}
+
+template <class T>
+void swap_rows(HostView<const int> pivots, Index origin, Index first, HostView<T> a) {
+  for (Index col = 0; col < a.cols(); ++col) {
+    for (Index j = first; j < pivots.rows(); ++j) std::swap(a(j, col), a(pivots(j) - origin, col));
+  }
+}
+
+template <Scalar T>
+void write_reflectors(HostView<const T> a, HostView<T> v) {
+  Lapack<T>::copy(Part::lower, a, v);
+  Lapack<T>::fill(Part::upper, T{0}, T{1}, v);
+}
+
+void note_failure(Index column, Index origin, HostView<int> info) {
+  if (origin == 0) info(0) = 0;
+  if (column != 0 && info(0) == 0) info(0) = static_cast<int>(origin + column);
+}
+
+}  // namespace
+
+template <Scalar T>
+void HostKernels<T>::gemm(Op op_a, Op op_b, T alpha, In a, In b, T beta, Out c) {
+  queue_.submit(
+      [=] { Lapack<T>::gemm(op_a, op_b, alpha, in_host(a), in_host(b), beta, in_host(c)); });
+}
+
+template <Scalar T>
+void HostKernels<T>::herk(Uplo uplo, Op op, Real<T> alpha, In a, Real<T> beta, Out c) {
+  split_trapezoid_update(
+      uplo, op, a, c,
+      [&](In x, Out triangle) {
+        queue_.submit(
+            [=] { Lapack<T>::herk(uplo, op, alpha, in_host(x), beta, in_host(triangle)); });
+      },
+      [&](Op op_x, Op op_y, In x, In y, Out rest) { gemm(op_x, op_y, alpha, x, y, beta, rest); });
+}
+
+template <Scalar T>
+void HostKernels<T>::trsm(Side side, Uplo uplo, Op op, Diag diag, In a, Out b) {
+  queue_.submit([=] { Lapack<T>::trsm(side, uplo, op, diag, in_host(a), in_host(b)); });
+}
+
+template <Scalar T>
+void HostKernels<T>::copy(Part part, In from, Out to) {
+  queue_.submit([=] { Lapack<T>::copy(part, in_host(from), in_host(to)); });
+}
+
+template <Scalar T>
+void HostKernels<T>::fill(Part part, T off_diagonal, T diagonal, Out a) {
+  queue_.submit([=] { Lapack<T>::fill(part, off_diagonal, diagonal, in_host(a)); });
+}
+
+template <Scalar T>
+void HostKernels<T>::transpose(Op op, In from, Out to) {
+  queue_.submit([op, from = in_host(from), to = in_host(to)] {
+    for (Index j = 0; j < to.cols(); ++j) {
+      for (Index i = 0; i < to.rows(); ++i) {
+        to(i, j) = op == Op::adjoint ? conjugate(from(j, i)) : from(j, i);
+      }
+    }
+  });
+}
+
+template <Scalar T>
+void HostKernels<T>::plan_swaps(IntsIn pivots, Index origin, IntsOut moves) {
+  queue_.submit([origin, pivots = in_host(pivots), moves = in_host(moves)] {
+    const auto source_of = [&](Index row) {
+      for (Index j = pivots.rows() - 1; j >= 0; --j) {
+        const Index pivot = pivots(j) - origin;
+        if (row == j || row == pivot) row = j + pivot - row;
+      }
+      return static_cast<int>(row);
+    };
+    for (Index j = 0; j < pivots.rows(); ++j) {
+      moves(j, 0) = source_of(j);
+      moves(j, 1) = static_cast<int>(pivots(j) - origin);
+      moves(j, 2) = source_of(moves(j, 1));
+    }
+  });
+}
+
+template <Scalar T>
+void HostKernels<T>::permute_rows(IntsIn moves, Out a) {
+  queue_.submit([moves = in_host(moves), a = in_host(a)] {
+    std::vector<std::pair<T, T>> moved(moves.rows());
+    for (Index col = 0; col < a.cols(); ++col) {
+      for (Index j = 0; j < moves.rows(); ++j) {
+        moved[j] = {a(moves(j, 0), col), a(moves(j, 2), col)};
+      }
+      for (Index j = 0; j < moves.rows(); ++j) std::tie(a(j, col), a(moves(j, 1), col)) = moved[j];
+    }
+  });
+}
+
+template <Scalar T>
+void HostKernels<T>::swap_and_solve(IntsIn pivots, Index origin, Out a, Range leaf,
+                                    Index solve_end) {
+  queue_.submit([origin, leaf, solve_end, pivots = in_host(pivots), a = in_host(a)] {
+    swap_rows(pivots, origin, 0, a.cols({0, leaf.begin}));
+    swap_rows(pivots, origin, 0, a.cols_from(leaf.end));
+    const auto top = a.top(leaf.size());
+    Lapack<T>::trsm(Side::left, Uplo::lower, Op::none, Diag::unit, top.cols(leaf),
+                    top.cols({leaf.end, solve_end}));
+  });
+}
+
+template <Scalar T>
+void HostKernels<T>::apply_later_swaps(IntsIn pivots, IntsIn ends, Out a, IntsOut /*sources*/,
+                                       Out /*scratch*/) {
+  queue_.submit([pivots = in_host(pivots), ends = in_host(ends), a = in_host(a)] {
+    const Index first_column = ends(ends.rows() - 1) - a.cols();
+    Range panel;
+    for (Index p = 0; p < ends.rows(); ++p) {
+      panel = {panel.end, ends(p) - first_column};
+      swap_rows(pivots, 0, ends(p), a.cols(panel));
+    }
+  });
+}
+
+template <Scalar T>
+void HostKernels<T>::extract_reflectors(In a, Out v) {
+  queue_.submit([=] { write_reflectors(in_host(a), in_host(v)); });
+}
+
+// With D = diag(conj(tau)) and G strictly lower, T' = inv(I + D G) D.
+template <Scalar T>
+void HostKernels<T>::apply_t_adjoint(In gram, In tau, Out w) {
+  queue_.submit([gram = in_host(gram), tau = in_host(tau), w = in_host(w)] {
+    const Index n = w.rows();
+    std::vector<T> storage(n * n);
+    const HostView<T> scaled(storage.data(), n, n, n);
+    for (Index j = 0; j < n; ++j) {
+      for (Index i = j + 1; i < n; ++i) scaled(i, j) = conjugate(tau(i)) * gram(i, j);
+    }
+    for (Index j = 0; j < w.cols(); ++j) {
+      for (Index i = 0; i < n; ++i) w(i, j) *= conjugate(tau(i));
+    }
+    Lapack<T>::trsm(Side::left, Uplo::lower, Op::none, Diag::unit, scaled, w);
+  });
+}
+
+template <Scalar T>
+void HostKernels<T>::lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info) {
+  queue_.submit([=] {
+    const Index zero_pivot = pivots.empty() ? Lapack<T>::getrf_nopiv(in_host(a))
+                                            : Lapack<T>::getrf(in_host(a), in_host(pivots), origin);
+    note_failure(zero_pivot, origin, in_host(info));
+  });
+}
+
+template <Scalar T>
+void HostKernels<T>::qr_leaf(Out a, Out tau, Out v, Out gram, Out /*scratch*/) {
+  queue_.submit([a = in_host(a), tau = in_host(tau), v = in_host(v), gram = in_host(gram)] {
+    std::vector<T> work(Lapack<T>::geqrf_work(a.cols()));
+    Lapack<T>::geqrf(a, tau, {work.data(), std::ssize(work)});
+    if (v.empty()) return;
+    write_reflectors<T>(a, v);
+    Lapack<T>::herk(Uplo::lower, Op::adjoint, 1, v, 0, gram);
+  });
+}
+
+template <Scalar T>
+void HostKernels<T>::cholesky_leaf(Uplo uplo, Out a, Index origin, IntsOut info) {
+  queue_.submit([=] { note_failure(Lapack<T>::potrf(uplo, in_host(a)), origin, in_host(info)); });
+}
+
+#define TEPHRA_INSTANTIATE(T) template class HostKernels<T>;
+TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
+
+}  // namespace tephra::host

@@ -1,0 +1,20 @@
+// Sizes that kernels, their host twins and the algorithms agree on.
+#pragma once
+
+#include "core/scalar.hpp"
+
+namespace tephra {
+
+// The widest leaf of LU and QR: what a thread can keep of a row in registers.
+constexpr int leaf_width(char precision) { return precision == 'z' ? 16 : 32; }
+
+inline constexpr Index kMaxCholeskyLeaf = 4096;
+
+// The most swaps that one permutation holds.
+inline constexpr Index kMaxSwaps = 2048;
+
+// The scratch matrix that lets a QR leaf have any height up to `rows`.
+constexpr Index qr_scratch_rows(Index rows) { return rows / 12 + 256; }
+constexpr Index qr_scratch_cols(char precision) { return 2 * leaf_width(precision) + 1; }
+
+}  // namespace tephra

@@ -1,0 +1,1 @@
+tephra_layer(schedule USES tephra_runtime)
