@@ -1,0 +1,186 @@
+// Arithmetic on the four precisions inside kernels.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <limits>
+#include <type_traits>
+
+#include "core/limits.hpp"
+
+#define TEPHRA_DEVICE __device__ __forceinline__
+
+namespace tephra::magmablas {
+
+inline constexpr int kWarpSize = 32;
+
+template <class R>
+struct alignas(2 * sizeof(R)) Complex {
+  R re;
+  R im;
+};
+
+template <class N>
+struct NumberTraits {
+  using Real = N;
+  using Number = N;
+};
+template <class R>
+struct NumberTraits<Complex<R>> {
+  using Real = R;
+};
+template <class R>
+struct NumberTraits<std::complex<R>> {
+  using Number = Complex<R>;
+};
+
+// What kernels call the scalar T; the two have one layout.
+template <class T>
+using Number = typename NumberTraits<T>::Number;
+
+template <class N>
+using RealOf = typename NumberTraits<N>::Real;
+
+template <class N>
+inline constexpr bool kIsComplex = !std::is_same_v<N, RealOf<N>>;
+
+// The edge of the tiles that one warp factors or solves with.
+template <class N>
+inline constexpr int kTile = leaf_width(sizeof(N) == 16 ? 'z' : 'd');
+
+template <Scalar T>
+Number<T> to_number(T x) {
+  if constexpr (ComplexScalar<T>) {
+    return {x.real(), x.imag()};
+  } else {
+    return x;
+  }
+}
+
+template <class N>
+TEPHRA_DEVICE N from_real(RealOf<N> x) {
+  if constexpr (kIsComplex<N>) {
+    return {x, 0};
+  } else {
+    return x;
+  }
+}
+
+template <class R>
+TEPHRA_DEVICE Complex<R> operator+(Complex<R> x, Complex<R> y) {
+  return {x.re + y.re, x.im + y.im};
+}
+template <class R>
+TEPHRA_DEVICE Complex<R> operator-(Complex<R> x, Complex<R> y) {
+  return {x.re - y.re, x.im - y.im};
+}
+template <class R>
+TEPHRA_DEVICE Complex<R> operator-(Complex<R> x) {
+  return {-x.re, -x.im};
+}
+template <class R>
+TEPHRA_DEVICE Complex<R> operator*(Complex<R> x, R y) {
+  return {x.re * y, x.im * y};
+}
+template <class R>
+TEPHRA_DEVICE Complex<R> operator*(Complex<R> x, Complex<R> y) {
+  return {x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re};
+}
+
+// x y + z.
+template <class N>
+TEPHRA_DEVICE N multiply_add(N x, N y, N z) {
+  if constexpr (kIsComplex<N>) {
+    return {fma(x.re, y.re, fma(-x.im, y.im, z.re)), fma(x.re, y.im, fma(x.im, y.re, z.im))};
+  } else {
+    return fma(x, y, z);
+  }
+}
+
+template <class N>
+TEPHRA_DEVICE RealOf<N> real_part(N x) {
+  if constexpr (kIsComplex<N>) {
+    return x.re;
+  } else {
+    return x;
+  }
+}
+
+template <class N>
+TEPHRA_DEVICE RealOf<N> imaginary_part(N x) {
+  if constexpr (kIsComplex<N>) {
+    return x.im;
+  } else {
+    return 0;
+  }
+}
+
+template <class N>
+TEPHRA_DEVICE N conj_if(bool conjugated, N x) {
+  if constexpr (kIsComplex<N>) {
+    return {x.re, conjugated ? -x.im : x.im};
+  } else {
+    return x;
+  }
+}
+
+template <class N>
+TEPHRA_DEVICE N conjugated(N x) {
+  return conj_if(true, x);
+}
+
+template <class N>
+TEPHRA_DEVICE bool is_zero(N x) {
+  return real_part(x) == 0 && imaginary_part(x) == 0;
+}
+
+// |re| + |im|, by which LAPACK compares pivots.
+template <class N>
+TEPHRA_DEVICE RealOf<N> magnitude(N x) {
+  if constexpr (kIsComplex<N>) {
+    return fabs(x.re) + fabs(x.im);
+  } else {
+    return fabs(x);
+  }
+}
+
+template <class N>
+TEPHRA_DEVICE RealOf<N> squared_modulus(N x) {
+  return real_part(conjugated(x) * x);
+}
+
+// The power of two that takes a finite x to between 1 and 4, or as near as a normal number can.
+TEPHRA_DEVICE double normalizer(double x) {
+  const int exponent = min(__double2hiint(x) >> 20 & 0x7ff, 0x7fd);
+  return __hiloint2double((0x7fe - max(exponent, 1)) << 20, 0);
+}
+TEPHRA_DEVICE float normalizer(float x) {
+  const int exponent = min(__float_as_int(x) >> 23 & 0xff, 0xfd);
+  return __int_as_float((0xfe - max(exponent, 1)) << 23);
+}
+
+template <class N>
+TEPHRA_DEVICE N reciprocal(N x) {
+  if constexpr (kIsComplex<N>) {
+    // Scaled, so that the squares neither overflow nor vanish.
+    const auto scale = normalizer(fmax(fabs(x.re), fabs(x.im)));
+    const N scaled = x * scale;
+    return conjugated(scaled) * (1 / squared_modulus(scaled)) * scale;
+  } else {
+    return 1 / x;
+  }
+}
+
+template <class N>
+TEPHRA_DEVICE N from_lane(N x, int lane) {
+  if constexpr (kIsComplex<N>) {
+    return {from_lane(x.re, lane), from_lane(x.im, lane)};
+  } else {
+    return __shfl_sync(~0U, x, lane);
+  }
+}
+
+TEPHRA_DEVICE int lane_index() { return static_cast<int>(threadIdx.x) % kWarpSize; }
+TEPHRA_DEVICE int warp_index() { return static_cast<int>(threadIdx.x) / kWarpSize; }
+
+}  // namespace tephra::magmablas

@@ -1,0 +1,147 @@
+// Chooses the tile and the slices for a product. Slices are summed in a fixed order, so the result
+// is the same from run to run.
+#include "magmablas/blas.hpp"
+#include "magmablas/gemm_kernel.cuh"
+#include "magmablas/launch.cuh"
+
+namespace tephra::magmablas {
+int g_force = 0;  // KNOB
+namespace {
+
+template <class N>
+using Small = GemmShape<32, kTile<N>, 16, 16, 4>;
+using Medium = GemmShape<64, 16, 32, 32, 3>;
+using Large = GemmShape<128, 32, 64, 32, 1>;
+
+constexpr int kSumWarps = 8;
+
+// C <- the sum of the slices + beta C. A block takes 32 entries, and a warp every kSumWarps-th
+// slice.
+template <class N>
+__global__ void __launch_bounds__(kSumWarps* kWarpSize)
+    sum_slices_kernel(Part part, const N* slices, int count, N beta, Matrix<N> c) {
+  await_previous_kernel();
+  admit_next_kernel();
+  N* sums = shared_memory<N>();
+  const int entries = static_cast<int>(c.rows * c.cols);
+  const int entry = blockIdx.x * kWarpSize + lane_index();
+  const int row = entry % static_cast<int>(c.rows);
+  const int col = entry / static_cast<int>(c.rows);
+  const bool active = entry < entries && in_trapezoid(part, row, col);
+  N sum{};
+#pragma unroll 8
+  for (int slice = warp_index(); active && slice < count; slice += kSumWarps) {
+    sum = sum + slices[slice * entries + entry];
+  }
+  sums[threadIdx.x] = sum;
+  __syncthreads();
+  if (!active || warp_index() != 0) return;
+  for (int warp = 1; warp < kSumWarps; ++warp) sum = sum + sums[warp * kWarpSize + lane_index()];
+  c(row, col) = is_zero(beta) ? sum : multiply_add(beta, c(row, col), sum);
+}
+
+template <class N, class Tiling, bool TransposeA, bool TransposeB>
+void launch_tiles(Stream& stream, const GemmJob<N>& job, Index slices) {
+  const Index stages = std::min<Index>(kStages, ceil_div(job.slice_depth, Tiling::kDepth));
+  launch<gemm_kernel<N, Tiling, TransposeA, TransposeB>>(
+      "gemm", stream,
+      {job.tiles * slices, Tiling::kThreads,
+       stages * kStageEntries<N, Tiling, TransposeA, TransposeB> * sizeof(N)},
+      job);
+}
+
+template <Scalar T>
+Index depth_of(const Product<T>& product) {
+  return product.op_a == Op::none ? product.a.cols() : product.a.rows();
+}
+
+template <class Tiling, Scalar T>
+void multiply(Stream& stream, const Product<T>& product) {
+  using N = Number<T>;
+  const Matrix<N> c = to_matrix(product.c);
+  const Index depth = depth_of(product);
+  const TileOrder order(product.part, ceil_div(c.rows, Tiling::kEdge),
+                        ceil_div(c.cols, Tiling::kEdge));
+  GemmJob<N> job{order,
+                 order.count(),
+                 to_matrix(product.a),
+                 to_matrix(product.b),
+                 product.op_a == Op::adjoint,
+                 product.op_b == Op::adjoint,
+                 depth,
+                 depth,
+                 std::real(product.alpha),
+                 to_number(product.beta),
+                 c,
+                 0};
+
+  // Slice a deep product until its blocks fill the card.
+  constexpr Index kMinSliceDepth = 96;
+  const Index wanted =
+      std::min({Index{stream.card().multiprocessors} * Tiling::kBlocksPerSm / job.tiles,
+                depth / kMinSliceDepth,
+                Scratch::kPartialBytes / static_cast<Index>(c.rows * c.cols * sizeof(N))});
+  if (wanted > 1 && depth > 4 * kMinSliceDepth) {
+    job.slice_depth = round_up(ceil_div(depth, wanted), Tiling::kDepth);
+    job.beta = N{};
+    job.c = {reinterpret_cast<N*>(stream.scratch()->partials), c.rows, c.cols, c.rows};
+    job.slice_stride = c.rows * c.cols;
+  }
+  const Index slices = ceil_div(depth, job.slice_depth);
+
+  if (product.op_a != Op::none) {
+    launch_tiles<N, Tiling, true, false>(stream, job, slices);
+  } else if (product.op_b != Op::none) {
+    launch_tiles<N, Tiling, false, true>(stream, job, slices);
+  } else {
+    launch_tiles<N, Tiling, false, false>(stream, job, slices);
+  }
+  if (job.slice_stride == 0) return;
+  constexpr int kThreads = kSumWarps * kWarpSize;
+  launch<sum_slices_kernel<N>>(
+      "sum_slices", stream, {ceil_div(job.slice_stride, kWarpSize), kThreads, kThreads * sizeof(N)},
+      product.part, static_cast<const N*>(job.c.data), static_cast<int>(slices),
+      to_number(product.beta), c);
+}
+
+}  // namespace
+
+template <Scalar T>
+bool try_multiply(Stream& stream, const Product<T>& product) {
+  const Index depth = depth_of(product);
+  if (depth == 0 || (product.alpha != T{1} && product.alpha != T{-1}) ||
+      (product.op_a != Op::none && product.op_b != Op::none)) {
+    return false;
+  }
+  const Index rows = product.c.rows();
+  const Index cols = product.c.cols();
+  const double work = static_cast<double>(rows) * cols * depth;
+  const bool thin = std::min({rows, cols, depth}) <= 32;
+  if (g_force == 4) return false;                                        // KNOB
+  if constexpr (std::same_as<T, double>) {                               // KNOB
+    if (g_force == 1) return multiply<Small<T>>(stream, product), true;  // KNOB
+    if (g_force == 2) return multiply<Medium>(stream, product), true;    // KNOB
+    if (g_force == 3) return multiply<Large>(stream, product), true;     // KNOB
+  }                                                                      // KNOB
+  if (thin || work <= 1e8) {
+    multiply<Small<Number<T>>>(stream, product);
+    return true;
+  }
+  if constexpr (std::same_as<T, double>) {
+    if (!stream.card().double_tensor) return false;
+    if (product.part != Part::all && rows * cols >= 4096 * 4096) {
+      multiply<Large>(stream, product);
+      return true;
+    }
+    if (product.part != Part::all || work <= 2e9) {
+      multiply<Medium>(stream, product);
+      return true;
+    }
+  }
+  return false;
+}
+
+#define TEPHRA_INSTANTIATE(T) template bool try_multiply(Stream&, const Product<T>&);
+TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
+
+}  // namespace tephra::magmablas

@@ -1,0 +1,230 @@
+// C <- +-op(A) op(B) + beta C on all of C or a trapezoid of it. A block takes a square tile and a
+// slice of the depth, which streams through kStages buffers; a warp takes a part of the tile.
+// Operands are copied entry by entry, so alignment costs nothing.
+#pragma once
+
+#include "core/options.hpp"
+#include "magmablas/device/matrix.cuh"
+#include "magmablas/device/warp_tile.cuh"
+
+namespace tephra::magmablas {
+
+inline constexpr int kStages = 3;
+
+template <int Edge, int Depth, int WarpRows, int WarpCols, int BlocksPerSm>
+struct GemmShape {
+  static constexpr int kEdge = Edge;
+  static constexpr int kDepth = Depth;
+  static constexpr int kWarpRows = WarpRows;
+  static constexpr int kWarpCols = WarpCols;
+  static constexpr int kThreads = Edge / WarpRows * Edge / WarpCols * kWarpSize;
+  static constexpr int kBlocksPerSm = BlocksPerSm;
+};
+
+// Orders the tiles in bands of kBand columns (rows, for an upper trapezoid), so that the blocks
+// that run together share operands in the L2 cache. A band starts at the diagonal.
+struct TileOrder {
+  static constexpr int kBand = 8;
+
+  Part part;
+  int length;
+  int width;
+
+  TileOrder(Part part, Index tile_rows, Index tile_cols)
+      : part(part),
+        length(static_cast<int>(part == Part::upper ? tile_cols : tile_rows)),
+        width(static_cast<int>(part == Part::upper ? tile_rows : tile_cols)) {}
+
+  __host__ TEPHRA_DEVICE int band_start(int band) const { return part == Part::all ? 0 : band; }
+  __host__ TEPHRA_DEVICE int band_width(int band) const {
+    return width - band < kBand ? width - band : kBand;
+  }
+  __host__ TEPHRA_DEVICE int band_tiles(int band) const {
+    return (length - band_start(band)) * band_width(band);
+  }
+
+  int count() const {
+    int tiles = 0;
+    for (int band = 0; band < width; band += kBand) tiles += band_tiles(band);
+    return tiles;
+  }
+
+  // False for the few tiles of a band that lie past the diagonal.
+  TEPHRA_DEVICE bool locate(int tile, int& row, int& col) const {
+    int band = part == Part::all ? tile / (length * kBand) * kBand : 0;
+    tile -= band * length;
+    for (; tile >= band_tiles(band); band += kBand) tile -= band_tiles(band);
+    const int along = band_start(band) + tile / band_width(band);
+    const int across = band + tile % band_width(band);
+    row = part == Part::upper ? across : along;
+    col = part == Part::upper ? along : across;
+    return part == Part::all || along >= across;
+  }
+};
+
+template <class N>
+struct GemmJob {
+  TileOrder order;
+  int tiles;
+  Matrix<const N> a;
+  Matrix<const N> b;
+  bool conjugate_a;
+  bool conjugate_b;
+  Index depth;
+  Index slice_depth;
+  RealOf<N> sign;
+  N beta;
+  Matrix<N> c;
+  Index slice_stride;  // between the results of two slices
+};
+
+TEPHRA_DEVICE bool in_trapezoid(Part part, Index row, Index col) {
+  return part == Part::all || (part == Part::lower ? row >= col : row <= col);
+}
+
+// One operand's share of a stage: kEdge rows of op(A), or columns of op(B), by kDepth. It keeps
+// the order of global memory, where either the depth or the edge is contiguous.
+template <class N, class Shape, bool DepthContiguous>
+class OperandStream {
+ public:
+  static constexpr int kRun = DepthContiguous ? Shape::kDepth : Shape::kEdge;
+  static constexpr int kLines = DepthContiguous ? Shape::kEdge : Shape::kDepth;
+  static constexpr int kEntries = kLines * (kRun + kPadding);
+
+  TEPHRA_DEVICE OperandStream(Matrix<const N> x, Index first_edge, Range depth) : ld_(x.ld) {
+    const int edge = DepthContiguous ? line() : offset();
+    const int k = DepthContiguous ? offset() : line();
+    next_ = DepthContiguous ? &x(depth.begin + k, first_edge + edge)
+                            : &x(first_edge + edge, depth.begin + k);
+    edge_left_ = static_cast<int>((DepthContiguous ? x.cols : x.rows) - first_edge - edge);
+    depth_left_ = static_cast<int>(depth.size() - k);
+  }
+
+  // Starts one of `Parts` equal shares of the next stage's copies.
+  template <int Parts>
+  TEPHRA_DEVICE void fetch(N* stage, int part) {
+    constexpr int kShare = kLines / Parts;
+    static_assert(kShare % kLineStep == 0);
+    const int run_left = DepthContiguous ? depth_left_ : edge_left_;
+    const int lines_left = run_left > 0 ? (DepthContiguous ? edge_left_ : depth_left_) : 0;
+    N* target = stage + line() * (kRun + kPadding) + offset();
+#pragma unroll
+    for (int at = part * kShare; at < (part + 1) * kShare; at += kLineStep) {
+      copy_async<sizeof(N)>(target + at * (kRun + kPadding), next_ + at * ld_,
+                            at < lines_left ? sizeof(N) : 0);
+    }
+    if (part + 1 < Parts) return;
+    next_ += DepthContiguous ? Shape::kDepth : Shape::kDepth * ld_;
+    depth_left_ -= Shape::kDepth;
+  }
+
+  TEPHRA_DEVICE static N entry(const N* stage, int edge, int k) {
+    return stage[DepthContiguous ? edge * (kRun + kPadding) + k : k * (kRun + kPadding) + edge];
+  }
+
+ private:
+  static constexpr int kLineStep = Shape::kThreads / kRun;
+
+  TEPHRA_DEVICE static int line() { return static_cast<int>(threadIdx.x) / kRun; }
+  TEPHRA_DEVICE static int offset() { return static_cast<int>(threadIdx.x) % kRun; }
+
+  const N* next_;
+  Index ld_;
+  int edge_left_;
+  int depth_left_;
+};
+
+template <class N, class Shape, bool TransposeA, bool TransposeB>
+inline constexpr int kStageEntries =
+    OperandStream<N, Shape, TransposeA>::kEntries + OperandStream<N, Shape, !TransposeB>::kEntries;
+
+template <class N, class Shape, bool TransposeA, bool TransposeB>
+__global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocksPerSm)
+    gemm_kernel(GemmJob<N> job) {
+  using StreamA = OperandStream<N, Shape, TransposeA>;
+  using StreamB = OperandStream<N, Shape, !TransposeB>;
+  using Tile = WarpTile<N, Shape::kWarpRows, Shape::kWarpCols>;
+  constexpr int kParts = Shape::kDepth / Tile::kDepth;
+  constexpr int kWarpsDown = Shape::kEdge / Shape::kWarpRows;
+
+  int tile_row = 0;
+  int tile_col = 0;
+  const bool has_work = job.order.locate(blockIdx.x % job.tiles, tile_row, tile_col);
+  const Index slice = blockIdx.x / job.tiles;
+  const Range depth = Range{0, job.depth}.piece(slice * job.slice_depth, job.slice_depth);
+  const int steps = static_cast<int>(ceil_div(depth.size(), Shape::kDepth));
+  StreamA a(job.a, Index{tile_row} * Shape::kEdge, depth);
+  StreamB b(job.b, Index{tile_col} * Shape::kEdge, depth);
+  const auto stage = [](int index) {
+    return shared_memory<N>() + index * kStageEntries<N, Shape, TransposeA, TransposeB>;
+  };
+  await_previous_kernel();
+  admit_next_kernel();
+  if (!has_work) return;
+
+#pragma unroll
+  for (int step = 0; step < kStages - 1; ++step) {
+    if (step < steps) {
+      a.template fetch<1>(stage(step), 0);
+      b.template fetch<1>(stage(step) + StreamA::kEntries, 0);
+    }
+    commit_copies();
+  }
+
+  const int warp_row = warp_index() % kWarpsDown * Shape::kWarpRows;
+  const int warp_col = warp_index() / kWarpsDown * Shape::kWarpCols;
+  const Index top = Index{tile_row} * Shape::kEdge + warp_row;
+  const Index left = Index{tile_col} * Shape::kEdge + warp_col;
+  N* const corner = &job.c(top, left) + slice * job.slice_stride;
+  const int rows = static_cast<int>(job.c.rows - top);
+  const int cols = static_cast<int>(job.c.cols - left);
+  const int skew = static_cast<int>(top - left);
+  const auto is_written = [&](int i, int j) {
+    return i < rows && j < cols && in_trapezoid(job.order.part, skew + i, j);
+  };
+
+  // The sum starts from C, whose loads then overlap the first copies.
+  Tile sum;
+  const bool reads_c = !is_zero(job.beta);
+  sum.for_each([&](N& entry, int i, int j) {
+    entry = reads_c && is_written(i, j) ? corner[i + j * job.c.ld] : N{};
+  });
+  sum.for_each([&](N& entry, int, int) { entry = entry * (job.beta * job.sign); });
+
+  int current = 0;
+  const auto run_step = [&](auto fetches) {
+    await_copies<kStages - 2>();
+    __syncthreads();
+    const N* ready = stage(current);
+    N* vacant = stage(current == 0 ? kStages - 1 : current - 1);
+#pragma unroll
+    for (int part = 0; part < kParts; ++part) {
+      sum.add_product(
+          [&](int i, int k) {
+            return conj_if(job.conjugate_a, StreamA::entry(ready, warp_row + i, k));
+          },
+          [&](int k, int j) {
+            return conj_if(job.conjugate_b,
+                           StreamB::entry(ready + StreamA::kEntries, warp_col + j, k));
+          },
+          part * Tile::kDepth);
+      if constexpr (fetches) {
+        a.template fetch<kParts>(vacant, part);
+        b.template fetch<kParts>(vacant + StreamA::kEntries, part);
+      }
+    }
+    commit_copies();
+    current = current == kStages - 1 ? 0 : current + 1;
+  };
+  int step = 0;
+#pragma unroll 1
+  for (; step < steps - (kStages - 1); ++step) run_step(std::true_type{});
+#pragma unroll 1
+  for (; step < steps; ++step) run_step(std::false_type{});
+
+  sum.for_each([&](N& entry, int i, int j) {
+    if (is_written(i, j)) corner[i + j * job.c.ld] = entry * job.sign;
+  });
+}
+
+}  // namespace tephra::magmablas

@@ -1,0 +1,33 @@
+// Launchers of the register-resident Householder kernel, for the tall QR leaf to build on.
+#pragma once
+
+#include "magmablas/device/matrix.cuh"
+#include "magmablas/stream.hpp"
+
+namespace tephra::magmablas {
+
+// What one block holds below the square at the top.
+inline constexpr int kQrBlockRows = 7 * 64;
+
+// QR of a square `top` stacked on `below`. An output whose data is null is not written.
+template <class N>
+struct Householder {
+  Matrix<N> top;
+  Matrix<N> below;
+  N* tau;
+  Matrix<N> gram;
+  Matrix<N> v_top;
+  Matrix<N> v_below;
+  Matrix<N> r;  // a copy, with zeros under the diagonal
+};
+
+// `below` has at most kQrBlockRows for each block of the card's largest cluster.
+template <class N>
+void factor_stack(Stream& stream, const Householder<N>& job);
+
+// Factors each chunk of `a` by itself: a square and kQrBlockRows more rows. The chunks' tau, Gram
+// matrices and R are stacked in that order.
+template <class N>
+void factor_chunks(Stream& stream, Matrix<N> a, N* tau, Matrix<N> gram, Matrix<N> r);
+
+}  // namespace tephra::magmablas

@@ -1,0 +1,72 @@
+#include "backend/cuda/cublas.hpp"
+
+#include "core/error.hpp"
+
+namespace tephra::cuda {
+namespace {
+
+template <Scalar T>
+using Native = decltype(by_scalar<T>(float{}, double{}, cuComplex{}, cuDoubleComplex{}));
+
+template <Scalar T>
+Native<T>* native(T* pointer) {
+  return reinterpret_cast<Native<T>*>(pointer);
+}
+template <Scalar T>
+const Native<T>* native(const T* pointer) {
+  return reinterpret_cast<const Native<T>*>(pointer);
+}
+
+// A copy, because cuBLAS's complex types are more strictly aligned than the standard's.
+template <Scalar T>
+Native<T> native_value(T value) {
+  if constexpr (ComplexScalar<T>) {
+    return {value.real(), value.imag()};
+  } else {
+    return value;
+  }
+}
+
+int narrow(Index size) { return static_cast<int>(size); }
+
+template <Scalar T>
+cublasOperation_t to_cublas(Op op) {
+  if (op == Op::none) return CUBLAS_OP_N;
+  return op == Op::adjoint && ComplexScalar<T> ? CUBLAS_OP_C : CUBLAS_OP_T;
+}
+
+}  // namespace
+
+void check(cublasStatus_t status, const char* operation) {
+  if (status == CUBLAS_STATUS_SUCCESS) return;
+  throw Error(status == CUBLAS_STATUS_ALLOC_FAILED ? Status::device_alloc : Status::unknown,
+              operation, " failed: ", cublasGetStatusString(status), " (",
+              cublasGetStatusName(status), ")");
+}
+
+template <Scalar T>
+void Cublas<T>::gemm(cublasHandle_t handle, Op op_a, Op op_b, T alpha, In a, In b, T beta, Out c) {
+  const auto native_alpha = native_value(alpha);
+  const auto native_beta = native_value(beta);
+  check(by_scalar<T>(cublasSgemm, cublasDgemm, cublasCgemm, cublasZgemm)(
+            handle, to_cublas<T>(op_a), to_cublas<T>(op_b), narrow(c.rows()), narrow(c.cols()),
+            narrow(op_a == Op::none ? a.cols() : a.rows()), &native_alpha, native(a.data()),
+            narrow(a.ld()), native(b.data()), narrow(b.ld()), &native_beta, native(c.data()),
+            narrow(c.ld())),
+        "cuBLAS's gemm");
+}
+
+template <Scalar T>
+void Cublas<T>::herk(cublasHandle_t handle, Uplo uplo, Op op, Real<T> alpha, In a, Real<T> beta,
+                     Out c) {
+  check(by_scalar<T>(cublasSsyrk, cublasDsyrk, cublasCherk, cublasZherk)(
+            handle, uplo == Uplo::lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER,
+            to_cublas<T>(op), narrow(c.rows()), narrow(op == Op::none ? a.cols() : a.rows()),
+            &alpha, native(a.data()), narrow(a.ld()), &beta, native(c.data()), narrow(c.ld())),
+        "cuBLAS's herk");
+}
+
+#define TEPHRA_INSTANTIATE(T) template struct Cublas<T>;
+TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
+
+}  // namespace tephra::cuda

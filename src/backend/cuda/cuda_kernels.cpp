@@ -1,0 +1,155 @@
+#include "backend/cuda/cuda_kernels.hpp"
+
+#include "backend/cuda/cublas.hpp"
+#include "backend/cuda/cuda_queue.hpp"
+#include "magmablas/blas.hpp"
+#include "magmablas/kernels.hpp"
+#include "runtime/trapezoid.hpp"
+
+namespace tephra::cuda {
+
+template <Scalar T>
+template <class Launcher, class... Arguments>
+auto CudaKernels<T>::launch(Launcher launcher, const Arguments&... arguments) {
+  const auto card = queue_.select();
+  return launcher(queue_.stream(), arguments...);
+}
+
+template <Scalar T>
+void CudaKernels<T>::gemm(Op op_a, Op op_b, T alpha, In a, In b, T beta, Out c) {
+  const auto card = queue_.select();
+  if (magmablas::try_multiply<T>(queue_.stream(), {Part::all, op_a, op_b, alpha, a, b, beta, c})) {
+    return;
+  }
+  Cublas<T>::gemm(queue_.blas(), op_a, op_b, alpha, a, b, beta, c);
+}
+
+template <Scalar T>
+void CudaKernels<T>::herk(Uplo uplo, Op op, Real<T> alpha, In a, Real<T> beta, Out c) {
+  const auto card = queue_.select();
+  const Op other = op == Op::none ? Op::adjoint : Op::none;
+  if (magmablas::try_multiply<T>(queue_.stream(),
+                                 {part_of(uplo), op, other, alpha, a, a, beta, c})) {
+    return;
+  }
+  split_trapezoid_update(
+      uplo, op, a, c,
+      [&](In x, Out triangle) {
+        Cublas<T>::herk(queue_.blas(), uplo, op, alpha, x, beta, triangle);
+      },
+      [&](Op op_x, Op op_y, In x, In y, Out rest) { gemm(op_x, op_y, alpha, x, y, beta, rest); });
+}
+
+// Halves the triangle until one kernel takes it, with a product between the halves.
+template <Scalar T>
+void CudaKernels<T>::substitute(const magmablas::Substitution<T>& problem) {
+  const Index limit = magmablas::max_substitution_order<T>(queue_.stream().card());
+  const In a = problem.a;
+  if (a.rows() <= limit) return launch(magmablas::substitute<T>, problem);
+
+  const bool left = problem.side == Side::left;
+  const bool lower = problem.uplo == Uplo::lower;
+  auto [first, second] = Range{0, a.rows()}.halves(limit);
+  const In coupling = lower ? a.block(second, first) : a.block(first, second);
+  if (const bool forward = (lower == (problem.op == Op::none)) == left; !forward) {
+    std::swap(first, second);
+  }
+  const auto unknowns = [&](Range half) {
+    return left ? problem.b.rows(half) : problem.b.cols(half);
+  };
+  const auto solve = [&](Range half) {
+    substitute({problem.side, problem.uplo, problem.op, problem.diag, a.block(half, half),
+                unknowns(half), problem.tau.empty() ? problem.tau : problem.tau.rows(half)});
+  };
+  solve(first);
+  if (left) {
+    gemm(problem.op, Op::none, T{-1}, coupling, unknowns(first), T{1}, unknowns(second));
+  } else {
+    gemm(Op::none, problem.op, T{-1}, unknowns(first), coupling, T{1}, unknowns(second));
+  }
+  solve(second);
+}
+
+template <Scalar T>
+void CudaKernels<T>::trsm(Side side, Uplo uplo, Op op, Diag diag, In a, Out b) {
+  substitute({side, uplo, op, diag, a, b, {}});
+}
+
+template <Scalar T>
+void CudaKernels<T>::apply_t_adjoint(In gram, In tau, Out w) {
+  substitute({Side::left, Uplo::lower, Op::none, Diag::non_unit, gram, w, tau});
+}
+
+template <Scalar T>
+void CudaKernels<T>::copy(Part part, In from, Out to) {
+  launch(magmablas::copy<T>, part, from, to);
+}
+
+template <Scalar T>
+void CudaKernels<T>::fill(Part part, T off_diagonal, T diagonal, Out a) {
+  launch(magmablas::fill<T>, part, off_diagonal, diagonal, a);
+}
+
+template <Scalar T>
+void CudaKernels<T>::transpose(Op op, In from, Out to) {
+  launch(magmablas::transpose<T>, op, from, to);
+}
+
+template <Scalar T>
+void CudaKernels<T>::plan_swaps(IntsIn pivots, Index origin, IntsOut moves) {
+  launch(magmablas::plan_swaps, pivots, origin, moves);
+}
+
+template <Scalar T>
+void CudaKernels<T>::permute_rows(IntsIn moves, Out a) {
+  launch(magmablas::permute_rows<T>, moves, a);
+}
+
+template <Scalar T>
+void CudaKernels<T>::swap_and_solve(IntsIn pivots, Index origin, Out a, Range leaf,
+                                    Index solve_end) {
+  constexpr Index width = leaf_width(precision_letter<T>);
+  if (leaf.size() <= width) {
+    return launch(magmablas::swap_and_solve<T>, pivots, origin, a, leaf, solve_end);
+  }
+  const Range swaps{0, pivots.rows()};
+  for (Index j = 0; j < swaps.end; j += width) {
+    launch(magmablas::swap_and_solve<T>, pivots.rows(swaps.piece(j, width)), origin + j,
+           a.rows_from(j), leaf, leaf.end);
+  }
+  if (solve_end == leaf.end) return;
+  const Out top = a.top(leaf.size());
+  trsm(Side::left, Uplo::lower, Op::none, Diag::unit, top.cols(leaf),
+       top.cols({leaf.end, solve_end}));
+}
+
+template <Scalar T>
+void CudaKernels<T>::apply_later_swaps(IntsIn pivots, IntsIn ends, Out a, IntsOut sources,
+                                       Out scratch) {
+  launch(magmablas::apply_later_swaps<T>, pivots, ends, a, sources, scratch);
+}
+
+template <Scalar T>
+void CudaKernels<T>::extract_reflectors(In a, Out v) {
+  launch(magmablas::extract_reflectors<T>, a, v);
+}
+
+template <Scalar T>
+void CudaKernels<T>::lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info) {
+  launch(magmablas::lu_leaf<T>, a, pivots, origin, info);
+}
+
+template <Scalar T>
+void CudaKernels<T>::qr_leaf(Out a, Out tau, Out v, Out gram, Out scratch) {
+  launch(magmablas::qr_leaf<T>, a, tau, v, gram, scratch);
+}
+
+template <Scalar T>
+void CudaKernels<T>::cholesky_leaf(Uplo uplo, Out a, Index origin, IntsOut info) {
+  launch(magmablas::cholesky_leaf<T>, uplo, a, origin, info);
+}
+
+#define TEPHRA_INSTANTIATE(T) template class CudaKernels<T>;
+TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
+
+}  // namespace tephra::cuda
