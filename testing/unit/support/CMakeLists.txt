@@ -2,6 +2,6 @@ add_library(tephra_test_main STATIC main.cpp)
 target_link_libraries(tephra_test_main PUBLIC GTest::gtest PRIVATE tephra_backend_cuda)
 
 # For tests below the public interface. Its headers are included as "unit/support/<header>".
-add_library(tephra_test_runtime STATIC test_device.cpp)
+add_library(tephra_test_runtime STATIC ordering_checker.cpp test_device.cpp)
 target_include_directories(tephra_test_runtime PUBLIC "${PROJECT_SOURCE_DIR}/testing")
 target_link_libraries(tephra_test_runtime PUBLIC tephra_backend_cuda tephra_backend_host)

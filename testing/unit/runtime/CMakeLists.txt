@@ -1,0 +1,9 @@
+tephra_test(schedule PER_BACKEND
+  SOURCES counting_device.cpp factorization.cpp ordering_test.cpp resources_test.cpp trace_test.cpp
+  USES tephra_factor tephra_test_runtime nlohmann_json::nlohmann_json)
+
+tephra_test(runtime SOURCES host_backend_test.cpp ordering_checker_test.cpp USES tephra_test_runtime)
+if(MAGMA_ENABLE_CUDA)
+  target_sources(test_runtime PRIVATE cuda_diagnosis_test.cpp)
+  target_link_libraries(test_runtime PRIVATE CUDA::cudart)
+endif()

@@ -1,0 +1,33 @@
+#include "unit/runtime/counting_device.hpp"
+
+namespace tephra::test {
+
+void* CountingDevice::allocate(Memory kind, std::size_t bytes) {
+  // Asking for a petabyte makes the failure the back end's own.
+  void* pointer = real_.allocate(kind, kind == exhausted_ ? std::size_t{1} << 50 : bytes);
+  ++created_;
+  ++live_allocations_;
+  return pointer;
+}
+
+void CountingDevice::release(Memory kind, void* pointer) {
+  real_.release(kind, pointer);
+  --live_allocations_;
+}
+
+std::unique_ptr<Queue> CountingDevice::create_queue(QueueRole role) {
+  ++created_;
+  return real_.create_queue(role);
+}
+
+std::unique_ptr<Queue> CountingDevice::borrow_queue(NativeHandles handles) {
+  ++created_;
+  return real_.borrow_queue(handles);
+}
+
+std::unique_ptr<Event> CountingDevice::create_event(Timing timing) {
+  ++created_;
+  return real_.create_event(timing);
+}
+
+}  // namespace tephra::test

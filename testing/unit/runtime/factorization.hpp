@@ -1,0 +1,52 @@
+// Every driver behind one call, with blocks so small that a small matrix takes every branch.
+#pragma once
+
+#include <ostream>
+#include <vector>
+
+#include "runtime/context.hpp"
+#include "runtime/tuning.hpp"
+#include "unit/support/test_device.hpp"
+
+namespace tephra::test {
+
+enum class Driver { lu, lu_without_pivots, qr, qr_with_blocks, cholesky_lower, cholesky_upper };
+
+struct Variant {
+  Driver driver;
+  PanelKind panel;
+};
+
+std::vector<Variant> all_variants();
+
+// An identifier, such as lu_cpu.
+std::ostream& operator<<(std::ostream& out, const Variant& variant);
+
+// A matrix on a device, with everything else that the caller of a driver provides.
+class Factorization {
+ public:
+  // Cholesky takes the leading square.
+  Factorization(Device& device, Variant variant, Index rows, Index cols);
+
+  // Starts to copy the input to the device, on the default queue.
+  void upload();
+
+  // Returns info.
+  Index run(ContextPool& pool);
+
+  std::vector<double> download();
+
+  static constexpr Index kWidestPanel = 32;
+
+ private:
+  Index run(Context& context);
+
+  Device& device_;
+  Variant variant_;
+  PinnedBuffer<double> input_;
+  DeviceBuffer<double> matrix_;
+  DeviceBuffer<double> blocks_;
+  std::vector<double> tau_;
+};
+
+}  // namespace tephra::test
