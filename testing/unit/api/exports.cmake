@@ -1,0 +1,25 @@
+# Fails unless LIBRARY exports exactly the routines that HEADERS declare.
+
+set(declared "")
+foreach(header IN LISTS HEADERS)
+  file(READ "${header}" text)
+  string(REGEX MATCHALL "\n(const )?[a-zA-Z_*]+ (magma|magmablas|lapack)_[a-z0-9_]+\\(" found "${text}")
+  list(TRANSFORM found REPLACE ".* ([a-z0-9_]+)\\($" "\\1")
+  list(APPEND declared ${found})
+endforeach()
+if(NOT WITH_CUDA)
+  list(FILTER declared EXCLUDE REGEX "cuda|cublas")
+endif()
+
+execute_process(COMMAND "${NM}" --dynamic --defined-only "${LIBRARY}"
+  OUTPUT_VARIABLE table COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "[^ \n]+\n" exported "${table}")
+list(TRANSFORM exported STRIP)
+
+set(missing ${declared})
+set(extra ${exported})
+list(REMOVE_ITEM missing ${exported})
+list(REMOVE_ITEM extra ${declared})
+if(missing OR extra OR NOT declared)
+  message(FATAL_ERROR "Declared but not exported: ${missing}\nExported but not declared: ${extra}")
+endif()
