@@ -38,6 +38,8 @@ if(MAGMA_BUILD_BENCHMARKS)
 endif()
 if(MAGMA_BUILD_TESTS)
   add_subdirectory(testing/install)
+  # Fully optimised, the tests would take longer to compile than to run.
+  tephra_add_flags_below(testing/unit "${MAGMA_TEST_FLAGS}")
 endif()
 
 include(cmake/Install.cmake)

@@ -24,6 +24,16 @@ if(MAGMA_SANITIZE)
   add_link_options(${TEPHRA_SANITIZER_FLAGS})
 endif()
 
+# Adds flags to every target in and below a folder. They override the build type's.
+function(tephra_add_flags_below folder flags)
+  get_property(targets DIRECTORY "${folder}" PROPERTY BUILDSYSTEM_TARGETS)
+  set_property(TARGET ${targets} APPEND PROPERTY COMPILE_OPTIONS "SHELL:${flags}")
+  get_property(children DIRECTORY "${folder}" PROPERTY SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    tephra_add_flags_below("${child}" "${flags}")
+  endforeach()
+endfunction()
+
 if(MAGMA_ENABLE_CUDA)
   include("${CMAKE_CURRENT_LIST_DIR}/GpuTarget.cmake")
   tephra_read_gpu_target("${GPU_TARGET}" gpu_architectures gpu_flags)

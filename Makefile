@@ -1,0 +1,78 @@
+# A front end to CMake. Settings come from make.inc or the command line: see docs/install.md.
+
+-include make.inc
+
+BUILD ?= build
+JOBS ?= $(shell nproc)
+DEMO_SIZE ?= 2048
+RESULT ?= $(shell date +%Y-%m-%d-%H%M)
+
+# A package is not needed where the command after its colon exists.
+PACKAGES ?= g++:g++ cmake:cmake ninja-build:ninja pkg-config:pkg-config \
+  $(if $(OPENBLASDIR),,libopenblas-dev) liblapacke-dev nlohmann-json3-dev libcli11-dev \
+  libgtest-dev libbenchmark-dev
+
+options := GPU_TARGET MAGMA_ENABLE_CUDA MAGMA_BUILD_TESTERS MAGMA_BUILD_TESTS \
+  MAGMA_BUILD_BENCHMARKS MAGMA_WERROR MAGMA_SANITIZE MAGMA_TEST_FLAGS CMAKE_BUILD_TYPE
+
+# $(call forward,<make variable>,<CMake variable>[,<suffix>]) is empty unless the user set it.
+forward = $(if $($1),-D$2='$(strip $($1))$3')
+settings = $(foreach option,$(options),$(call forward,$(option),$(option))) \
+  $(call forward,prefix,CMAKE_INSTALL_PREFIX) $(call forward,OPENBLASDIR,CMAKE_PREFIX_PATH) \
+  $(call forward,CUDADIR,CMAKE_CUDA_COMPILER,/bin/nvcc) \
+  $(call forward,CFLAGS,CMAKE_C_FLAGS) $(call forward,CXXFLAGS,CMAKE_CXX_FLAGS) \
+  $(call forward,NVCCFLAGS,CMAKE_CUDA_FLAGS) $(CMAKE_FLAGS)
+
+# CMake reads these when it creates a build folder.
+export CC CXX
+export CMAKE_GENERATOR ?= Ninja
+compile = cmake --build $(BUILD) --parallel $(JOBS)
+demos := testing_dgetrf_gpu testing_dgeqrf_gpu testing_dpotrf_gpu
+venv = $(BUILD)/venv
+
+.PHONY: all configure lib demo check install bench report check-report lint clean
+.NOTPARALLEL:
+
+all: configure
+	$(compile)
+
+configure:
+	@tools/install-packages $(PACKAGES)
+	cmake -B $(BUILD) $(strip $(settings))
+
+lib: configure
+	$(compile) --target magma magma_static
+
+demo: configure
+	$(compile) --target $(demos)
+	@for demo in $(demos); do echo; $(BUILD)/testing/$$demo -n $(DEMO_SIZE) || exit; done
+
+check: all
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
+
+install: all
+	cmake --install $(BUILD)
+
+bench: configure
+	$(compile) --target bench_factor
+	@mkdir -p benchmarks/results
+	$(BUILD)/benchmarks/bench_factor --benchmark_out=benchmarks/results/$(RESULT).json $(BENCH_FLAGS)
+
+report: $(venv)/ready
+	$(venv)/bin/python -m benchmarks.report
+
+check-report: $(venv)/ready
+	$(venv)/bin/python -m unittest benchmarks.report.test_report
+
+lint: configure $(venv)/ready
+	@tools/install-packages git:git clang-format-14 clang-tidy-22
+	PATH="$(abspath $(venv))/bin:$$PATH" tools/lint $(BUILD)
+
+clean:
+	cmake --build $(BUILD) --target clean
+
+$(venv)/ready: tools/requirements.txt
+	@python3 -c 'import ensurepip' 2>/dev/null || tools/install-packages python3-venv
+	python3 -m venv $(venv)
+	$(venv)/bin/pip install --quiet --requirement $<
+	touch $@
