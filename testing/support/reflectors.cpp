@@ -6,27 +6,31 @@
 #include "support/trapezoid.hpp"
 
 namespace tephra::support {
+namespace {
 
+// The upper triangular T with H(1) ... H(k) = I - V T V'. Its column j is -tau(j) T V' v(j).
 template <Scalar T>
 Matrix<T> triangular_factor(HostView<const T> panel, std::span<const T> tau) {
-  const Index width = panel.cols();
-  Matrix<T> t(width, width);
-  const Trapezoid<T> v{panel, Uplo::lower, Diagonal::ones};
-  for (Index j = 0; j < width; ++j) {
-    for (Index i = j; i < width; ++i) t(i, j) = v(i, j);
-  }
-  const Matrix<T> gram(width, width);
-  Lapack<T>::herk(Uplo::upper, Op::adjoint, 1, t, 0, gram);
-  Lapack<T>::herk(Uplo::upper, Op::adjoint, 1, panel.rows_from(width), 1, gram);
-
-  // Column j of T is -tau(j) T V' v(j).
-  Lapack<T>::fill(Part::all, T{}, T{}, t);
-  for (Index j = 0; j < width; ++j) {
+  const auto gram = reflector_products(panel);
+  Matrix<T> t(panel.cols(), panel.cols());
+  for (Index j = 0; j < t.cols(); ++j) {
     Lapack<T>::gemm(Op::none, Op::none, -tau[j], t.block(0, 0, j, j), gram.block(0, j, j, 1), T{},
                     t.block(0, j, j, 1));
     t(j, j) = tau[j];
   }
   return t;
+}
+
+}  // namespace
+
+template <Scalar T>
+Matrix<T> reflector_products(HostView<const T> panel) {
+  const auto [top, bottom] = panel.split_rows(panel.cols());
+  Matrix<T> gram(panel.cols(), panel.cols());
+  Lapack<T>::herk(Uplo::upper, Op::adjoint, 1,
+                  Trapezoid<T>{top, Uplo::lower, Diagonal::ones}.dense(), 0, gram);
+  Lapack<T>::herk(Uplo::upper, Op::adjoint, 1, bottom, 1, gram);
+  return gram;
 }
 
 template <Scalar T>
@@ -57,8 +61,8 @@ void Reflectors<T>::apply(Op op, HostView<T> x) const {
   }
 }
 
-#define TEPHRA_INSTANTIATE(T)                                                     \
-  template Matrix<T> triangular_factor<T>(HostView<const T>, std::span<const T>); \
+#define TEPHRA_INSTANTIATE(T)                                  \
+  template Matrix<T> reflector_products<T>(HostView<const T>); \
   template class Reflectors<T>;
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 

@@ -9,9 +9,9 @@
 
 namespace tephra::support {
 
-// The upper triangular T with H(1) ... H(k) = I - V T V'. V lies below the diagonal of `panel`.
+// The upper triangle of V'V, and zeros below it. V lies below the diagonal of `panel`.
 template <Scalar T>
-Matrix<T> triangular_factor(HostView<const T> panel, std::span<const T> tau);
+Matrix<T> reflector_products(HostView<const T> panel);
 
 // Keeps each block's T, which ORMQR would form again at every call. `factors` must outlive it.
 template <Scalar T>

@@ -6,10 +6,17 @@
 
 #include "lapack/lapack.hpp"
 #include "support/magnitude.hpp"
-#include "support/matrix.hpp"
 #include "support/parallel.hpp"
 
 namespace tephra::support {
+
+template <Scalar T>
+Matrix<T> Trapezoid<T>::dense() const {
+  Matrix<T> result(entries.rows(), entries.cols());
+  Lapack<T>::copy(part_of(uplo), entries, result);
+  for (Index j = 0; j < std::min(result.rows(), result.cols()); ++j) result(j, j) = (*this)(j, j);
+  return result;
+}
 
 // By GEMM on block columns, because TRMM shares out only the few columns of x among its threads.
 template <Scalar T>
@@ -20,14 +27,10 @@ void Trapezoid<T>::multiply_add(Op op, T alpha, HostView<const T> x, HostView<T>
                     y.rows(op == Op::none ? rows : cols));
   };
   const Index k = std::min(entries.rows(), entries.cols());
-  const Index width = std::min<Index>(k, k > 4096 ? 256 : 64);
-  const Matrix<T> triangle(width, width);
+  const Index width = k > 4096 ? 256 : 64;
   for (Index first = 0; first < k; first += width) {
     const Range cols{first, std::min(first + width, k)};
-    for (Index j = 0; j < cols.size(); ++j) {
-      for (Index i = 0; i < cols.size(); ++i) triangle(i, j) = (*this)(first + i, first + j);
-    }
-    add(triangle.block(0, 0, cols.size(), cols.size()), cols, cols);
+    add(Trapezoid{entries.block(cols, cols), uplo, diagonal}.dense(), cols, cols);
     const Range rows = uplo == Uplo::lower ? Range{cols.end, entries.rows()} : Range{0, first};
     add(entries.block(rows, cols), rows, cols);
   }

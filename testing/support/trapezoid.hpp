@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/options.hpp"
-#include "core/view.hpp"
+#include "support/matrix.hpp"
 
 namespace tephra::support {
 
@@ -20,6 +20,8 @@ struct Trapezoid {
     if (diagonal == Diagonal::real_part) return std::real(entries(row, col));
     return diagonal == Diagonal::ones ? T{1} : T{};
   }
+
+  Matrix<T> dense() const;
 
   // y <- y + alpha op(this) x.
   void multiply_add(Op op, T alpha, HostView<const T> x, HostView<T> y) const;

@@ -1,0 +1,175 @@
+#include "driver/options.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+#include <limits>
+
+#include "core/error.hpp"
+#include "driver/routine.hpp"
+#include "driver/sizes.hpp"
+
+namespace tephra::tester {
+namespace {
+
+using support::Kind;
+
+template <class... Pieces>
+[[noreturn]] void refuse(const Pieces&... cause) {
+  throw Error(Status::illegal_value, cause...);
+}
+
+// The flags that need work before they become Options.
+struct Raw {
+  std::vector<std::string> sizes;
+  std::string matrix;
+  Index seed = 1;
+  int devices = 1;
+  int batch = 1;
+};
+
+std::string kind_names() {
+  std::string names;
+  for (const auto& kind : support::kinds)
+    names.append(names.empty() ? "" : ", ").append(kind.first);
+  return names;
+}
+
+Kind parse_kind(const std::string& name) {
+  for (const auto& [known, kind] : support::kinds) {
+    if (name == known) return kind;
+  }
+  // MAGMA's names.
+  if (name == "rand" || name == "rands") return Kind::uniform;
+  if (name == "randn") return Kind::normal;
+  if (name == "rand_dominant") return Kind::dominant;
+  refuse("--matrix ", name, ": the kinds are ", kind_names());
+}
+
+void declare(CLI::App& app, const Routine& routine, Options& options, Raw& raw) {
+  std::string versions;
+  for (std::size_t i = 0; i < routine.versions.size(); ++i) {
+    versions += concat(i == 0 ? "" : ", ", i + 1, ": ", routine.versions[i].routine);
+  }
+  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  auto* file = app.add_option("--file", options.file, "Factor this Matrix Market file");
+  app.add_option("-n,-N,--range", raw.sizes, "m[,n], each a number or start:end:step; repeatable")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->excludes(file);
+  app.add_option("--matrix", raw.matrix, kind_names())->excludes(file);
+  app.add_option("--cond", options.recipe.condition,
+                 "The condition number of cond, or the spread of graded and badly-scaled")
+      ->excludes(file);
+  app.add_option("--seed", raw.seed, "Selects the generated matrix")->excludes(file);
+  app.add_option("--version", options.version, versions);
+  auto* lower = app.add_flag("-L")->description("Factor the lower triangle (the default)");
+  auto* upper = app.add_flag("-U")->description("Factor the upper triangle")->excludes(lower);
+  app.add_flag("-c,--check,!--no-check", options.check, "Check the factors (the default)");
+  app.add_flag("--check2", options.solve, "Also check by solving; -c2 for short");
+  app.add_option("--nrhs", options.right_hand_sides, "Right-hand sides for -c2");
+  app.add_option("--tol", options.tolerance, "A ratio passes below this (30)");
+  app.add_flag("-l,--lapack", options.lapack, "Also time LAPACK on the CPU");
+  app.add_option("--niter", options.iterations, "Runs of each size");
+  app.add_option("--dev", options.device, "The logical device");
+  app.add_option("--align", options.alignment, "Round the leading dimension up to a multiple (32)");
+  app.add_flag("--json", options.json, "Print one JSON document instead of the table");
+
+  // Known, so that a refusal can give the cause, but left out of the help.
+  app.add_option("--ngpu", raw.devices)->group("");
+  app.add_option("--batch", raw.batch)->group("");
+  if (!routine.positive_definite) {
+    lower->group("");
+    upper->group("");
+  }
+}
+
+void refuse_bad_values(const CLI::App& app, const Routine& routine, const Options& options) {
+  if (options.version < 1 || options.version > std::ssize(routine.versions)) {
+    refuse("--version must be from 1 to ", routine.versions.size());
+  }
+  if (options.iterations < 1) refuse("--niter must be at least 1");
+  if (options.alignment < 1) refuse("--align must be at least 1");
+  if (options.right_hand_sides < 1) refuse("--nrhs must be at least 1");
+  if (!std::isfinite(options.tolerance) || options.tolerance <= 0)
+    refuse("--tol must be a positive number");
+  const double condition = options.recipe.condition;
+  if (app.count("--cond") > 0 && (!std::isfinite(condition) || condition < 1)) {
+    refuse("--cond must be a number of at least 1");
+  }
+  if (app.count("--file") > 0 && options.file.empty()) refuse("--file needs the name of a file");
+}
+
+void refuse_inapplicable(const CLI::App& app, const Routine& routine, const Options& options,
+                         const Raw& raw) {
+  const std::string& name = routine.versions[options.version - 1].routine;
+  if (raw.devices != 1) {
+    refuse("--ngpu ", raw.devices, " does not apply: ", name, " uses one device, chosen by --dev");
+  }
+  if (app.count("--batch") > 0) refuse("--batch does not apply: ", name, " factors one matrix");
+  if (!routine.positive_definite && app.count("-L") + app.count("-U") > 0) {
+    refuse("-L and -U do not apply: ", name, " factors the whole matrix");
+  }
+  if (app.count("--nrhs") > 0 && !options.solve) {
+    refuse("--nrhs does not apply: ", name, " solves nothing without -c2");
+  }
+  if (options.solve && !options.check) refuse("-c2 contradicts --no-check");
+  if (app.count("--cond") > 0 && !takes_condition(options.recipe.kind)) {
+    refuse("--cond does not apply to --matrix ", raw.matrix, "; use cond, graded or badly-scaled");
+  }
+}
+
+}  // namespace
+
+std::optional<Options> parse_options(const Routine& routine, char precision,
+                                     std::vector<std::string> arguments) {
+  Options options;
+  Raw raw;
+  CLI::App app(concat("Times and checks magma_", precision, routine.name, "."),
+               concat("testing_", precision, routine.name));
+  app.footer("Exit status: 0 passed, 1 a check failed, 2 could not run, 3 not positive definite.");
+  declare(app, routine, options, raw);
+  // CLI11 would read -c2 as -c -2, and takes its arguments last to first.
+  std::replace(arguments.begin(), arguments.end(), std::string("-c2"), std::string("--check2"));
+  std::reverse(arguments.begin(), arguments.end());
+  try {
+    app.parse(arguments);
+  } catch (const CLI::CallForHelp&) {
+    std::cout << app.help();
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    refuse(error.what(), "; --help lists the flags");
+  }
+  refuse_bad_values(app, routine, options);
+
+  options.uplo = app.count("-U") > 0 ? Uplo::upper : Uplo::lower;
+  options.recipe.seed = raw.seed;
+  options.recipe.positive_definite = routine.positive_definite;
+  options.recipe.kind = routine.versions[options.version - 1].default_matrix;
+  if (app.count("--cond") > 0) options.recipe.kind = Kind::conditioned;
+  if (app.count("--matrix") > 0) options.recipe.kind = parse_kind(raw.matrix);
+  refuse_inapplicable(app, routine, options, raw);
+
+  if (raw.sizes.empty() && options.file.empty()) raw.sizes.emplace_back("1088:4160:1024");
+  for (const auto& text : raw.sizes) {
+    for (const Size size : parse_sizes(text)) {
+      require_suitable(routine, options, size);
+      options.sizes.push_back(size);
+    }
+  }
+  return options;
+}
+
+void require_suitable(const Routine& routine, const Options& options, Size size) {
+  if (size.rows == size.cols) return;
+  const auto shape = concat(size.rows, " x ", size.cols);
+  if (routine.positive_definite) refuse(routine.name, " needs a square matrix, not ", shape);
+  if (options.solve && (size.rows < size.cols || !routine.solves_tall_systems)) {
+    refuse("-c2 needs a square ", routine.solves_tall_systems ? "or tall " : "", "matrix, not ",
+           shape);
+  }
+}
+
+}  // namespace tephra::tester

@@ -1,0 +1,160 @@
+#include "driver/report.hpp"
+
+#include <magma_v2.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <iomanip>
+#include <iostream>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "core/error.hpp"
+
+namespace tephra::tester {
+namespace {
+
+using Json = nlohmann::ordered_json;
+constexpr int size_width = 8;
+constexpr int speed_width = 23;
+
+int width_of(const Ratio& ratio) { return std::max(static_cast<int>(ratio.heading.size()), 8) + 3; }
+
+double gigaflops(const Row& row, double seconds) {
+  return seconds > 0 ? row.flops / seconds / 1e9 : 0;
+}
+
+std::string speed(const Row& row, std::optional<double> seconds) {
+  if (!seconds) return "--- (     ---)";
+  return concat(std::fixed, std::setprecision(2), gigaflops(row, *seconds), " (",
+                std::setprecision(5), std::setw(8), *seconds, ")");
+}
+
+Json speed_as_json(const Row& row, std::optional<double> seconds) {
+  if (!seconds) return nullptr;
+  return {{"gflops", gigaflops(row, *seconds)}, {"seconds", *seconds}};
+}
+
+const char* name_of(Uplo uplo) { return uplo == Uplo::lower ? "lower" : "upper"; }
+
+}  // namespace
+
+Report::Report(const Routine& routine, char precision, const Options& options, Device device)
+    : routine_(routine),
+      options_(options),
+      function_(concat("magma_", precision, routine.versions[options.version - 1].routine)),
+      device_(std::move(device)),
+      ratios_(routine.ratios) {
+  if (options.solve) ratios_.push_back({"solve", "|b-Ax|/(m|A||x|)"});
+  if (!options.json) print_header();
+}
+
+void Report::add(Row row) {
+  row.ratios.resize(ratios_.size());
+  if (!options_.json) print_row(row);
+  rows_.push_back(std::move(row));
+}
+
+ExitStatus Report::finish() const {
+  if (options_.json) print_json();
+  ExitStatus status = ExitStatus::passed;
+  for (const Row& row : rows_) {
+    if (status != ExitStatus::failed && status_of(row) != ExitStatus::passed)
+      status = status_of(row);
+  }
+  return status;
+}
+
+ExitStatus Report::status_of(const Row& row) const {
+  for (const auto& ratio : row.ratios) {
+    if (ratio && !support::passes(*ratio, options_.tolerance)) return ExitStatus::failed;
+  }
+  const bool stopped = row.info > 0 && routine_.positive_definite;
+  return stopped ? ExitStatus::not_positive_definite : ExitStatus::passed;
+}
+
+std::string Report::verdict(const Row& row) const {
+  const ExitStatus status = status_of(row);
+  if (status == ExitStatus::failed) return "failed";
+  if (status == ExitStatus::not_positive_definite) return "not positive definite";
+  return options_.check ? "ok" : "unchecked";
+}
+
+void Report::print_header() const {
+  magma_print_environment();
+  std::fflush(stdout);
+  std::cout << "% " << function_;
+  if (routine_.positive_definite) std::cout << ", " << name_of(options_.uplo) << ",";
+  std::cout << " on device " << device_.number << ": " << device_.name;
+  if (device_.host) std::cout << " (no GPU is used; the GPU column times the CPU)";
+  if (options_.file.empty()) {
+    std::cout << "\n% matrix " << name_of(options_.recipe.kind) << ", seed "
+              << options_.recipe.seed;
+    if (options_.recipe.condition > 0) std::cout << ", cond " << options_.recipe.condition;
+  } else {
+    std::cout << "\n% matrix " << options_.file;
+  }
+  if (options_.check) {
+    std::cout << "\n% errors are in units of eps and pass below " << options_.tolerance
+              << "; above size " << support::full_check_limit
+              << " they are found with random vectors";
+  }
+  std::string headings =
+      concat('%', std::setw(size_width - 1), routine_.positive_definite ? 'N' : 'M');
+  if (!routine_.positive_definite) headings += concat(std::setw(size_width), 'N');
+  headings += concat(std::setw(speed_width), "CPU Gflop/s (sec)", std::setw(speed_width),
+                     "GPU Gflop/s (sec)");
+  for (const Ratio& ratio : ratios_) headings += concat(std::setw(width_of(ratio)), ratio.heading);
+  std::cout << '\n' << headings << "\n%" << std::string(headings.size() - 1, '=') << std::endl;
+}
+
+void Report::print_row(const Row& row) const {
+  std::cout << std::setw(size_width) << row.size.rows;
+  if (!routine_.positive_definite) std::cout << ' ' << std::setw(size_width - 1) << row.size.cols;
+  std::cout << std::setw(speed_width) << speed(row, row.cpu_seconds) << std::setw(speed_width)
+            << speed(row, row.seconds);
+  for (std::size_t i = 0; i < ratios_.size(); ++i) {
+    const auto& ratio = row.ratios[i];
+    std::cout << std::setw(width_of(ratios_[i]))
+              << (ratio ? concat(std::scientific, std::setprecision(2), *ratio) : "---");
+  }
+  std::cout << "   " << verdict(row);
+  if (row.info > 0) {
+    std::cout << (routine_.positive_definite ? " (info " : " (U is singular: info ") << row.info
+              << ')';
+  }
+  std::cout << std::endl;
+}
+
+void Report::print_json() const {
+  Json document;
+  document["routine"] = function_;
+  if (routine_.positive_definite) document["uplo"] = name_of(options_.uplo);
+  document["device"] = {{"number", device_.number},
+                        {"backend", device_.host ? "host" : "cuda"},
+                        {"name", device_.name}};
+  if (options_.file.empty()) {
+    document["matrix"] = {{"kind", name_of(options_.recipe.kind)}, {"seed", options_.recipe.seed}};
+    if (options_.recipe.condition > 0) document["matrix"]["cond"] = options_.recipe.condition;
+  } else {
+    document["matrix"]["file"] = options_.file;
+  }
+  document["tolerance"] = options_.tolerance;
+  for (const Row& row : rows_) {
+    Json ratios = Json::object();
+    for (std::size_t i = 0; i < ratios_.size(); ++i) {
+      if (const auto& ratio = row.ratios[i]) ratios[ratios_[i].key] = *ratio;
+    }
+    document["results"].push_back({{"m", row.size.rows},
+                                   {"n", row.size.cols},
+                                   {"cpu", speed_as_json(row, row.cpu_seconds)},
+                                   {"gpu", speed_as_json(row, row.seconds)},
+                                   {"info", row.info},
+                                   {"ratios", ratios},
+                                   {"status", verdict(row)}});
+  }
+  // A file's name need not be UTF-8.
+  std::cout << document.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+}
+
+}  // namespace tephra::tester

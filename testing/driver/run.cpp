@@ -1,0 +1,123 @@
+#include "driver/run.hpp"
+
+#include <chrono>
+#include <iostream>
+#include <utility>
+
+#include "core/error.hpp"
+#include "driver/device.hpp"
+#include "driver/report.hpp"
+#include "support/matrix_market.hpp"
+#include "support/routines.hpp"
+#include "support/solve.hpp"
+
+namespace tephra::tester {
+namespace {
+
+using support::Magma;
+using support::Matrix;
+
+template <class Work>
+double seconds_for(Work work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+// Cholesky reads one triangle, and would silently factor another matrix than the file's.
+template <Scalar T>
+void require_hermitian(const std::string& file, HostView<const T> a) {
+  for (Index j = 0; j < a.cols(); ++j) {
+    for (Index i = j; i < a.rows(); ++i) {
+      if (a(i, j) == conjugate(a(j, i))) continue;
+      throw Error(Status::illegal_value, file, " is not ",
+                  ComplexScalar<T> ? "Hermitian" : "symmetric", ", as Cholesky needs: see entry (",
+                  i + 1, ", ", j + 1, ")");
+    }
+  }
+}
+
+template <Scalar T>
+void measure(const Options& options, const TrialFactory<T>& make_trial, HostView<const T> a,
+             Report& report) {
+  const Size size{a.rows(), a.cols()};
+  const support::DeviceMatrix<T> on_device(size.rows, size.cols, options.alignment);
+  const auto trial = make_trial(options, size);
+  const auto factors =
+      options.check || options.lapack ? Matrix<T>(size.rows, size.cols) : Matrix<T>();
+
+  // The first call at a size loads kernels and grows the library's workspace.
+  Magma<T>::upload(a, on_device);
+  trial->factor(on_device);
+
+  for (int iteration = 0; iteration < options.iterations; ++iteration) {
+    Row row;
+    row.size = size;
+    row.flops = trial->flops();
+    Magma<T>::upload(a, on_device);
+    row.seconds = seconds_for([&] { row.info = trial->factor(on_device); });
+    if (options.check) {
+      Magma<T>::download(on_device, factors);
+      row.ratios = trial->check(a, factors, row.info, on_device);
+    }
+    if (options.solve && row.info == 0) {
+      row.ratios.emplace_back(support::solve_ratio<T>(
+          a, options.right_hand_sides, [&](HostView<T> b) { trial->solve(factors, b); }));
+    }
+    if (options.lapack) {
+      support::copy<T>(a, factors);
+      row.cpu_seconds = seconds_for([&] { trial->factor_on_cpu(factors); });
+    }
+    report.add(std::move(row));
+  }
+}
+
+template <Scalar T>
+ExitStatus run_sizes(const Routine& routine, const TrialFactory<T>& make_trial,
+                     const Options& options) {
+  // Bad input is refused before a device starts.
+  Matrix<T> from_file;
+  if (!options.file.empty()) {
+    from_file = support::read_matrix_market<T>(options.file);
+    require_suitable(routine, options, {from_file.rows(), from_file.cols()});
+    if (routine.positive_definite) require_hermitian<T>(options.file, from_file);
+  }
+  const auto require_memory = [&](int copies) {
+    for (const Size size : options.sizes) {
+      support::require_host_memory(size.rows, size.cols, sizeof(T), copies);
+    }
+  };
+  const int copies = options.check || options.lapack ? 2 : 1;
+  require_memory(copies);
+
+  const Library library;
+  const Device device = select_device(options.device);
+  if (device.host) require_memory(copies + 1);
+  Report report(routine, precision_letter<T>, options, device);
+  if (!options.file.empty()) measure<T>(options, make_trial, from_file, report);
+  for (const Size size : options.sizes) {
+    measure<T>(options, make_trial, support::generate<T>(options.recipe, size.rows, size.cols),
+               report);
+  }
+  return report.finish();
+}
+
+}  // namespace
+
+template <Scalar T>
+int run(const Routine& routine, const TrialFactory<T>& make_trial, const Arguments& arguments) {
+  try {
+    const auto options = parse_options(routine, precision_letter<T>, arguments);
+    return static_cast<int>(options ? run_sizes(routine, make_trial, *options)
+                                    : ExitStatus::passed);
+  } catch (const std::exception& error) {
+    std::cerr << "testing_" << precision_letter<T> << routine.name << ": " << error.what() << '\n';
+    return static_cast<int>(ExitStatus::cannot_run);
+  }
+}
+
+#define TEPHRA_INSTANTIATE(T) \
+  template int run<T>(const Routine&, const TrialFactory<T>&, const Arguments&);
+TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
+
+}  // namespace tephra::tester

@@ -1,0 +1,67 @@
+// testing_Xpotrf_gpu: Cholesky.
+#include "driver/run.hpp"
+#include "lapack/lapack.hpp"
+#include "support/flops.hpp"
+#include "support/routines.hpp"
+#include "testers.hpp"
+
+namespace tephra::tester {
+namespace {
+
+using support::CholeskyForm;
+
+template <class T>
+class CholeskyTrial final : public Trial<T> {
+ public:
+  CholeskyTrial(const Options& options, Size size)
+      : form_(static_cast<CholeskyForm>(options.version - 1)), uplo_(options.uplo), n_(size.rows) {}
+
+  double flops() const override { return support::cholesky_flops<T>(n_); }
+
+  Index factor(DeviceView<T> a) override { return support::Magma<T>::potrf(form_, uplo_, a); }
+
+  void factor_on_cpu(HostView<T> a) override { Lapack<T>::potrf(uplo_, a); }
+
+  // A positive info must be true, and the minor before it must still be factored.
+  std::vector<std::optional<double>> check(HostView<const T> a, HostView<T> factors, Index info,
+                                           DeviceView<T> /*scratch*/) override {
+    if (info > n_ || (info > 0 && clearly_positive_definite(a.block(0, 0, info, info)))) {
+      return {std::numeric_limits<double>::infinity()};
+    }
+    const Range done{0, info > 0 ? info - 1 : n_};
+    return {support::cholesky_ratio<T>(uplo_, a.block(done, done), factors.block(done, done))};
+  }
+
+  void solve(HostView<const T> factors, HostView<T> b) const override {
+    const bool lower = uplo_ == Uplo::lower;
+    Lapack<T>::trsm(Side::left, uplo_, lower ? Op::none : Op::adjoint, Diag::non_unit, factors, b);
+    Lapack<T>::trsm(Side::left, uplo_, lower ? Op::adjoint : Op::none, Diag::non_unit, factors, b);
+  }
+
+ private:
+  // Whether LAPACK factors it even after its diagonal has lost more than rounding can take.
+  bool clearly_positive_definite(HostView<const T> a) const {
+    const double margin =
+        support::ratio_limit * static_cast<double>(a.rows()) * support::epsilon<T>;
+    const auto shift = static_cast<Real<T>>(support::one_norm<T>(a, margin));
+    const auto shifted = support::Matrix<T>::copy_of(a);
+    for (Index j = 0; j < a.rows(); ++j) shifted(j, j) -= shift;
+    return Lapack<T>::potrf(uplo_, shifted) == 0;
+  }
+
+  CholeskyForm form_;
+  Uplo uplo_;
+  Index n_;
+};
+
+}  // namespace
+
+int potrf_gpu(char precision, int argc, char** argv) {
+  const Routine routine{.name = "potrf_gpu",
+                        .versions = {{"potrf_gpu"}, {"potrf_native"}},
+                        .ratios = {{"factorization", "|A-LL'|/(n|A|)"}},
+                        .positive_definite = true};
+  return run<CholeskyTrial>(routine, precision, {argv + 1, argv + argc});
+}
+
+}  // namespace tephra::tester
