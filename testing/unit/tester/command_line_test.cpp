@@ -1,0 +1,261 @@
+// The testers' flags, output and exit statuses. They run in this process, where the definitions at
+// the end of the file stand between them and the library, and can spoil a result.
+#include <dlfcn.h>
+#include <gtest/gtest.h>
+#include <magma_v2.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <fstream>
+#include <functional>
+#include <nlohmann/json.hpp>
+#include <sstream>
+#include <vector>
+
+#include "core/error.hpp"
+#include "testers.hpp"
+
+namespace tephra::tester {
+namespace {
+
+using Json = nlohmann::json;
+using Tester = int (*)(char, int, char**);
+
+struct Outcome {
+  int status;
+  std::string out;
+  std::string err;
+};
+
+Outcome run(Tester tester, const std::string& flags, char precision = 'd') {
+  std::vector<std::string> words{"tester"};
+  std::istringstream text(flags);
+  for (std::string word; text >> word;) words.push_back(word);
+  std::vector<char*> argv(words.size());
+  for (std::size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
+
+  ::testing::internal::CaptureStdout();
+  ::testing::internal::CaptureStderr();
+  const int status = tester(precision, static_cast<int>(argv.size()), argv.data());
+  return {status, ::testing::internal::GetCapturedStdout(),
+          ::testing::internal::GetCapturedStderr()};
+}
+
+// Errors are looked for on stderr, and everything else on stdout.
+void expect(const Outcome& outcome, int status, const std::string& text) {
+  EXPECT_EQ(outcome.status, status) << outcome.out << outcome.err;
+  EXPECT_NE((status == 2 ? outcome.err : outcome.out).find(text), std::string::npos)
+      << "no '" << text << "' in\n"
+      << outcome.out << outcome.err;
+}
+
+Json run_json(Tester tester, const std::string& flags) {
+  return Json::parse(run(tester, flags + " --json").out);
+}
+
+Outcome run_file(Tester tester, const std::string& content, const std::string& flags = "") {
+  const auto path = concat(::testing::TempDir(), "tephra_", getpid(), ".mtx");
+  std::ofstream(path) << "%%MatrixMarket matrix " << content;
+  auto outcome = run(tester, concat("--file ", path, ' ', flags));
+  std::remove(path.c_str());
+  return outcome;
+}
+
+TEST(Tester, PrintsAHeaderAndOneRowForEachRun) {
+  const auto outcome = run(getrf_gpu, "-n 30,20 -c --niter 2 --ngpu 1 --dev 0 --align 1");
+  expect(outcome, 0, "CPU Gflop/s (sec)      GPU Gflop/s (sec)");
+  const bool host = run_json(getrf_gpu, "-n 1")["device"]["backend"] == "host";
+  expect(outcome, 0, host ? "on device 0: host back end (no GPU is used" : "(cuda:");
+  std::istringstream lines(outcome.out);
+  int rows = 0;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with('%')) continue;
+    EXPECT_TRUE(line.starts_with("      30      20") && line.ends_with("   ok")) << line;
+    ++rows;
+  }
+  EXPECT_EQ(rows, 2);
+}
+
+TEST(Tester, ExpandsSizes) {
+  const auto document = run_json(getrf_gpu, "-n 0 -N 4:9:2,3 --range 9:1:-4,1:2:1 -n 2,5:5:0");
+  std::string sizes;
+  for (const auto& row : document["results"]) sizes += concat(row["m"], 'x', row["n"], ' ');
+  EXPECT_EQ(sizes, "0x0 4x3 6x3 8x3 9x1 5x2 2x5 ");
+}
+
+TEST(Tester, WritesJson) {
+  const auto document =
+      run_json(potrf_gpu, "-n 40 -U -l -c2 --nrhs 3 --cond 100 --seed 5 --tol 20");
+  EXPECT_EQ(document["routine"], "magma_dpotrf_gpu");
+  EXPECT_EQ(document["uplo"], "upper");
+  EXPECT_EQ(document["matrix"], (Json{{"kind", "cond"}, {"seed", 5}, {"cond", 100}}));
+  EXPECT_EQ(document["tolerance"], 20);
+  const auto& row = document["results"].at(0);
+  EXPECT_EQ(row["status"], "ok");
+  EXPECT_EQ(row["info"], 0);
+  EXPECT_TRUE(row["cpu"]["seconds"].is_number() && row["gpu"]["gflops"].is_number());
+  EXPECT_TRUE(row["ratios"]["factorization"] > 0 && row["ratios"]["solve"] > 0);
+}
+
+TEST(Tester, FollowsTheSeed) {
+  const auto ratios = [](const char* flags) {
+    return run_json(getrf_gpu, flags)["results"][0]["ratios"];
+  };
+  EXPECT_EQ(ratios("-n 50 --seed 2"), ratios("-n 50 --seed 2"));
+  EXPECT_NE(ratios("-n 50 --seed 2"), ratios("-n 50 --seed 3"));
+}
+
+TEST(Tester, RunsEveryVersion) {
+  const auto expect_versions = [](Tester tester, const std::vector<const char*>& names) {
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      expect(run(tester, concat("-n 0 -n 1 -n 70 -c2 -l --version ", i + 1), 'c'), 0,
+             concat("% magma_c", names[i]));
+    }
+  };
+  expect_versions(geqrf_gpu, {"geqrf_gpu", "geqrf2_gpu", "geqrf3_gpu"});
+  expect_versions(getrf_gpu, {"getrf_gpu", "getrf_native", "getrf_nopiv_gpu"});
+  expect_versions(potrf_gpu, {"potrf_gpu", "potrf_native"});
+}
+
+TEST(Tester, PassesOnEveryMatrixKind) {
+  for (const std::string kind : {"uniform", "normal", "dominant", "cond", "graded", "badly-scaled",
+                                 "triangular", "near-overflow", "near-underflow"}) {
+    for (const Tester tester : {geqrf_gpu, getrf_gpu, potrf_gpu}) {
+      expect(run(tester, "-n 70 -c2 --matrix " + kind, 's'), 0, "% matrix " + kind);
+    }
+  }
+  expect(run(geqrf_gpu, "-n 90,70 --matrix rank-deficient"), 0, " ok");
+  expect(run(potrf_gpu, "-n 70 --matrix rank-deficient"), 3, "not positive definite");
+}
+
+TEST(Tester, HonoursHelpToleranceAndNoCheck) {
+  expect(run(geqrf_gpu, "--help"), 0, "2: geqrf2_gpu");
+  expect(run(geqrf_gpu, "-n 40 -n 0 --tol 1e-9"), 1, " failed\n");
+  expect(run(geqrf_gpu, "-n 40 --no-check --tol 1e-9"), 0, " unchecked\n");
+}
+
+TEST(Tester, RefusesFlagsWithTheCause) {
+  const std::vector<std::pair<const char*, const char*>> refusals{
+      {"--ngpu 2", "getrf_gpu uses one device"},
+      {"--batch 10", "getrf_gpu factors one matrix"},
+      {"-U", "factors the whole matrix"},
+      {"--nrhs 2", "solves nothing without -c2"},
+      {"-n 5,4 -c2", "-c2 needs a square matrix, not 5 x 4"},
+      {"-c2 --no-check", "contradicts"},
+      {"--version 4", "from 1 to 3"},
+      {"--matrix hilbert", "the kinds are uniform, normal"},
+      {"--matrix normal --cond 10", "--cond does not apply"},
+      {"--cond 0.5", "at least 1"},
+      {"--tol nan", "--tol must be"},
+      {"--niter 0", "--niter must be"},
+      {"--align 0", "--align must be"},
+      {"--dev 8", "no such device"},
+      {"-n 1e3", "-n 1e3: expected m[,n]"},
+      {"-n 5,-1", "cannot be negative"},
+      {"-n 1:9", "start:end:step"},
+      {"-n 1:9:0", "never leads"},
+      {"-n 1,2,3", "no k"},
+      {"-n 3000000000", "too large"},
+      {"-n 2000000000", "GB of host memory"},
+      {"-n 5 --file a.mtx", "excludes"},
+      {"--file /no/such.mtx", "cannot read /no/such.mtx: No such file"},
+      {"--file /", "Is a directory"},
+      {"--fast", "--fast"},
+  };
+  for (const auto& [flags, cause] : refusals) expect(run(getrf_gpu, flags), 2, cause);
+  expect(run(potrf_gpu, "-n 5,4"), 2, "needs a square matrix");
+  expect(run(geqrf_gpu, "-n 4,5 -c2"), 2, "square or tall");
+}
+
+TEST(Tester, SaysWhatAFilesMatrixIs) {
+  const char* ones = "array real symmetric\n2 2\n1\n1\n1\n";
+  expect(run_file(geqrf_gpu, ones), 0, " ok\n");
+  expect(run_file(getrf_gpu, ones, "-c2"), 0, " ok (U is singular: info 2)\n");
+  expect(run_file(potrf_gpu, ones), 3, " not positive definite (info 2)\n");
+
+  const char* needs_pivots = "array real general\n2 2\n1e-20\n1\n2\n1\n";
+  expect(run_file(getrf_gpu, needs_pivots), 0, " ok\n");
+  expect(run_file(getrf_gpu, needs_pivots, "--version 3"), 1, " failed\n");
+  expect(run_file(potrf_gpu, needs_pivots), 2, "is not symmetric");
+  expect(run_file(geqrf_gpu, "array complex general\n1 1\n1 1\n"), 2,
+         "line 1: the matrix is complex");
+}
+
+// What the wrapped routine wrote.
+struct Written {
+  double* a;
+  magma_int_t ld;
+  double* dt;
+  magma_int_t* info;
+};
+std::function<void(const Written&)> spoil;
+
+void nudge(double* on_device) {
+  double value = 0;
+  magma_dgetvector(1, on_device, 1, &value, 1, nullptr);
+  value += 1e-4;
+  magma_dsetvector(1, &value, 1, on_device, 1, nullptr);
+}
+
+class SpoiledResult : public ::testing::Test {
+  void TearDown() override { spoil = nullptr; }
+};
+
+TEST_F(SpoiledResult, InAFactorFailsTheFullAndTheSampledCheck) {
+  spoil = [](const Written& written) { nudge(written.a + 50 + 7 * std::ptrdiff_t{written.ld}); };
+  for (const char* size : {"-n 70", "-n 1100,70"}) {
+    expect(run(getrf_gpu, size), 1, " failed\n");
+    expect(run(geqrf_gpu, size), 1, " failed\n");
+  }
+  for (const char* size : {"-n 70", "-n 1025"}) expect(run(potrf_gpu, size), 1, " failed\n");
+}
+
+TEST_F(SpoiledResult, InTheBlocksOfQrFails) {
+  const auto at = [](bool r_block) {
+    return [=](const Written& written) {
+      nudge(written.dt + (r_block ? 71 : 1) * std::ptrdiff_t{magma_get_dgeqrf_nb(70, 70)});
+    };
+  };
+  for (const bool r_block : {false, true}) {
+    spoil = at(r_block);
+    const auto row = run_json(geqrf_gpu, "-n 70")["results"][0];
+    EXPECT_EQ(row["status"], "failed");
+    EXPECT_TRUE(row["ratios"]["blocks"] > 30 && row["ratios"]["factorization"] < 30) << row;
+  }
+  spoil = [](const Written& written) { nudge(written.a); };
+  expect(run(geqrf_gpu, "-n 70"), 1, " failed\n");
+}
+
+TEST_F(SpoiledResult, InInfoFails) {
+  spoil = [](const Written& written) { *written.info = 5; };
+  expect(run(getrf_gpu, "-n 70"), 1, " failed");
+  expect(run(potrf_gpu, "-n 70"), 1, " failed");
+  spoil = [](const Written& written) { *written.info = MAGMA_ERR_DEVICE_ALLOC; };
+  expect(run(geqrf_gpu, "-n 70"), 2, "code -113");
+}
+
+template <class... Arguments>
+magma_int_t forward(const char* name, const Written& written, Arguments... arguments) {
+  using Routine = magma_int_t (*)(Arguments..., magma_int_t*);
+  reinterpret_cast<Routine>(dlsym(RTLD_NEXT, name))(arguments..., written.info);
+  if (spoil) spoil(written);
+  return *written.info;
+}
+
+}  // namespace
+}  // namespace tephra::tester
+
+magma_int_t magma_dgetrf_gpu(magma_int_t m, magma_int_t n, double* dA, magma_int_t ldda,
+                             magma_int_t* ipiv, magma_int_t* info) {
+  return tephra::tester::forward(__func__, {dA, ldda, nullptr, info}, m, n, dA, ldda, ipiv);
+}
+
+magma_int_t magma_dpotrf_gpu(magma_uplo_t uplo, magma_int_t n, double* dA, magma_int_t ldda,
+                             magma_int_t* info) {
+  return tephra::tester::forward(__func__, {dA, ldda, nullptr, info}, uplo, n, dA, ldda);
+}
+
+magma_int_t magma_dgeqrf_gpu(magma_int_t m, magma_int_t n, double* dA, magma_int_t ldda,
+                             double* tau, double* dT, magma_int_t* info) {
+  return tephra::tester::forward(__func__, {dA, ldda, dT, info}, m, n, dA, ldda, tau, dT);
+}
