@@ -105,7 +105,9 @@ void Report::print_header() const {
   headings += concat(std::setw(speed_width), "CPU Gflop/s (sec)", std::setw(speed_width),
                      "GPU Gflop/s (sec)");
   for (const Ratio& ratio : ratios_) headings += concat(std::setw(width_of(ratio)), ratio.heading);
-  std::cout << '\n' << headings << "\n%" << std::string(headings.size() - 1, '=') << std::endl;
+  std::cout << '\n'
+            << headings << "\n%" << std::string(headings.size() - 1, '=') << '\n'
+            << std::flush;
 }
 
 void Report::print_row(const Row& row) const {
@@ -123,7 +125,7 @@ void Report::print_row(const Row& row) const {
     std::cout << (routine_.positive_definite ? " (info " : " (U is singular: info ") << row.info
               << ')';
   }
-  std::cout << std::endl;
+  std::cout << '\n' << std::flush;
 }
 
 void Report::print_json() const {

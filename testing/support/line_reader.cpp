@@ -33,6 +33,9 @@ bool LineReader::next() {
     if (text.find('\0') != std::string_view::npos) {
       fail("this is not ASCII or UTF-8 text; decompress or convert the file");
     }
+    if (text.find_first_not_of(blanks, text.find('\r')) != std::string_view::npos) {
+      fail("a carriage return inside the line; end lines with LF or CRLF");
+    }
     if (line_ == 1 && text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
     for (auto begin = text.find_first_not_of(blanks); begin != std::string_view::npos;) {
       const auto end = text.find_first_of(blanks, begin);

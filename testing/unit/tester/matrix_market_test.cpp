@@ -62,6 +62,7 @@ TEST(MatrixMarket, NamesTheLineAndTheCause) {
       {"2 2\n1\n", "line 1: expected the header"},
       {std::string("%\0%\0", 4), "line 1: this is not ASCII or UTF-8 text"},
       {general + std::string(70000, '1'), "line 2: the line is longer"},
+      {file("array real general\r1 1\r1\r"), "line 1: a carriage return inside the line"},
       {file("dense real general\n"), "line 1: unknown format 'dense'"},
       {file("array rational general\n"), "line 1: unknown field 'rational'"},
       {file("array real upper\n"), "line 1: unknown symmetry 'upper'"},

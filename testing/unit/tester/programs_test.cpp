@@ -22,6 +22,7 @@ Outcome run(const std::string& command, const std::string& settings = "") {
   const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../..";
   setenv("TESTERS", folder.c_str(), 1);
   Outcome outcome;
+  // NOLINTNEXTLINE(bugprone-command-processor): the commands are the literals below
   FILE* pipe = popen(concat(settings, " \"$TESTERS\"/", command, " 2>&1").c_str(), "r");
   if (pipe == nullptr) return outcome;
   for (int c = std::fgetc(pipe); c != EOF; c = std::fgetc(pipe))
