@@ -68,10 +68,12 @@ class CholeskySteps {
     // Only the triangle returns to the matrix: the other one may belong to someone else.
     const auto staged = work_.triangle.block(0, 0, leaf.size(), leaf.size());
     ops_.copy(Part::all, block(leaf, leaf), staged);
-    through_host(context_, "potrf", staged, work_.staging, {}, [&](HostView<T> copy) {
+    const auto copy = bring_to_host(context_, staged, work_.staging);
+    on_host({"potrf", {copy}}, [&] {
       const Index minor = Lapack<T>::potrf(uplo_, copy);
       if (minor != 0) cpu_info_ = leaf.begin + minor;
     });
+    ops_.queue().copy(copy, staged);
     ops_.copy(part_of(uplo_), staged, block(leaf, leaf));
   }
 

@@ -105,31 +105,35 @@ class LuSteps {
   void factor_window(Range panel, Range window) {
     for (Index j = window.begin; j < window.end; j += blocking_.leaf) {
       const Range leaf = window.piece(j, blocking_.leaf);
-      if (pivot_count_ > 0) {
-        factor_leaf(leaf, rows_from(j));
-      } else {
-        factor_leaf(leaf, leaf);
-        ops_.trsm(Side::right, Uplo::upper, Op::none, Diag::non_unit, a_.block(leaf, leaf),
-                  a_.block(rows_from(leaf.end), leaf));
-      }
+      factor_leaf(leaf);
       ops_.swap_and_solve(pivots(leaf), j, a_.block(rows_from(j), panel),
                           leaf.relative_to(panel.begin), window.end - panel.begin);
       subtract(leaf, {leaf.end, window.end}, ops_);
     }
   }
 
-  void factor_leaf(Range leaf, Range rows) {
-    const auto block = a_.block(rows, leaf);
+  void factor_leaf(Range leaf) {
+    const auto block = a_.block(rows_from(leaf.begin), leaf);
     if (!on_cpu()) {
       return ops_.lu_leaf(block, pivots(leaf), leaf.begin, work_.results.rows_from(pivot_count_));
     }
     const auto found = work_.host_results.rows(pivot_range(leaf));
-    through_host(context_, "getrf", block, work_.staging, found.region(), [&](HostView<T> copy) {
-      const Index zero_pivot =
-          found.empty() ? Lapack<T>::getrf_nopiv(copy) : Lapack<T>::getrf(copy, found, leaf.begin);
-      int& info = work_.host_results(pivot_count_);
-      if (zero_pivot != 0 && info == 0) info = static_cast<int>(leaf.begin + zero_pivot);
-    });
+    const auto copy = bring_to_host(context_, block, work_.staging);
+    bool factored = false;
+    if (!found.empty()) {
+      on_host({"getrf", {copy, found}},
+              [&] { factored = Lapack<T>::try_quick_getrf(copy, found, leaf.begin); });
+      if (!factored) bring_to_host(context_, block, work_.staging);
+    }
+    if (!factored) {
+      on_host({"getrf", {copy, found}}, [&] {
+        const Index zero_pivot = found.empty() ? Lapack<T>::getrf_nopiv(copy)
+                                               : Lapack<T>::getrf(copy, found, leaf.begin);
+        int& info = work_.host_results(pivot_count_);
+        if (zero_pivot != 0 && info == 0) info = static_cast<int>(leaf.begin + zero_pivot);
+      });
+    }
+    ops_.queue().copy(copy, block);
     ops_.queue().copy(found, pivots(leaf));
   }
 

@@ -116,8 +116,9 @@ class QrSteps {
       return ops_.qr_leaf(block, tau(leaf), v, gram(panel, kept, kept), work_.leaf_scratch);
     }
     const auto found = work_.host_tau.rows(leaf);
-    through_host(context_, "geqrf", block, work_.staging, found.region(),
-                 [&](HostView<T> copy) { Lapack<T>::geqrf(copy, found, work_.lapack_work); });
+    const auto copy = bring_to_host(context_, block, work_.staging);
+    on_host({"geqrf", {copy, found}}, [&] { Lapack<T>::geqrf(copy, found, work_.lapack_work); });
+    ops_.queue().copy(copy, block);
     ops_.queue().copy(found, tau(leaf));
     ops_.extract_reflectors(block, v);
     form_gram(panel, kept);

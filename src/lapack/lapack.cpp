@@ -40,6 +40,18 @@ Index checked(const char* routine, lapack_int info) {
   return info;
 }
 
+template <class Routine, Scalar T>
+Index pivoted_lu(Routine routine, HostView<T> a, HostView<int> pivots, Index origin) {
+  const auto turn = take_turn();
+  const Index info = checked("getrf", routine(LAPACK_COL_MAJOR, narrow(a.rows()), narrow(a.cols()),
+                                              a.data(), narrow(a.ld()), pivots.data()));
+  for (Index j = 0; j < pivots.rows(); ++j) {
+    // BLAS does not define the position of the maximum among NaNs.
+    pivots(j) = static_cast<int>(origin + std::clamp<Index>(pivots(j) - 1, j, a.rows() - 1));
+  }
+  return info;
+}
+
 }  // namespace
 
 template <Scalar T>
@@ -86,21 +98,21 @@ void Lapack<T>::fill(Part part, T off_diagonal, T diagonal, Out a) {
                                             diagonal, a.data(), narrow(a.ld())));
 }
 
-// getrf2, because OpenBLAS's own getrf is slower on panels and overflows on subnormal pivots.
 template <Scalar T>
 Index Lapack<T>::getrf(Out a, HostView<int> pivots, Index origin) {
-  const auto turn = take_turn();
-  const Index info = checked(
-      "getrf2", TEPHRA_LAPACKE(T, getrf2)(LAPACK_COL_MAJOR, narrow(a.rows()), narrow(a.cols()),
-                                          a.data(), narrow(a.ld()), pivots.data()));
-  for (Index j = 0; j < pivots.rows(); ++j) {
-    // BLAS does not define the position of the maximum among NaNs.
-    pivots(j) = static_cast<int>(origin + std::clamp<Index>(pivots(j) - 1, j, a.rows() - 1));
-  }
-  return info;
+  return pivoted_lu(TEPHRA_LAPACKE(T, getrf2), a, pivots, origin);
 }
 
-// LAPACK has no such routine. Callers pass small blocks, so elimination by columns is enough.
+template <Scalar T>
+bool Lapack<T>::try_quick_getrf(Out a, HostView<int> pivots, Index origin) {
+  pivoted_lu(TEPHRA_LAPACKE(T, getrf), a, pivots, origin);
+  for (Index j = 0; j < pivots.rows(); ++j) {
+    if (!std::isnormal(std::abs(a(j, j)))) return false;
+  }
+  return true;
+}
+
+// LAPACK has no such routine. Callers pass narrow blocks, so elimination by columns is enough.
 template <Scalar T>
 Index Lapack<T>::getrf_nopiv(Out a) {
   Index info = 0;

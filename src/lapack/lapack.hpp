@@ -22,6 +22,11 @@ struct Lapack {
   // LU with partial pivoting. Row j was swapped with row pivots(j) - origin.
   // Returns the 1-based column of the first zero pivot, or 0.
   static Index getrf(Out a, HostView<int> pivots, Index origin);
+
+  // The same by OpenBLAS's own routine, which is faster on narrow blocks but mishandles subnormal
+  // pivots. Returns false, with A spoiled, unless every pivot is a normal number.
+  static bool try_quick_getrf(Out a, HostView<int> pivots, Index origin);
+
   static Index getrf_nopiv(Out a);
 
   // Returns the order of the first leading minor that is not positive definite, or 0.

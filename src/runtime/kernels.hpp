@@ -61,7 +61,7 @@ class Kernels {
   // follows from tau and from the strictly lower triangle of `gram`, which is V' V.
   virtual void apply_t_adjoint(In gram, In tau, Out w) = 0;
 
-  // LU of at most leaf_width columns and no fewer rows. Without pivots A is square.
+  // LU of at most leaf_width columns and no fewer rows. Without pivots no rows are swapped.
   virtual void lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info) = 0;
 
   // QR of at most leaf_width columns and no fewer rows, in LAPACK's form. Unless they are empty,

@@ -1,31 +1,30 @@
-// Brings a block of a device matrix to the CPU and takes it back.
+// Brings a block of a device matrix to the CPU.
 #pragma once
 
 #include "runtime/context.hpp"
 
 namespace tephra {
 
-// Calls `work(copy)` on this thread once the panel queue has brought `block` into `buffer`, and
-// submits the copy back. `output` is any other memory that `work` writes and a queue reads.
-template <class T, class Work>
-void through_host(Context& context, const char* name, DeviceView<T> block, HostView<T> buffer,
-                  Region output, Work&& work) {
+// Never a power of two, which would put all columns in the same cache sets.
+constexpr Index staging_height(Index rows) { return round_up(rows, 16) + 8; }
+
+// Returns a copy of `block` in `buffer`, once the panel queue has brought it there.
+template <class T>
+HostView<T> bring_to_host(Context& context, DeviceView<T> block, HostView<T> buffer) {
   // Packed, so that a short block is as compact in the caches as it can be.
-  const HostView<T> copy(buffer.data(), block.rows(), block.cols(),
-                         std::min(buffer.ld(), round_up(block.rows(), 16) + 8));
+  const HostView<T> copy(buffer.data(), block.rows(), block.cols(), staging_height(block.rows()));
   Queue& queue = context.panel_queue();
   Event& arrived = context.event(Context::Signal::leaf_arrived);
   queue.copy(block, copy);
   queue.record(arrived);
   arrived.sync();
-  on_host({name, {copy, {output, true}}}, [&] { work(copy); });
-  queue.copy(copy, block);
+  return copy;
 }
 
-// The buffer for blocks of up to `rows` by `cols`. Its columns are not a power of two apart.
+// The buffer for blocks of up to `rows` by `cols`.
 template <class T>
 HostView<T> staging_buffer(Arena& arena, Index rows, Index cols) {
-  return arena.pinned<T>(round_up(rows, 16) + 8, cols);
+  return arena.pinned<T>(staging_height(rows), cols);
 }
 
 }  // namespace tephra
