@@ -37,8 +37,9 @@ struct Substitution {
   DeviceView<const T> tau;
 };
 
+// The largest triangle to give to `substitute` with this many right-hand sides.
 template <Scalar T>
-Index max_substitution_order(const Capabilities& card);
+Index max_substitution_order(const Capabilities& card, Index sides);
 
 template <Scalar T>
 void substitute(Stream& stream, const Substitution<T>& problem);

@@ -87,7 +87,6 @@ __global__ void __launch_bounds__(kThreads<N>, 4)
     cholesky_kernel(Strided<N> a, Progress progress, LeafReport report) {
   constexpr int kEdge = kTile<N>;
   await_previous_kernel();
-  admit_next_kernel();
   Tiles<N>& tiles = *shared_memory<Tiles<N>>();
   int i = from_first_thread(tiles, [&] { return atomicInc(progress.next_tile, gridDim.x - 1); });
   int j = 0;
@@ -133,6 +132,7 @@ __global__ void __launch_bounds__(kThreads<N>, 4)
     await_copies<0>();
   }
   __syncthreads();
+  admit_next_kernel();
   if (warp_index() == 0 && i != j) solve_tile(tiles.diagonal_row, tile);
   if (warp_index() == 0 && i == j) {
     report.note(j * kEdge, kEdge, 0, !factor_tile(tile, a.rows - j * kEdge));

@@ -5,13 +5,12 @@
 #include "magmablas/launch.cuh"
 
 namespace tephra::magmablas {
-int g_force = 0;  // KNOB
 namespace {
 
 template <class N>
-using Small = GemmShape<32, kTile<N>, 16, 16, 4>;
-using Medium = GemmShape<64, 16, 32, 32, 3>;
-using Large = GemmShape<128, 32, 64, 32, 1>;
+using Small = GemmShape<32, 32, kTile<N>, 16, 16, 4>;
+using Medium = GemmShape<64, 64, 16, 32, 32, 3>;
+using Large = GemmShape<128, 64, 16, 64, 32, 2>;
 
 constexpr int kSumWarps = 8;
 
@@ -45,7 +44,7 @@ void launch_tiles(Stream& stream, const GemmJob<N>& job, Index slices) {
   const Index stages = std::min<Index>(kStages, ceil_div(job.slice_depth, Tiling::kDepth));
   launch<gemm_kernel<N, Tiling, TransposeA, TransposeB>>(
       "gemm", stream,
-      {job.tiles * slices, Tiling::kThreads,
+      {job.tiles * slices * Tiling::kBlocksPerTile, Tiling::kThreads,
        stages * kStageEntries<N, Tiling, TransposeA, TransposeB> * sizeof(N)},
       job);
 }
@@ -53,6 +52,11 @@ void launch_tiles(Stream& stream, const GemmJob<N>& job, Index slices) {
 template <Scalar T>
 Index depth_of(const Product<T>& product) {
   return product.op_a == Op::none ? product.a.cols() : product.a.rows();
+}
+
+template <class T>
+bool is_aligned(DeviceView<T> a) {
+  return (reinterpret_cast<std::uintptr_t>(a.data()) | a.ld() * sizeof(T)) % 16 == 0;
 }
 
 template <class Tiling, Scalar T>
@@ -78,7 +82,8 @@ void multiply(Stream& stream, const Product<T>& product) {
   // Slice a deep product until its blocks fill the card.
   constexpr Index kMinSliceDepth = 96;
   const Index wanted =
-      std::min({Index{stream.card().multiprocessors} * Tiling::kBlocksPerSm / job.tiles,
+      std::min({Index{stream.card().multiprocessors} * Tiling::kBlocksPerSm /
+                    (job.tiles * Tiling::kBlocksPerTile),
                 depth / kMinSliceDepth,
                 Scratch::kPartialBytes / static_cast<Index>(c.rows * c.cols * sizeof(N))});
   if (wanted > 1 && depth > 4 * kMinSliceDepth) {
@@ -117,26 +122,22 @@ bool try_multiply(Stream& stream, const Product<T>& product) {
   const Index cols = product.c.cols();
   const double work = static_cast<double>(rows) * cols * depth;
   const bool thin = std::min({rows, cols, depth}) <= 32;
-  if (g_force == 4) return false;                                        // KNOB
-  if constexpr (std::same_as<T, double>) {                               // KNOB
-    if (g_force == 1) return multiply<Small<T>>(stream, product), true;  // KNOB
-    if (g_force == 2) return multiply<Medium>(stream, product), true;    // KNOB
-    if (g_force == 3) return multiply<Large>(stream, product), true;     // KNOB
-  }                                                                      // KNOB
   if (thin || work <= 1e8) {
     multiply<Small<Number<T>>>(stream, product);
     return true;
   }
   if constexpr (std::same_as<T, double>) {
     if (!stream.card().double_tensor) return false;
-    if (product.part != Part::all && rows * cols >= 4096 * 4096) {
+    // cuBLAS is a little faster on rectangles, which repays cutting a very large trapezoid into
+    // them, but loses a third of its speed on unaligned ones.
+    const bool aligned = is_aligned(product.a) && is_aligned(product.b) && is_aligned(product.c);
+    if (aligned && (product.part == Part::all || work > 1e11)) return false;
+    if (work >= 2e9 && std::min(rows, cols) >= 256) {
       multiply<Large>(stream, product);
-      return true;
-    }
-    if (product.part != Part::all || work <= 2e9) {
+    } else {
       multiply<Medium>(stream, product);
-      return true;
     }
+    return true;
   }
   return false;
 }

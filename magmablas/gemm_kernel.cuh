@@ -11,13 +11,16 @@ namespace tephra::magmablas {
 
 inline constexpr int kStages = 3;
 
-template <int Edge, int Depth, int WarpRows, int WarpCols, int BlocksPerSm>
+// Tiles are square, and Edge / Cols blocks share one.
+template <int Edge, int Cols, int Depth, int WarpRows, int WarpCols, int BlocksPerSm>
 struct GemmShape {
   static constexpr int kEdge = Edge;
+  static constexpr int kCols = Cols;
   static constexpr int kDepth = Depth;
   static constexpr int kWarpRows = WarpRows;
   static constexpr int kWarpCols = WarpCols;
-  static constexpr int kThreads = Edge / WarpRows * Edge / WarpCols * kWarpSize;
+  static constexpr int kBlocksPerTile = Edge / Cols;
+  static constexpr int kThreads = Edge / WarpRows * Cols / WarpCols * kWarpSize;
   static constexpr int kBlocksPerSm = BlocksPerSm;
 };
 
@@ -82,13 +85,15 @@ TEPHRA_DEVICE bool in_trapezoid(Part part, Index row, Index col) {
   return part == Part::all || (part == Part::lower ? row >= col : row <= col);
 }
 
-// One operand's share of a stage: kEdge rows of op(A), or columns of op(B), by kDepth. It keeps
+enum class Fetch { whole, guarded, nothing };
+
+// One operand's share of a stage: Edge rows of op(A), or columns of op(B), by kDepth. It keeps
 // the order of global memory, where either the depth or the edge is contiguous.
-template <class N, class Shape, bool DepthContiguous>
+template <class N, class Shape, int Edge, bool DepthContiguous>
 class OperandStream {
  public:
-  static constexpr int kRun = DepthContiguous ? Shape::kDepth : Shape::kEdge;
-  static constexpr int kLines = DepthContiguous ? Shape::kEdge : Shape::kDepth;
+  static constexpr int kRun = DepthContiguous ? Shape::kDepth : Edge;
+  static constexpr int kLines = DepthContiguous ? Edge : Shape::kDepth;
   static constexpr int kEntries = kLines * (kRun + kPadding);
 
   TEPHRA_DEVICE OperandStream(Matrix<const N> x, Index first_edge, Range depth) : ld_(x.ld) {
@@ -101,7 +106,7 @@ class OperandStream {
   }
 
   // Starts one of `Parts` equal shares of the next stage's copies.
-  template <int Parts>
+  template <int Parts, Fetch Mode = Fetch::guarded>
   TEPHRA_DEVICE void fetch(N* stage, int part) {
     constexpr int kShare = kLines / Parts;
     static_assert(kShare % kLineStep == 0);
@@ -110,11 +115,12 @@ class OperandStream {
     N* target = stage + line() * (kRun + kPadding) + offset();
 #pragma unroll
     for (int at = part * kShare; at < (part + 1) * kShare; at += kLineStep) {
-      copy_async<sizeof(N)>(target + at * (kRun + kPadding), next_ + at * ld_,
-                            at < lines_left ? sizeof(N) : 0);
+      copy_async<sizeof(N)>(target + at * (kRun + kPadding), next_,
+                            Mode == Fetch::whole || at < lines_left ? sizeof(N) : 0);
+      next_ += kLineStep * ld_;
     }
     if (part + 1 < Parts) return;
-    next_ += DepthContiguous ? Shape::kDepth : Shape::kDepth * ld_;
+    if constexpr (DepthContiguous) next_ += Shape::kDepth - kLines * ld_;
     depth_left_ -= Shape::kDepth;
   }
 
@@ -135,31 +141,34 @@ class OperandStream {
 };
 
 template <class N, class Shape, bool TransposeA, bool TransposeB>
-inline constexpr int kStageEntries =
-    OperandStream<N, Shape, TransposeA>::kEntries + OperandStream<N, Shape, !TransposeB>::kEntries;
+inline constexpr int kStageEntries = OperandStream<N, Shape, Shape::kEdge, TransposeA>::kEntries +
+                                     OperandStream<N, Shape, Shape::kCols, !TransposeB>::kEntries;
 
 template <class N, class Shape, bool TransposeA, bool TransposeB>
 __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocksPerSm)
     gemm_kernel(GemmJob<N> job) {
-  using StreamA = OperandStream<N, Shape, TransposeA>;
-  using StreamB = OperandStream<N, Shape, !TransposeB>;
+  using StreamA = OperandStream<N, Shape, Shape::kEdge, TransposeA>;
+  using StreamB = OperandStream<N, Shape, Shape::kCols, !TransposeB>;
   using Tile = WarpTile<N, Shape::kWarpRows, Shape::kWarpCols>;
   constexpr int kParts = Shape::kDepth / Tile::kDepth;
   constexpr int kWarpsDown = Shape::kEdge / Shape::kWarpRows;
 
+  const int tile = static_cast<int>(blockIdx.x) / Shape::kBlocksPerTile;
   int tile_row = 0;
   int tile_col = 0;
-  const bool has_work = job.order.locate(blockIdx.x % job.tiles, tile_row, tile_col);
-  const Index slice = blockIdx.x / job.tiles;
+  const bool has_work = job.order.locate(tile % job.tiles, tile_row, tile_col);
+  const Index slice = tile / job.tiles;
+  const Index block_top = Index{tile_row} * Shape::kEdge;
+  const Index block_left =
+      Index{tile_col} * Shape::kEdge + blockIdx.x % Shape::kBlocksPerTile * Shape::kCols;
   const Range depth = Range{0, job.depth}.piece(slice * job.slice_depth, job.slice_depth);
   const int steps = static_cast<int>(ceil_div(depth.size(), Shape::kDepth));
-  StreamA a(job.a, Index{tile_row} * Shape::kEdge, depth);
-  StreamB b(job.b, Index{tile_col} * Shape::kEdge, depth);
+  StreamA a(job.a, block_top, depth);
+  StreamB b(job.b, block_left, depth);
   const auto stage = [](int index) {
     return shared_memory<N>() + index * kStageEntries<N, Shape, TransposeA, TransposeB>;
   };
   await_previous_kernel();
-  admit_next_kernel();
   if (!has_work) return;
 
 #pragma unroll
@@ -173,26 +182,37 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocksPerSm)
 
   const int warp_row = warp_index() % kWarpsDown * Shape::kWarpRows;
   const int warp_col = warp_index() / kWarpsDown * Shape::kWarpCols;
-  const Index top = Index{tile_row} * Shape::kEdge + warp_row;
-  const Index left = Index{tile_col} * Shape::kEdge + warp_col;
+  const Index top = block_top + warp_row;
+  const Index left = block_left + warp_col;
   N* const corner = &job.c(top, left) + slice * job.slice_stride;
   const int rows = static_cast<int>(job.c.rows - top);
   const int cols = static_cast<int>(job.c.cols - left);
-  const int skew = static_cast<int>(top - left);
-  const auto is_written = [&](int i, int j) {
-    return i < rows && j < cols && in_trapezoid(job.order.part, skew + i, j);
+  // An entry is written where first_skew <= i - j <= last_skew.
+  const int diagonal = static_cast<int>(left - top);
+  const int first_skew = job.order.part == Part::lower ? diagonal : -Shape::kEdge;
+  const int last_skew = job.order.part == Part::upper ? diagonal : Shape::kEdge;
+  const auto for_each_written = [&](Tile& tile, auto visit) {
+    if (rows >= Shape::kWarpRows && cols >= Shape::kWarpCols && first_skew <= -Shape::kWarpCols &&
+        last_skew >= Shape::kWarpRows) {
+      tile.for_each_in(corner, 1, job.c.ld,
+                       [&](N& entry, N* stored, int, int) { visit(entry, stored); });
+    } else {
+      tile.for_each_in(corner, 1, job.c.ld, [&](N& entry, N* stored, int i, int j) {
+        if ((i < rows) & (j < cols) & (i - j >= first_skew) & (i - j <= last_skew))
+          visit(entry, stored);
+      });
+    }
   };
 
   // The sum starts from C, whose loads then overlap the first copies.
-  Tile sum;
-  const bool reads_c = !is_zero(job.beta);
-  sum.for_each([&](N& entry, int i, int j) {
-    entry = reads_c && is_written(i, j) ? corner[i + j * job.c.ld] : N{};
-  });
-  sum.for_each([&](N& entry, int, int) { entry = entry * (job.beta * job.sign); });
+  Tile sum{};
+  if (!is_zero(job.beta)) {
+    for_each_written(sum, [](N& entry, const N* stored) { entry = *stored; });
+    sum.for_each([&](N& entry, int, int) { entry = entry * (job.beta * job.sign); });
+  }
 
   int current = 0;
-  const auto run_step = [&](auto fetches) {
+  const auto run_step = [&](auto mode) {
     await_copies<kStages - 2>();
     __syncthreads();
     const N* ready = stage(current);
@@ -208,23 +228,30 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocksPerSm)
                            StreamB::entry(ready + StreamA::kEntries, warp_col + j, k));
           },
           part * Tile::kDepth);
-      if constexpr (fetches) {
-        a.template fetch<kParts>(vacant, part);
-        b.template fetch<kParts>(vacant + StreamA::kEntries, part);
+      if constexpr (mode != Fetch::nothing) {
+        a.template fetch<kParts, mode>(vacant, part);
+        b.template fetch<kParts, mode>(vacant + StreamA::kEntries, part);
       }
     }
     commit_copies();
     current = current == kStages - 1 ? 0 : current + 1;
   };
   int step = 0;
+  const auto run_until = [&](int end, auto mode) {
 #pragma unroll 1
-  for (; step < steps - (kStages - 1); ++step) run_step(std::true_type{});
-#pragma unroll 1
-  for (; step < steps; ++step) run_step(std::false_type{});
+    for (; step < end; ++step) run_step(mode);
+  };
+  if constexpr (Shape::kEdge >= 64) {
+    const bool inside =
+        block_top + Shape::kEdge <= job.c.rows && block_left + Shape::kCols <= job.c.cols;
+    const int whole_steps = inside ? static_cast<int>(depth.size() / Shape::kDepth) : 0;
+    run_until(whole_steps - (kStages - 1), std::integral_constant<Fetch, Fetch::whole>{});
+  }
+  run_until(steps - (kStages - 1), std::integral_constant<Fetch, Fetch::guarded>{});
+  admit_next_kernel();
+  run_until(steps, std::integral_constant<Fetch, Fetch::nothing>{});
 
-  sum.for_each([&](N& entry, int i, int j) {
-    if (is_written(i, j)) corner[i + j * job.c.ld] = entry * job.sign;
-  });
+  for_each_written(sum, [&](N entry, N* stored) { *stored = entry * job.sign; });
 }
 
 }  // namespace tephra::magmablas

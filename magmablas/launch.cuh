@@ -12,6 +12,7 @@
 namespace tephra::magmablas {
 
 inline constexpr int kMaxClusterBlocks = 16;
+inline constexpr int kSchedulers = 4;  // of a multiprocessor
 
 // How the blocks of a launch may wait for each other.
 enum class Team { none, cluster, grid };

@@ -79,7 +79,9 @@ class Election {
   TEPHRA_DEVICE static bool in_cluster() { return !AcrossGrid && gridDim.x > 1; }
 
   TEPHRA_DEVICE static const Candidate<N>& best_of(const Candidate<N>* candidates, int count) {
-    return candidates[winning_lane(lane_index() < count ? candidates[lane_index()].bid : Bid{})];
+    // Where no candidate has a claim, an idle lane may win.
+    const int lane = winning_lane(lane_index() < count ? candidates[lane_index()].bid : Bid{});
+    return candidates[min(lane, count - 1)];
   }
 
   TEPHRA_DEVICE const Candidate<N>& poll_cluster(const Candidate<N>& own, int col, int warps) {

@@ -5,7 +5,6 @@
 #include "magmablas/lu_election.cuh"
 
 namespace tephra::magmablas {
-int g_lu_warps = 4;  // KNOB
 namespace {
 
 constexpr int kRows = 2;
@@ -24,18 +23,15 @@ class Rows {
     for (int r = 0; r < kRows; ++r) {
       const int row = (blockIdx.x * kRows + r) * blockDim.x + threadIdx.x;
       position_[r] = row < a.rows ? row : -1;
-#pragma unroll
-      for (int c = 0; c < kWidth; ++c) entry_[r][c] = row < a.rows && c < a.cols ? a(row, c) : N{};
+      load_line(entry_[r], &a(row, 0), a.ld, row < a.rows ? static_cast<int>(a.cols) : 0);
     }
   }
 
   TEPHRA_DEVICE void store(Matrix<N> a) const {
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
-#pragma unroll
-      for (int c = 0; c < kWidth; ++c) {
-        if (position_[r] >= 0 && c < a.cols) a(position_[r], c) = entry_[r][c];
-      }
+      store_line(entry_[r], &a(position_[r], 0), a.ld,
+                 position_[r] >= 0 ? static_cast<int>(a.cols) : 0);
     }
   }
 
@@ -44,8 +40,8 @@ class Rows {
     Bid bids[kRows];
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
-      bids[r] = make_bid(entry_[r][at], position_[r]);
-      if (position_[r] < col || (!pivoting_ && position_[r] > col)) bids[r].high = 0;
+      bids[r] = make_bid(entry_[r][at], position_[r],
+                         (position_[r] == col) | (pivoting_ & (position_[r] > col)));
     }
     second_ = bids[1].beats(bids[0]);
     bid_ = second_ ? bids[1] : bids[0];
@@ -71,7 +67,8 @@ class Rows {
     N factor[kRows];
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
-      position_[r] = position_[r] == taken ? col : (position_[r] == col ? taken : position_[r]);
+      const bool swapped = (position_[r] == taken) | (position_[r] == col);
+      position_[r] ^= swapped ? taken ^ col : 0;
       factor[r] = divisor.divide(entry_[r][at]);
       if (position_[r] > col) entry_[r][at] = factor[r];
     }
@@ -134,7 +131,6 @@ __global__ void __launch_bounds__(kLuWarps* kWarpSize, 1)
     lu_leaf_kernel(Matrix<N> a, LeafReport report, Mailbox mail) {
   Election<N, AcrossGrid> election(mail);
   await_previous_kernel();
-  admit_next_kernel();
   Rows<N> rows(a, report.pivots != nullptr);
   election.open();
   rows.nominate(0, 0);
@@ -159,6 +155,7 @@ __global__ void __launch_bounds__(kLuWarps* kWarpSize, 1)
     }
     rows.rotate();
   }
+  admit_next_kernel();
   election.close();
   rows.store(a);
   if (blockIdx.x == 0 && warp_index() == 0) report.note(0, cols, own_position, own_zero);

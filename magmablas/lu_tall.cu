@@ -52,7 +52,8 @@ __global__ void __launch_bounds__(kThreads)
     if (row < col) continue;
     if (col > 0) eliminate(a, row, col - 1, divisor);
     if (col == a.cols) continue;
-    const Bid bid = make_bid(a(row, col), static_cast<int>(row));
+    const Bid bid =
+        make_bid(a(row, col), static_cast<int>(row), report.pivots != nullptr || row == col);
     if (bid.beats(best)) best = bid;
   }
   if (col == a.cols) return;
@@ -92,7 +93,8 @@ template <Scalar T>
 void lu_tall_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, IntsOut info) {
   const Index blocks =
       std::min<Index>(ceil_div(a.rows(), kThreads), Index{2} * stream.card().multiprocessors);
-  const LeafReport report{pivots.data(), info.data(), static_cast<int>(origin)};
+  const LeafReport report{pivots.empty() ? nullptr : pivots.data(), info.data(),
+                          static_cast<int>(origin)};
   const Tally tally{reinterpret_cast<Bid*>(stream.scratch()->partials), stream.scratch()->counters};
   for (int col = 0; col <= a.cols(); ++col) {
     launch<lu_column_kernel<Number<T>>>("lu_tall_leaf", stream,

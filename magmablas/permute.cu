@@ -9,7 +9,7 @@ namespace {
 
 constexpr int kTraceThreads = 128;
 constexpr int kTraceBatch = 1024;
-constexpr int kMoveThreads = 256;
+constexpr int kMaxMoveThreads = 1024;
 constexpr int kGatherThreads = 1024;
 
 // The row that ends at `row` after the swaps in `range`. The whole block calls it.
@@ -35,7 +35,6 @@ TEPHRA_DEVICE int undo_swaps(Matrix<const int> pivots, int origin, Range range, 
 __global__ void __launch_bounds__(kTraceThreads)
     plan_kernel(Matrix<const int> pivots, int origin, Matrix<int> moves) {
   await_previous_kernel();
-  admit_next_kernel();
   const int thread = blockIdx.x * kTraceThreads + threadIdx.x;
   const int j = min(thread / 2, static_cast<int>(pivots.rows) - 1);
   const bool traces_pivot = thread % 2 == 1;
@@ -46,32 +45,36 @@ __global__ void __launch_bounds__(kTraceThreads)
   moves(j, traces_pivot ? 2 : 0) = source;
 }
 
-// A block gathers all the moved entries of `width` columns into shared memory, then writes them.
+// A block takes a column at a time: it gathers the moved entries, then writes them. Each touches a
+// whole sector, so few columns are under way at once, and stay in the L2 cache in between.
 template <class N>
-__global__ void __launch_bounds__(kMoveThreads)
-    move_kernel(Matrix<const int> moves, Matrix<N> a, int width) {
+__global__ void __launch_bounds__(kMaxMoveThreads)
+    move_kernel(Matrix<const int> moves, Matrix<N> a) {
+  constexpr int kEach = kMaxSwaps / kMaxMoveThreads;
   await_previous_kernel();
-  admit_next_kernel();
-  N* staged = shared_memory<N>();
   const int count = static_cast<int>(moves.rows);
-  const Index first = Index{blockIdx.x} * width;
-  const int cols = static_cast<int>(min(Index{width}, a.cols - first));
-  for (int j = threadIdx.x; j < count; j += kMoveThreads) {
-    const int to_top = moves(j, 0);
-    const int to_pivot = moves(j, 2);
-    for (int c = 0; c < cols; ++c) {
-      copy_async<sizeof(N)>(&staged[2 * c * count + j], &a(to_top, first + c), sizeof(N));
-      copy_async<sizeof(N)>(&staged[(2 * c + 1) * count + j], &a(to_pivot, first + c), sizeof(N));
-    }
+  int sources[kEach][2];
+  int targets[kEach][2];  // -1 for none
+#pragma unroll
+  for (int i = 0; i < kEach; ++i) {
+    const int j = i * kMaxMoveThreads + threadIdx.x;
+    const int row = min(j, count - 1);
+    sources[i][0] = moves(row, 0);
+    sources[i][1] = moves(row, 2);
+    targets[i][0] = j < count ? j : -1;
+    targets[i][1] = j < count && moves(row, 1) >= count ? moves(row, 1) : -1;
   }
-  commit_copies();
-  await_copies<0>();
-  __syncthreads();
-  for (int j = threadIdx.x; j < count; j += kMoveThreads) {
-    const int pivot = moves(j, 1);
-    for (int c = 0; c < cols; ++c) {
-      a(j, first + c) = staged[2 * c * count + j];
-      if (pivot >= count) a(pivot, first + c) = staged[(2 * c + 1) * count + j];
+  for (Index col = blockIdx.x; col < a.cols; col += gridDim.x) {
+    N* column = &a(0, col);
+    N values[kEach][2];
+#pragma unroll
+    for (int i = 0; i < 2 * kEach; ++i) {
+      if (targets[i / 2][i % 2] >= 0) values[i / 2][i % 2] = column[sources[i / 2][i % 2]];
+    }
+    __syncthreads();
+#pragma unroll
+    for (int i = 0; i < 2 * kEach; ++i) {
+      if (targets[i / 2][i % 2] >= 0) column[targets[i / 2][i % 2]] = values[i / 2][i % 2];
     }
   }
 }
@@ -81,7 +84,6 @@ __global__ void __launch_bounds__(kMoveThreads)
 __global__ void __launch_bounds__(kTraceThreads)
     trace_kernel(Matrix<const int> pivots, Matrix<const int> ends, Matrix<int> sources) {
   await_previous_kernel();
-  admit_next_kernel();
   const Index row = Index{blockIdx.x} * kTraceThreads + threadIdx.x;
   Index undone = min(pivots.rows, (Index{blockIdx.x} + 1) * kTraceThreads);
   int source = static_cast<int>(min(row, sources.rows - 1));
@@ -93,6 +95,22 @@ __global__ void __launch_bounds__(kTraceThreads)
   }
 }
 
+// to[i] <- read(i) by a whole block, with several loads in flight in each thread.
+template <class N, class Read>
+TEPHRA_DEVICE void move_entries(N* to, int count, Read read) {
+  constexpr int kBatch = 4;
+#pragma unroll 1
+  for (int first = threadIdx.x; first < count; first += kBatch * kGatherThreads) {
+    N values[kBatch];
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i) values[i] = read(min(first + i * kGatherThreads, count - 1));
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i) {
+      if (first + i * kGatherThreads < count) to[first + i * kGatherThreads] = values[i];
+    }
+  }
+}
+
 // A block permutes a column at a time through shared memory or, if the rows do not fit in
 // `shared_rows`, through its own column of `scratch`.
 template <class N>
@@ -100,22 +118,25 @@ __global__ void __launch_bounds__(kGatherThreads)
     gather_kernel(Matrix<const int> ends, Matrix<const int> sources, Matrix<N> a, Matrix<N> scratch,
                   Index shared_rows) {
   await_previous_kernel();
-  admit_next_kernel();
   const Index first_column = ends(ends.rows - 1) - a.cols;
   int p = 0;
   for (Index col = blockIdx.x; col < a.cols; col += gridDim.x) {
     while (ends(p) <= first_column + col) ++p;
-    const Index top = ends(p);
-    const Index height = a.rows - top;
-    N* __restrict__ copy = height <= shared_rows ? shared_memory<N>() : &scratch(0, blockIdx.x);
-    N* __restrict__ column = &a(top, col);
-    const int* __restrict__ source = &sources(top, p);
-#pragma unroll 8
-    for (Index i = threadIdx.x; i < height; i += kGatherThreads) copy[i] = column[i];
-    __syncthreads();
-#pragma unroll 8
-    for (Index i = threadIdx.x; i < height; i += kGatherThreads) column[i] = copy[source[i] - top];
-    __syncthreads();
+    const int top = ends(p);
+    const int height = static_cast<int>(a.rows) - top;
+    N* column = &a(top, col);
+    const int* source = &sources(top, p);
+    const auto permute_through = [&](N* copy) {
+      move_entries(copy, height, [&](int i) { return column[i]; });
+      __syncthreads();
+      move_entries(column, height, [&](int i) { return copy[source[i] - top]; });
+      __syncthreads();
+    };
+    if (height <= shared_rows) {
+      permute_through(shared_memory<N>());
+    } else {
+      permute_through(&scratch(0, blockIdx.x));
+    }
   }
 }
 
@@ -131,14 +152,10 @@ void plan_swaps(Stream& stream, IntsIn pivots, Index origin, IntsOut moves) {
 
 template <Scalar T>
 void permute_rows(Stream& stream, IntsIn moves, DeviceView<T> a) {
-  constexpr Index kBlockBytes = 24 << 10;
-  const Index column_bytes = 2 * moves.rows() * sizeof(T);
-  const Index to_fill_card = ceil_div(a.cols(), stream.card().multiprocessors);
-  const Index width = std::clamp<Index>(kBlockBytes / column_bytes, 1, to_fill_card);
-  launch<move_kernel<Number<T>>>(
-      "permute_rows", stream,
-      {ceil_div(a.cols(), width), kMoveThreads, static_cast<std::size_t>(width * column_bytes)},
-      to_matrix(moves), to_matrix(a), static_cast<int>(width));
+  const Index threads = std::min<Index>(round_up(moves.rows(), kWarpSize), kMaxMoveThreads);
+  const Index blocks = std::min(a.cols(), stream.card().multiprocessors * ceil_div(512, threads));
+  launch<move_kernel<Number<T>>>("permute_rows", stream, {blocks, static_cast<int>(threads)},
+                                 to_matrix(moves), to_matrix(a));
 }
 
 template <Scalar T>

@@ -10,7 +10,6 @@
 #include "magmablas/launch.cuh"
 
 namespace tephra::magmablas {
-int g_qr_warps = 3;  // KNOB
 namespace {
 
 constexpr int kLanesDown = 8;
@@ -68,12 +67,17 @@ class Worker {
   TEPHRA_DEVICE Worker(Board<N>& board, Crew crew) : board_(board), crew_(crew) {}
 
   TEPHRA_DEVICE void run(const Householder<N>& job) {
-    for_each(job.below, [&](N& entry, bool inside, int row, int col) {
-      entry = inside ? job.below(row, col) : N{};
-    });
+    const int top =
+        (crew_.rank * worker_count() + warp_index()) * kWorkerRows + lane_index() % kLanesDown;
+    const int rows = (static_cast<int>(job.below.rows) - top + kLanesDown - 1) / kLanesDown;
+    const int cols = static_cast<int>(job.top.cols);
+#pragma unroll
+    for (int slot = 0; slot < kSlots; ++slot) {
+      const int col = column_in(slot);
+      load_line(entry_[slot], &job.below(top, col), kLanesDown, col < cols ? rows : 0);
+    }
     if (crew_.size > 1) cluster_wait();
     normalize();
-    const int cols = static_cast<int>(job.top.cols);
 #pragma unroll
     for (int slot = 0; slot < kSlots; ++slot) {
 #pragma unroll 1
@@ -81,13 +85,19 @@ class Worker {
         reflect(slot, col);
       }
     }
+    admit_next_kernel();
     if (crew_.size > 1) cluster_arrive_relaxed();
-    for_each(job.below, [&](N& entry, bool inside, int row, int col) {
-      if (!inside) return;
-      const N v = entry * board_.scales[col];
-      job.below(row, col) = v;
-      if (job.v_below.data != nullptr) job.v_below(row, col) = v;
-    });
+#pragma unroll
+    for (int slot = 0; slot < kSlots; ++slot) {
+      const int col = column_in(slot);
+      const int count = col < cols ? rows : 0;
+      const N scale = col < cols ? board_.scales[col] : N{};
+#pragma unroll
+      for (int r = 0; r < kRows; ++r) entry_[slot][r] = entry_[slot][r] * scale;
+      store_line(entry_[slot], &job.below(top, col), kLanesDown, count);
+      store_line(entry_[slot], &job.v_below(top, col), kLanesDown,
+                 job.v_below.data != nullptr ? count : 0);
+    }
   }
 
  private:
@@ -95,22 +105,6 @@ class Worker {
 
   TEPHRA_DEVICE static int column_in(int slot) {
     return slot * kLanesAcross + lane_index() / kLanesDown;
-  }
-
-  template <class Visit>
-  TEPHRA_DEVICE void for_each(Matrix<N> below, Visit visit) {
-    const int top =
-        (crew_.rank * worker_count() + warp_index()) * kWorkerRows + lane_index() % kLanesDown;
-    const int rows = static_cast<int>(below.rows);
-    const int cols = static_cast<int>(below.cols);
-#pragma unroll
-    for (int slot = 0; slot < kSlots; ++slot) {
-#pragma unroll
-      for (int r = 0; r < kRows; ++r) {
-        const int row = top + r * kLanesDown;
-        visit(entry_[slot][r], row < rows && column_in(slot) < cols, row, column_in(slot));
-      }
-    }
   }
 
   TEPHRA_DEVICE void normalize() {
@@ -211,7 +205,7 @@ TEPHRA_DEVICE Reflector<N> make_reflector(N alpha, RealOf<N> squares) {
   }
   const auto beta = -copysign(sqrt(total), real_part(alpha));
   const N gap = alpha - from_real<N>(beta);
-  return {beta, -gap * (1 / beta), reciprocal(gap)};
+  return {beta, -gap * moderate_reciprocal(beta), moderate_reciprocal(gap)};
 }
 
 // A lane holds a column of the square. Rows move up as they are finished.
@@ -223,10 +217,7 @@ class Leader {
   TEPHRA_DEVICE void run(const Householder<N>& job) {
     const int cols = static_cast<int>(job.top.cols);
     const bool active = lane_index() < cols;
-#pragma unroll
-    for (int r = 0; r < kWidth; ++r) {
-      entry_[r] = active && r < job.top.rows ? job.top(r, lane_index()) : N{};
-    }
+    load_line(entry_, &job.top(0, lane_index()), 1, active ? static_cast<int>(job.top.rows) : 0);
     if (crew_.size > 1) cluster_wait();
     const auto unscale = 1 / normalize();
     N own_scale{};
@@ -251,6 +242,7 @@ class Leader {
       for (int i = 1; i < kWidth; ++i) entry_[i - 1] = multiply_add(-x[i], coefficient, entry_[i]);
       entry_[kWidth - 1] = N{};
     }
+    admit_next_kernel();
     if (crew_.size > 1) cluster_arrive_relaxed();
   }
 
@@ -345,7 +337,6 @@ __global__ void __launch_bounds__((kMaxWorkers + 1) * kWarpSize, 1)
     cluster_arrive();
   }
   await_previous_kernel();
-  admit_next_kernel();
   if (warp_index() < worker_count()) {
     Worker<N>(board, crew).run(job);
   } else {

@@ -25,6 +25,7 @@ template <class N>
 struct Expansion {
   N v[kTile<N>][kTile<N> + 1];     // the chunk's top square, by rows
   N gram[kTile<N>][kTile<N> + 1];  // by rows
+  SharedTile<N> s;
   SharedTile<N> z;
 };
 
@@ -59,7 +60,9 @@ TEPHRA_DEVICE void form_coefficients(Expansion<N>& shared, Matrix<N> triangle, c
   }
 #pragma unroll
   for (int c = 0; c < kColumns; ++c) {
-    if (lane_index() < kTile<N>) shared.z(row, warp_index() * kColumns + c) = own_tau * y[c];
+    if (lane_index() >= kTile<N>) break;
+    shared.s(row, warp_index() * kColumns + c) = s[c];
+    shared.z(row, warp_index() * kColumns + c) = own_tau * y[c];
   }
   __syncthreads();
 }
@@ -72,7 +75,6 @@ __global__ void __launch_bounds__(kThreads)
   constexpr int kWidth = kTile<N>;
   static_assert(kWidth + kQrBlockRows <= kThreads);
   await_previous_kernel();
-  admit_next_kernel();
   Expansion<N>& shared = *shared_memory<Expansion<N>>();
   const int cols = static_cast<int>(a.cols);
   const int i = static_cast<int>(threadIdx.x);
@@ -82,8 +84,7 @@ __global__ void __launch_bounds__(kThreads)
   const Matrix<N> triangle = reduction.stack.block(stacked, 0, cols, cols);
 
   N v[kWidth];
-#pragma unroll
-  for (int c = 0; c < kWidth; ++c) v[c] = inside && c < min(i, cols) ? a(row, c) : N{};
+  load_line(v, &a(row, 0), a.ld, inside ? min(i, cols) : 0);
   for (int entry = i; entry < kWidth * kWidth; entry += kThreads) {
     const int r = entry % kWidth;
     const int c = entry / kWidth;
@@ -92,31 +93,27 @@ __global__ void __launch_bounds__(kThreads)
     shared.v[r][c] = strictly_lower && row - i + r < a.rows ? a(row - i + r, c) : N{};
   }
   form_coefficients(shared, triangle, reduction.tau + stacked);
+  admit_next_kernel();
   if (!inside) return;
 
 #pragma unroll
   for (int c = 0; c < kWidth; ++c) {
     if (c == i) v[c] = from_real<N>(1);
   }
-  constexpr int kBatch = 4;
+  // Z is upper triangular, so the product can overwrite v from the right.
 #pragma unroll
-  for (int first = 0; first < kWidth; first += kBatch) {
-    N sums[kBatch] = {};
+  for (int c = kWidth - 1; c >= 0; --c) {
+    N sum{};
 #pragma unroll
-    for (int c = first; c < first + kBatch; ++c) {
-      if (i <= c && c < cols) sums[c - first] = triangle(i, c);
-#pragma unroll
-      for (int k = 0; k <= c; ++k) {
-        sums[c - first] = multiply_add(-v[k], shared.z(k, c), sums[c - first]);
-      }
-    }
-#pragma unroll
-    for (int c = first; c < first + kBatch; ++c) {
-      if (c >= cols) break;
-      a(row, c) = sums[c - first];
-      if (copy.data != nullptr) copy(row, c) = sums[c - first];
-    }
+    for (int k = 0; k <= c; ++k) sum = multiply_add(-v[k], shared.z(k, c), sum);
+    v[c] = sum;
   }
+  if (i < cols) {
+#pragma unroll
+    for (int c = 0; c < kWidth; ++c) v[c] = v[c] + shared.s(i, c);
+  }
+  store_line(v, &a(row, 0), a.ld, cols);
+  store_line(v, &copy(row, 0), copy.ld, copy.data != nullptr ? cols : 0);
 }
 
 template <class N>

@@ -41,7 +41,6 @@ template <class N>
 __global__ void __launch_bounds__(kMaxWarps* kWarpSize) trsm_kernel(LowerSystem<N> system) {
   constexpr int kEdge = kTile<N>;
   await_previous_kernel();
-  admit_next_kernel();
   auto* solutions = shared_memory<Solutions<N>>();
   const int warp = warp_index();
   const int lane = lane_index();
@@ -52,9 +51,13 @@ __global__ void __launch_bounds__(kMaxWarps* kWarpSize) trsm_kernel(LowerSystem<
 
   tiles[0].template fetch<kWarpSize>(system.l, top, 0, lane);
   WarpTile<N, kEdge, kSides> negated;
-  negated.for_each([&](N& entry, int i, int j) {
-    entry = b.contains(top + i, left + j) ? -conj_if(system.conjugate, b(top + i, left + j)) : N{};
-  });
+  const int rows = static_cast<int>(b.rows - top);
+  const int cols = static_cast<int>(min(b.cols - left, Index{kSides}));
+  const auto in_b = [&](int i, int j) { return (i < rows) & (j < cols); };
+  negated.for_each_in(
+      &b(top, left), b.row_stride, b.col_stride,
+      [&](N& entry, const N* stored, int i, int j) { entry = in_b(i, j) ? *stored : N{}; });
+  negated.for_each([&](N& entry, int, int) { entry = -conj_if(system.conjugate, entry); });
   const N scale = diagonal_reciprocal(system, top + lane);
 
   for (int step = 0; step < warp; ++step) {
@@ -71,6 +74,7 @@ __global__ void __launch_bounds__(kMaxWarps* kWarpSize) trsm_kernel(LowerSystem<
     }
   }
 
+  admit_next_kernel();
   auto& solution = solutions->transposed[warp % 2];
   negated.for_each([&](N& entry, int i, int j) { solution(j, i) = -entry; });
   await_copies<0>();
@@ -83,10 +87,9 @@ __global__ void __launch_bounds__(kMaxWarps* kWarpSize) trsm_kernel(LowerSystem<
   for (int i = 0; i < kEdge; ++i) solution(lane, i) = x[i];
   __syncthreads();
 
-  negated.for_each([&](N& /*entry*/, int i, int j) {
-    if (b.contains(top + i, left + j)) {
-      b(top + i, left + j) = conj_if(system.conjugate, solution(j, i));
-    }
+  negated.for_each_in(&b(top, left), b.row_stride, b.col_stride, [&](N&, N* stored, int i, int j) {
+    const N value = conj_if(system.conjugate, solution(j, i));
+    if (in_b(i, j)) *stored = value;
   });
   for (int step = warp + 1; step < blockDim.x / kWarpSize; ++step) __syncthreads();
 }
@@ -94,8 +97,9 @@ __global__ void __launch_bounds__(kMaxWarps* kWarpSize) trsm_kernel(LowerSystem<
 }  // namespace
 
 template <Scalar T>
-Index max_substitution_order(const Capabilities& card) {
-  int warps = kMaxWarps;
+Index max_substitution_order(const Capabilities& card, Index sides) {
+  // Once the card is full, two smaller blocks keep a multiprocessor busier than one.
+  int warps = sides > Index{kSides} * card.multiprocessors ? kMaxWarps / 2 : kMaxWarps;
   while (shared_bytes<Number<T>>(warps) > static_cast<std::size_t>(card.shared_bytes)) warps /= 2;
   return warps * kTile<Number<T>>;
 }
@@ -120,8 +124,8 @@ void substitute(Stream& stream, const Substitution<T>& problem) {
       system);
 }
 
-#define TEPHRA_INSTANTIATE(T)                                    \
-  template Index max_substitution_order<T>(const Capabilities&); \
+#define TEPHRA_INSTANTIATE(T)                                           \
+  template Index max_substitution_order<T>(const Capabilities&, Index); \
   template void substitute(Stream&, const Substitution<T>&);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 

@@ -32,6 +32,7 @@ __device__ __forceinline__ void await_previous_kernel() {
 #endif
 }
 
+// Call it near the end: from then on the next kernel takes multiprocessors from other streams.
 __device__ __forceinline__ void admit_next_kernel() {
 #if TEPHRA_ARCH >= 900
   asm volatile("griddepcontrol.launch_dependents;");
@@ -99,6 +100,18 @@ __device__ __forceinline__ void double_mma(double& c0, double& c1, double& c2, d
   mma_8x8x4(c0, c1, a[2], b[1]);
   mma_8x8x4(c2, c3, a[3], b[1]);
 #endif
+}
+
+// To about 20 bits, for normal numbers with normal reciprocals.
+__device__ __forceinline__ double rough_reciprocal(double x) {
+  double result;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(result) : "d"(x));
+  return result;
+}
+__device__ __forceinline__ float rough_reciprocal(float x) {
+  float result;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+  return result;
 }
 
 __device__ __forceinline__ unsigned warp_max(unsigned value) {

@@ -28,6 +28,22 @@ auto to_matrix(DeviceView<T> view) {
   return Matrix<N>{reinterpret_cast<N*>(view.data()), view.rows(), view.cols(), view.ld()};
 }
 
+// Reads `count` entries that lie `stride` apart, and makes the rest zero. The walking pointer keeps
+// the compiler from putting each guarded access behind a branch of its own.
+template <class N, int Size>
+TEPHRA_DEVICE void load_line(N (&line)[Size], const N* from, Index stride, int count) {
+#pragma unroll
+  for (int i = 0; i < Size; ++i, from += stride) line[i] = i < count ? *from : N{};
+}
+
+template <class N, int Size>
+TEPHRA_DEVICE void store_line(const N (&line)[Size], N* to, Index stride, int count) {
+#pragma unroll
+  for (int i = 0; i < Size; ++i, to += stride) {
+    if (i < count) *to = line[i];
+  }
+}
+
 // Any two strides, so that one kernel serves transposed and reversed operands.
 template <class N>
 struct Strided {

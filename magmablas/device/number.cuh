@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "core/limits.hpp"
+#include "magmablas/device/intrinsics.cuh"
 
 #define TEPHRA_DEVICE __device__ __forceinline__
 
@@ -159,16 +160,25 @@ TEPHRA_DEVICE float normalizer(float x) {
   return __int_as_float((0xfe - max(exponent, 1)) << 23);
 }
 
+// For numbers whose squares are in range. Unlike a division, it has no branch.
+template <class N>
+TEPHRA_DEVICE N moderate_reciprocal(N x) {
+  if constexpr (kIsComplex<N>) {
+    return conjugated(x) * moderate_reciprocal(squared_modulus(x));
+  } else {
+    N result = rough_reciprocal(x);
+    if constexpr (sizeof(N) == 8) {
+      const N error = fma(-x, result, N{1});
+      result = fma(result, fma(error, error, error), result);
+    }
+    return fma(result, fma(-x, result, N{1}), result);
+  }
+}
+
 template <class N>
 TEPHRA_DEVICE N reciprocal(N x) {
-  if constexpr (kIsComplex<N>) {
-    // Scaled, so that the squares neither overflow nor vanish.
-    const auto scale = normalizer(fmax(fabs(x.re), fabs(x.im)));
-    const N scaled = x * scale;
-    return conjugated(scaled) * (1 / squared_modulus(scaled)) * scale;
-  } else {
-    return 1 / x;
-  }
+  const auto scale = normalizer(magnitude(x));
+  return moderate_reciprocal(x * scale) * scale;
 }
 
 template <class N>

@@ -24,14 +24,15 @@ struct alignas(16) Bid {
 };
 
 template <class N>
-TEPHRA_DEVICE Bid make_bid(N entry, int position) {
+TEPHRA_DEVICE Bid make_bid(N entry, int position, bool eligible) {
   constexpr unsigned kNoSign = 0x7fffffff;
-  const auto size = magnitude(entry);
+  const auto size = kIsComplex<N> ? magnitude(entry) : real_part(entry);
+  const unsigned claim = eligible ? ~0U : 0U;
   if constexpr (sizeof(size) == 8) {
-    return {(__double2hiint(size) & kNoSign) + 1, static_cast<unsigned>(__double2loint(size)),
-            position};
+    return {((__double2hiint(size) & kNoSign) + 1) & claim,
+            static_cast<unsigned>(__double2loint(size)), position};
   } else {
-    return {(__float_as_int(size) & kNoSign) + 1, 0, position};
+    return {((__float_as_int(size) & kNoSign) + 1) & claim, 0, position};
   }
 }
 
@@ -39,7 +40,7 @@ TEPHRA_DEVICE Bid make_bid(N entry, int position) {
 TEPHRA_DEVICE int winning_lane(const Bid& bid) {
   bool leads = bid.high == warp_max(bid.high);
   unsigned leaders = __ballot_sync(~0U, leads);
-  if ((leaders & (leaders - 1)) != 0) {
+  if (__builtin_expect((leaders & (leaders - 1)) != 0, 0)) {
     leads &= bid.low == warp_max(leads ? bid.low : 0U);
     const unsigned earliness = ~static_cast<unsigned>(bid.position);
     leads &= earliness == warp_max(leads ? earliness : 0U);
@@ -49,7 +50,7 @@ TEPHRA_DEVICE int winning_lane(const Bid& bid) {
 }
 
 // Divides by a product with the reciprocal. A subnormal pivot's would overflow, so pivot and
-// column are both scaled up first. A zero pivot leaves its column as it is.
+// column are both scaled first. A zero pivot leaves its column as it is.
 template <class N>
 struct alignas(16) Divisor {
   N inverse;
@@ -60,11 +61,9 @@ struct alignas(16) Divisor {
 
 template <class N>
 TEPHRA_DEVICE Divisor<N> make_divisor(N pivot) {
-  using Real = RealOf<N>;
-  using Limits = std::numeric_limits<Real>;
-  const bool zero = is_zero(pivot);
-  const Real boost = !zero && magnitude(pivot) < Limits::min() ? 4 / Limits::epsilon() : Real{1};
-  return {reciprocal(zero ? from_real<N>(1) : pivot * boost), boost};
+  const N divisor = is_zero(pivot) ? from_real<N>(1) : pivot;
+  const auto boost = normalizer(magnitude(divisor));
+  return {moderate_reciprocal(divisor * boost), boost};
 }
 
 // Where a leaf reports: see Kernels<T>.

@@ -26,6 +26,22 @@ class WarpTile {
     }
   }
 
+  // Calls visit(entry, address, row, col), for the tile of a matrix that starts at `corner`.
+  // The pointers walk for the reason given at load_line.
+  template <class Stored, class Visit>
+  TEPHRA_DEVICE void for_each_in(Stored* corner, Index row_stride, Index col_stride, Visit visit) {
+    Stored* column = corner + row(0) * row_stride + col(0) * col_stride;
+#pragma unroll
+    for (int j = 0; j < Cols / 4; ++j) {
+      Stored* address = column;
+#pragma unroll
+      for (int i = 0; i < Rows / 8; ++i, address += 8 * row_stride) {
+        visit(sum_[i][j], address, row(i), col(j));
+      }
+      column += (j % 2 == 0 ? 1 : 7) * col_stride;
+    }
+  }
+
   // Adds a(row, k) b(k, col) over the kDepth values of k from `first`.
   template <class A, class B>
   TEPHRA_DEVICE void add_product(A a, B b, int first) {

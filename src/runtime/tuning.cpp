@@ -24,14 +24,19 @@ using enum PanelKind;
 // clang-format off
 constexpr std::array kTable{
     //    routine   panel precisions rows  {columns remaining, panel width}...   window  leaf
-    Entry{lu,       cpu, "sdcz",     0, {{{8192, 512}, {0, 256}}},                  256,   32},
-    Entry{qr,       cpu, "sdcz",     0, {{{8192, 512}, {0, 256}}},                  256,   32},
-    Entry{cholesky, cpu, "sdcz",     0, {{{16384, 1024}, {4096, 512}, {0, 128}}},     0,  128},
+    Entry{lu,       cpu, "sdcz", 12288, {{{8192, 512}, {0, 256}}},                  256,    8},
+    Entry{lu,       cpu, "sdcz",     0, {{{8192, 512}, {0, 256}}},                  256,   16},
+    Entry{qr,       cpu, "sdcz",  8192, {{{8192, 512}, {0, 256}}},                  256,   32},
+    Entry{qr,       cpu, "sdcz",     0, {{{0, 256}}},                               256,   16},
+    Entry{cholesky, cpu, "sdcz",  8192, {{{16384, 1024}, {4096, 512}, {0, 128}}},     0,  128},
+    Entry{cholesky, cpu, "sdcz",     0, {{{4096, 512}, {0, 128}}},                    0,   32},
     Entry{lu,       gpu, "sdcz", 67000, {{{16384, 1024}, {0, 512}}},                 32,    8},
-    Entry{lu,       gpu, "sdcz",     0, {{{16384, 1024}, {6144, 512}, {0, 256}}},   256,   32},
+    Entry{lu,       gpu, "sdcz", 12288, {{{20480, 2048}, {10240, 1024}, {6144, 512}, {0, 256}}}, 128, 32},
+    Entry{lu,       gpu, "sdcz",     0, {{{6144, 512}, {0, 256}}},                  256,   32},
     Entry{qr,       gpu, "sdcz", 65536, {{{4096, 512}, {0, 128}}},                   32,   32},
+    Entry{qr,       gpu, "sdcz", 20480, {{{10240, 1024}, {6144, 512}, {0, 256}}},    64,   32},
     Entry{qr,       gpu, "sdcz",     0, {{{16384, 1024}, {6144, 512}, {0, 256}}},   256,   32},
-    Entry{cholesky, gpu, "sdcz",     0, {{{12288, 1024}, {2049, 512}, {0, 2048}}},    0, 2048},
+    Entry{cholesky, gpu, "sdcz",     0, {{{12288, 2048}, {8193, 1024}, {4097, 512}, {0, 4096}}}, 0, 4096},
 };
 // clang-format on
 

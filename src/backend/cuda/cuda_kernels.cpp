@@ -32,22 +32,30 @@ void CudaKernels<T>::herk(Uplo uplo, Op op, Real<T> alpha, In a, Real<T> beta, O
                                  {part_of(uplo), op, other, alpha, a, a, beta, c})) {
     return;
   }
+  if (c.rows() == c.cols()) {
+    // In double precision cuBLAS's gemm is faster than its herk, so halves give most to gemm.
+    if (sizeof(Real<T>) == 4 || c.rows() <= 2048) {
+      return Cublas<T>::herk(queue_.blas(), uplo, op, alpha, a, beta, c);
+    }
+    const auto [first, second] = Range{0, c.rows()}.halves(128);
+    herk(uplo, op, alpha, a, beta, uplo == Uplo::lower ? c.cols(first) : c.rows(first));
+    return herk(uplo, op, alpha, op == Op::none ? a.rows(second) : a.cols(second), beta,
+                c.block(second, second));
+  }
   split_trapezoid_update(
-      uplo, op, a, c,
-      [&](In x, Out triangle) {
-        Cublas<T>::herk(queue_.blas(), uplo, op, alpha, x, beta, triangle);
-      },
+      uplo, op, a, c, [&](In x, Out triangle) { herk(uplo, op, alpha, x, beta, triangle); },
       [&](Op op_x, Op op_y, In x, In y, Out rest) { gemm(op_x, op_y, alpha, x, y, beta, rest); });
 }
 
 // Halves the triangle until one kernel takes it, with a product between the halves.
 template <Scalar T>
 void CudaKernels<T>::substitute(const magmablas::Substitution<T>& problem) {
-  const Index limit = magmablas::max_substitution_order<T>(queue_.stream().card());
+  const bool left = problem.side == Side::left;
+  const Index limit = magmablas::max_substitution_order<T>(
+      queue_.stream().card(), left ? problem.b.cols() : problem.b.rows());
   const In a = problem.a;
   if (a.rows() <= limit) return launch(magmablas::substitute<T>, problem);
 
-  const bool left = problem.side == Side::left;
   const bool lower = problem.uplo == Uplo::lower;
   auto [first, second] = Range{0, a.rows()}.halves(limit);
   const In coupling = lower ? a.block(second, first) : a.block(first, second);
