@@ -30,7 +30,5 @@ endfunction()
 
 add_subdirectory(support)
 foreach(suite runtime conformance api factor tester)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${suite}/CMakeLists.txt")
-    add_subdirectory(${suite})
-  endif()
+  add_subdirectory(${suite})
 endforeach()
