@@ -64,7 +64,7 @@ void submit(const Transfer& transfer, Index rows, Index cols, Array from, Array 
                   rows * transfer.element_size, cols, array.stride * transfer.element_size};
   };
   const Region source = checked_region(transfer.route.from, from);
-  queue.copy(source, checked_region(transfer.route.to, to));
+  queue.copy(source, checked_region(transfer.route.to, to), transfer.element_size);
   if (transfer.completion == Completion::done) queue.sync();
 }
 

@@ -13,14 +13,18 @@ class Event;
 class Queue;
 
 struct Access {
-  Access(Region region, bool writes) : region(region), writes(writes) {}
+  Access(Region region, Index element_bytes, bool writes)
+      : region(region), element_bytes(element_bytes), writes(writes) {}
 
   // A view of const is read, and any other is written.
   template <class T, Space S>
   Access(View<T, S> view)  // NOLINT(google-explicit-constructor)
-      : Access(view.region(), !std::is_const_v<T>) {}
+      : Access(view.region(), sizeof(T), !std::is_const_v<T>) {}
+
+  Index rows() const { return region.column_bytes / element_bytes; }
 
   Region region;
+  Index element_bytes;
   bool writes;
 };
 

@@ -28,9 +28,10 @@ void Queue::sync() {
   for (Observer* observer : observers()) observer->synchronized(*this);
 }
 
-void Queue::copy(Region from, Region to) {
+void Queue::copy(Region from, Region to, Index element_bytes) {
   if (to.empty()) return;
-  observed(this, {"transfer", {{from, false}, {to, true}}}, [&] { do_copy(from, to); });
+  observed(this, {"transfer", {{from, element_bytes, false}, {to, element_bytes, true}}},
+           [&] { do_copy(from, to); });
 }
 
 }  // namespace tephra

@@ -48,11 +48,13 @@ class Queue {
   void sync();
 
   // Copies between regions of one shape, each in host or device memory.
-  void copy(Region from, Region to);
+  void copy(Region from, Region to, Index element_bytes = 1);
 
   template <class From, Space FromSpace, class To, Space ToSpace>
   requires std::same_as<const From, const To>
-  void copy(View<From, FromSpace> from, View<To, ToSpace> to) { copy(from.region(), to.region()); }
+  void copy(View<From, FromSpace> from, View<To, ToSpace> to) {
+    copy(from.region(), to.region(), sizeof(To));
+  }
 
   template <Scalar T>
   Kernels<T>& kernels() {

@@ -65,7 +65,7 @@ Json describe(const Span& span, double start, double duration) {
   Json args = Json::object();
   for (const Access& operand : span.operands) {
     args[concat(args.size() + 1, operand.writes ? " writes" : " reads")] =
-        concat(operand.region.column_bytes, " B x ", operand.region.columns);
+        concat(operand.rows(), " x ", operand.region.columns);
   }
   if (span.begin) args["submitted_us"] = span.submitted_at;
   return {{"ph", "X"},   {"pid", 1},        {"tid", span.track},      {"name", span.name},

@@ -85,7 +85,7 @@ TEST_F(TraceTest, IsValidFromTheStartAndGrowsAtEachSync) {
   const auto spans = read_tracks().at(track_name("user"));
   ASSERT_EQ(spans.size(), 2U);
   EXPECT_LE(spans[0].at("ts"), spans[1].at("ts"));
-  EXPECT_EQ(spans[0].at("args").at("1 writes"), "40 B x 3");
+  EXPECT_EQ(spans[0].at("args").at("1 writes"), "5 x 3");
 
   fill(*queue);
   queue->sync();
