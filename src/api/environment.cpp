@@ -64,12 +64,12 @@ void show_devices(const Page& page, const Library& library) {
   }
 }
 
-// Opens every card, whatever MAGMA_DEVICES says, since that is how a card shows itself unusable.
+// Starts every card, whatever MAGMA_DEVICES says, since that is how a card shows itself unusable.
 void show_cards(const Page& page, const cuda::Survey& survey) {
   for (const DeviceProperties& card : survey.cards) {
     page.line("GPU", describe(card));
     try {
-      cuda::open_device(0, card, cuda::KernelChoice::best);
+      cuda::open_device(0, card, cuda::KernelChoice::best)->start();
     } catch (const Error& error) {
       page.line("Unusable", error.what());
     }

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "core/error.hpp"
 #include "runtime/trace.hpp"
@@ -52,8 +53,9 @@ void Library::open() {
   if (state.open_count == 0) {
     const Settings settings = read_settings();
     auto library = std::make_unique<Library>(open_devices(settings), settings);
-    const std::shared_ptr<Device>& first = library->devices().front();
-    state.releasers[first->properties().backend] = first;
+    library->start_devices();
+    const Device& started = library->current();
+    state.releasers[started.properties().backend] = library->devices()[started.index()];
     open_library = library.release();
   }
   ++state.open_count;
@@ -91,6 +93,15 @@ Device& Library::current() const {
     if (device->is_current()) return *device;
   }
   return chosen;  // CUDA's current card is one that MAGMA_DEVICES leaves out
+}
+
+void Library::start_devices() const {
+  std::set<int> architectures;
+  const auto start_if_new = [&](Device& device) {
+    if (architectures.insert(device.properties().architecture).second) device.start();
+  };
+  start_if_new(current());
+  for (const auto& device : devices_) start_if_new(*device);
 }
 
 void Library::make_current(Device& device) const {

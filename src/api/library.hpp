@@ -33,6 +33,10 @@ class Library {
   Device& current() const;
   void make_current(Device& device) const;
 
+  // Starts the current device and one of each other architecture, which finds any card that this
+  // build has no code for. The rest start at first use, since starting takes memory on a card.
+  void start_devices() const;
+
  private:
   std::uint64_t generation_;  // tells a thread's choice from one made before magma_finalize
 

@@ -42,6 +42,10 @@ class Device {
   int index() const { return index_; }
   const DeviceProperties& properties() const { return properties_; }
 
+  // Does the costly set-up that first use would do. Throws, with the cause and the remedy, if the
+  // device cannot run this build's kernels.
+  virtual void start() {}
+
   // Zero bytes gives a real pointer. Throws device_alloc or host_alloc.
   virtual void* allocate(Memory kind, std::size_t bytes) = 0;
 

@@ -20,7 +20,7 @@ struct Survey {
   };
 
   Outcome outcome = Outcome::absent;
-  std::string reason;  // cause and remedy, unless found
+  std::string reason;      // cause and remedy, unless found
   int driver_version = 0;  // 13000 for 13.0, and 0 if there is none
   int runtime_version = 0;
   int blas_version = 0;  // 130100 for 13.1.0
@@ -30,7 +30,7 @@ struct Survey {
 // Never throws for lack of a GPU, and creates no CUDA context.
 Survey survey();
 
-// Throws, with the cause and the remedy, if the card cannot run this build's kernels.
+// Creates no CUDA context, which takes memory on the card, until the device is started or used.
 std::unique_ptr<Device> open_device(int index, const DeviceProperties& card, KernelChoice kernels);
 
 }  // namespace tephra::cuda

@@ -1,6 +1,8 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
+#include <atomic>
+#include <mutex>
 
 #include "backend/cuda/cuda_backend.hpp"
 #include "backend/cuda/cuda_queue.hpp"
@@ -12,13 +14,40 @@ namespace {
 
 const char* name_of(Memory kind) { return kind == Memory::device ? "device" : "pinned"; }
 
+CardLimits start_card(const DeviceProperties& card, KernelChoice kernels) {
+  const auto require = [&](cudaError_t result) {
+    if (succeeded(result)) return;
+    throw explain_unusable_card(card, observe(result));
+  };
+  require(cudaInitDevice(card.ordinal, 0, 0));
+  const CurrentCard current(card.ordinal);
+
+  CardLimits limits;
+  require(magmablas::query_capabilities(kernels == KernelChoice::portable, limits.kernels));
+  int copy_pitch = 0;
+  require(cudaDeviceGetAttribute(&copy_pitch, cudaDevAttrMaxPitch, card.ordinal));
+  limits.copy_pitch = copy_pitch;
+  return limits;
+}
+
 class CudaDevice final : public Device {
  public:
-  CudaDevice(int index, const DeviceProperties& card, const CardLimits& limits)
-      : Device(index, card), limits_(limits), default_queue_(*this, limits, NativeHandles{}) {}
+  CudaDevice(int index, const DeviceProperties& card, KernelChoice kernels)
+      : Device(index, card), kernels_(kernels) {}
+
+  // A start that fails, for lack of memory say, is tried again at the next use.
+  void start() override {
+    if (started_.load(std::memory_order_acquire)) return;
+    const std::scoped_lock lock(starting_);
+    if (default_queue_) return;
+    limits_ = start_card(properties(), kernels_);
+    const CurrentCard card(ordinal());
+    default_queue_ = std::make_unique<CudaQueue>(*this, limits_, NativeHandles{});
+    started_.store(true, std::memory_order_release);
+  }
 
   void* allocate(Memory kind, std::size_t bytes) override {
-    const CurrentCard card(ordinal());
+    const CurrentCard card = select();
     const std::size_t granted = std::max<std::size_t>(bytes, 1);
     void* pointer = nullptr;
     const cudaError_t result = kind == Memory::device
@@ -67,23 +96,29 @@ class CudaDevice final : public Device {
   }
 
   std::unique_ptr<Queue> create_queue(QueueRole role) override {
-    const CurrentCard card(ordinal());
+    const CurrentCard card = select();
     return std::make_unique<CudaQueue>(*this, limits_, role);
   }
 
   std::unique_ptr<Queue> borrow_queue(NativeHandles handles) override {
-    const CurrentCard card(ordinal());
+    const CurrentCard card = select();
     return std::make_unique<CudaQueue>(*this, limits_, handles);
   }
 
-  Queue& default_queue() override { return default_queue_; }
+  Queue& default_queue() override {
+    start();
+    return *default_queue_;
+  }
 
   std::unique_ptr<Event> create_event(Timing timing) override {
-    const CurrentCard card(ordinal());
+    const CurrentCard card = select();
     return create_cuda_event(timing);
   }
 
-  void make_current() override { magmablas::check(cudaSetDevice(ordinal()), "cudaSetDevice"); }
+  void make_current() override {
+    start();
+    magmablas::check(cudaSetDevice(ordinal()), "cudaSetDevice");
+  }
 
   bool is_current() const override {
     int current = 0;
@@ -94,6 +129,11 @@ class CudaDevice final : public Device {
  private:
   int ordinal() const { return properties().ordinal; }
 
+  CurrentCard select() {
+    start();
+    return CurrentCard(ordinal());
+  }
+
   static std::string free_memory_clause() {
     std::size_t free = 0;
     std::size_t total = 0;
@@ -101,26 +141,17 @@ class CudaDevice final : public Device {
     return concat(", which has ", free, " of ", total, " free");
   }
 
+  KernelChoice kernels_;
+  std::mutex starting_;
+  std::atomic<bool> started_ = false;  // publishes the two below
   CardLimits limits_;
-  CudaQueue default_queue_;
+  std::unique_ptr<CudaQueue> default_queue_;
 };
 
 }  // namespace
 
 std::unique_ptr<Device> open_device(int index, const DeviceProperties& card, KernelChoice kernels) {
-  const auto require = [&](cudaError_t result) {
-    if (succeeded(result)) return;
-    throw explain_unusable_card(card, observe(result));
-  };
-  require(cudaInitDevice(card.ordinal, 0, 0));
-  const CurrentCard current(card.ordinal);
-
-  CardLimits limits;
-  require(magmablas::query_capabilities(kernels == KernelChoice::portable, limits.kernels));
-  int copy_pitch = 0;
-  require(cudaDeviceGetAttribute(&copy_pitch, cudaDevAttrMaxPitch, card.ordinal));
-  limits.copy_pitch = copy_pitch;
-  return std::make_unique<CudaDevice>(index, card, limits);
+  return std::make_unique<CudaDevice>(index, card, kernels);
 }
 
 }  // namespace tephra::cuda

@@ -80,8 +80,9 @@ TEST(Settings, NearMissesAreRefusedByName) {
   refuse("MAGMA_KERNELS", {"hopper"});
 }
 
-DeviceProperties card(int ordinal) {
-  return {.backend = Backend::cuda, .name = "card", .ordinal = ordinal};
+DeviceProperties card(int ordinal, int architecture = 900) {
+  return {
+      .backend = Backend::cuda, .name = "card", .ordinal = ordinal, .architecture = architecture};
 }
 
 cuda::Survey machine(Outcome outcome) {
@@ -114,12 +115,15 @@ TEST(Selection, OnlyAutoWithoutAGpuFallsBackToTheHost) {
                      [] { choose_cards(request("auto"), machine(Outcome::broken)); }));
 }
 
-// A card that can be made current and nothing else.
+// A card that can be started and made current, and nothing else.
 class SelectableCard final : public Device {
  public:
-  SelectableCard(int index, int ordinal, int& current)
-      : Device(index, card(ordinal)), current_(current) {}
+  SelectableCard(int index, int ordinal, int& current, int architecture = 900)
+      : Device(index, card(ordinal, architecture)), current_(current) {}
 
+  bool started() const { return started_; }
+
+  void start() override { started_ = true; }
   void make_current() override { current_ = properties().ordinal; }
   bool is_current() const override { return current_ == properties().ordinal; }
 
@@ -135,6 +139,7 @@ class SelectableCard final : public Device {
   [[noreturn]] static void refuse() { throw std::logic_error("choosing a device must not use it"); }
 
   int& current_;
+  bool started_ = false;
 };
 
 TEST(CurrentDevice, FollowsCudasCurrentCard) {
@@ -155,6 +160,23 @@ TEST(CurrentDevice, FollowsCudasCurrentCard) {
   EXPECT_EQ(library.current().index(), 2) << "the choice decides between devices on one card";
   cuda_current = 1;
   EXPECT_EQ(library.current().index(), 0);
+}
+
+TEST(StartUp, TakesTheCurrentCardAndOneOfEachOtherArchitecture) {
+  int cuda_current = 1;
+  std::vector<std::shared_ptr<SelectableCard>> cards;
+  for (const int architecture : {900, 900, 900, 800, 800}) {
+    const int index = static_cast<int>(cards.size());
+    cards.push_back(std::make_shared<SelectableCard>(index, index, cuda_current, architecture));
+  }
+  api::Library({cards.begin(), cards.end()}, {}).start_devices();
+
+  std::vector<int> started;
+  for (const auto& card : cards) {
+    if (card->started()) started.push_back(card->index());
+  }
+  EXPECT_EQ(started, (std::vector{1, 3}));
+  EXPECT_EQ(cuda_current, 1);
 }
 
 }  // namespace
