@@ -36,7 +36,6 @@ endfunction()
 
 if(MAGMA_ENABLE_CUDA)
   include("${CMAKE_CURRENT_LIST_DIR}/GpuTarget.cmake")
-  tephra_read_gpu_target("${GPU_TARGET}" gpu_architectures gpu_flags)
   set(CMAKE_CUDA_ARCHITECTURES OFF)  # until nvcc is known to accept them
   set(CMAKE_CUDA_STANDARD 20)
   set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
@@ -50,6 +49,15 @@ if(MAGMA_ENABLE_CUDA)
 
   execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --list-gpu-code OUTPUT_VARIABLE known)
   string(REGEX MATCHALL "[0-9]+" known "${known}")
+  if(GPU_TARGET STREQUAL "auto")
+    # The choice is kept, so that a folder shared by several machines is not rebuilt on each.
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+      OUTPUT_VARIABLE cards ERROR_QUIET TIMEOUT 20)
+    tephra_choose_gpu_target("${cards}" "${known}" chosen)
+    set_property(CACHE GPU_TARGET PROPERTY VALUE "${chosen}")
+    message(STATUS "GPU_TARGET=auto chose ${chosen}; each entry adds minutes of CPU time")
+  endif()
+  tephra_read_gpu_target("${GPU_TARGET}" gpu_architectures gpu_flags)
   string(REGEX MATCHALL "[0-9]+" unknown "${gpu_architectures};${gpu_flags}")
   list(REMOVE_ITEM unknown ${known})
   if(unknown)

@@ -1,3 +1,5 @@
+set(TEPHRA_OLDEST_ARCHITECTURE 75)
+
 # Reads GPU_TARGET.
 #
 #   tephra_read_gpu_target(<text> <architectures variable> <flags variable>)
@@ -7,14 +9,14 @@
 # for machine code for each entry, and PTX for the newest so that later cards can run it. That form
 # cannot express compute_MM:sm_NN, so those entries become nvcc flags.
 function(tephra_read_gpu_target text architectures_variable flags_variable)
-  set(oldest 75)
+  set(oldest ${TEPHRA_OLDEST_ARCHITECTURE})
   set(family_turing sm_75)
   set(family_ampere sm_80 sm_86)
   set(family_ada sm_89)
   set(family_hopper sm_90)
   set(family_blackwell sm_100 sm_120)
   string(CONCAT forms "Give a list of sm_NN (sm_${oldest} or later), compute_MM:sm_NN (MM <= NN), "
-    "Turing, Ampere, Ada, Hopper or Blackwell.")
+    "Turing, Ampere, Ada, Hopper or Blackwell; or auto alone.")
 
   string(REGEX MATCHALL "[^ \t,;]+" words "${text}")
   if(words STREQUAL "")
@@ -66,4 +68,31 @@ function(tephra_read_gpu_target text architectures_variable flags_variable)
   endif()
   set(${architectures_variable} "${architectures}" PARENT_SCOPE)
   set(${flags_variable} "${flags}" PARENT_SCOPE)
+endfunction()
+
+# Chooses the entries that GPU_TARGET=auto stands for.
+#
+#   tephra_choose_gpu_target(<cards> <known> <variable>)
+#
+# The cards are nvidia-smi's compute capabilities, a line each, and `known` lists the NN of each
+# sm_NN that nvcc has. Each entry takes minutes to compile, so the cards at hand are preferred.
+function(tephra_choose_gpu_target cards known variable)
+  string(REGEX MATCHALL "[^\r\n]+" cards "${cards}")
+  list(TRANSFORM cards REPLACE "[. ]" "")
+  list(REMOVE_DUPLICATES cards)
+  set(entries "")
+  foreach(card IN LISTS cards)
+    if(NOT card IN_LIST known)
+      set(entries "")
+      break()
+    elseif(card GREATER_EQUAL TEPHRA_OLDEST_ARCHITECTURE)
+      list(APPEND entries sm_${card})
+    endif()
+  endforeach()
+  if(NOT entries)
+    # sm_80 code runs on every 8.x card, and later cards compile the sm_90 PTX.
+    set(entries sm_75 sm_80 sm_90)
+  endif()
+  list(JOIN entries " " entries)
+  set(${variable} "${entries}" PARENT_SCOPE)
 endfunction()

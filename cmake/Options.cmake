@@ -24,9 +24,8 @@ option(MAGMA_BUILD_BENCHMARKS "Build the benchmarks" ON)
 option(MAGMA_WERROR "Treat warnings as errors" OFF)
 option(MAGMA_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 set(MAGMA_TEST_FLAGS -O1 CACHE STRING "Compiler flags for the code in testing/unit")
-# sm_80 code runs on every 8.x card, and later cards compile the sm_90 PTX.
-set(GPU_TARGET "sm_75 sm_80 sm_90" CACHE STRING
-  "GPU architectures, such as \"sm_80 sm_90\" or \"Ampere Hopper\"")
+set(GPU_TARGET auto CACHE STRING
+  "GPU architectures, such as \"sm_80 sm_90\" or \"Ampere Hopper\"; auto is this machine's")
 
 if(MAGMA_ENABLE_CUDA AND NOT have_nvcc)
   message(FATAL_ERROR "MAGMA_ENABLE_CUDA is ON, but nvcc is neither on the PATH nor in "

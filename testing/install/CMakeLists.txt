@@ -21,3 +21,14 @@ expect_gpu_target(too_old "sm_70 sm_80" "\"sm_70\" is too old")
 expect_gpu_target(unknown "sm_80 Volta" "cannot understand \"Volta\"")
 expect_gpu_target(reversed "compute_90:sm_75" "wrong way round")
 expect_gpu_target(empty "" "GPU_TARGET is empty")
+
+function(expect_auto_target name lines expected)
+  add_test(NAME install.auto_target.${name} COMMAND "${CMAKE_COMMAND}" "-Dlines=${lines}"
+    -P "${CMAKE_CURRENT_SOURCE_DIR}/print_auto_target.cmake")
+  set_tests_properties(install.auto_target.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
+endfunction()
+
+expect_auto_target(cards "9.0,8.6,9.0,7.0," "<sm_90 sm_86>")
+expect_auto_target(no_card "" "<sm_75 sm_80 sm_90>")
+expect_auto_target(newer_than_nvcc "8.0,12.0" "<sm_75 sm_80 sm_90>")
+expect_auto_target(message "No devices were found" "<sm_75 sm_80 sm_90>")
