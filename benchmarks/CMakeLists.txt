@@ -7,6 +7,9 @@ target_link_libraries(tephra_benchmark_support PUBLIC tephra_testing_support)
 if(MAGMA_ENABLE_CUDA)
   target_sources(tephra_benchmark_support PRIVATE cuda/cuda_machine.cpp)
   target_link_libraries(tephra_benchmark_support PUBLIC CUDA::cusolver CUDA::curand)
+  # For native_scalar.hpp. Linking the layer would put a second copy of the library in the program.
+  target_include_directories(tephra_benchmark_support PUBLIC
+    "$<TARGET_PROPERTY:tephra_backend_cuda,INTERFACE_INCLUDE_DIRECTORIES>")
 endif()
 
 add_executable(bench_factor main.cpp environment.cpp)

@@ -4,9 +4,8 @@
 #include <magma_v2.h>
 #include <unistd.h>
 
-#include <fstream>
-
 #include "core/error.hpp"
+#include "core/processor.hpp"
 #include "lapack/lapack.hpp"
 
 #ifdef MAGMA_HAVE_CUDA
@@ -17,15 +16,6 @@ namespace tephra::bench {
 namespace {
 
 using benchmark::AddCustomContext;
-
-std::string cpu_model() {
-  std::ifstream file("/proc/cpuinfo");
-  for (std::string line; std::getline(file, line);) {
-    const std::size_t colon = line.find(": ");
-    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
-  }
-  return "unknown CPU";
-}
 
 #ifdef MAGMA_HAVE_CUDA
 template <class GetProperty>
@@ -62,7 +52,7 @@ void record_gpu() {
 void record_environment() {
   const BlasDescription blas = describe_blas();
   AddCustomContext("tephra", TEPHRA_VERSION);
-  AddCustomContext("cpu", cpu_model());
+  AddCustomContext("cpu", processor_name());
   AddCustomContext("blas", blas.configuration);
   AddCustomContext("blas_kernel", blas.kernel);
   AddCustomContext("blas_threads", concat(blas.threads));

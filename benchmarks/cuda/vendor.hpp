@@ -5,8 +5,7 @@
 #include <cuda_runtime.h>
 #include <cusolverDn.h>
 
-#include <bit>
-
+#include "backend/cuda/native_scalar.hpp"
 #include "core/error.hpp"
 #include "machine.hpp"
 
@@ -22,25 +21,8 @@ inline void require_success(int status, const char* call) {
   if (status != 0) throw Error(Status::unknown, call, " returned ", status);
 }
 
-template <Scalar T>
-using Native = decltype(by_scalar<T>(0.0F, 0.0, cuFloatComplex{}, cuDoubleComplex{}));
-
-// For device memory. Scalars on the host go through native_value, as Native is aligned more
-// strictly.
-template <Scalar T>
-Native<T>* native(T* pointer) {
-  return reinterpret_cast<Native<T>*>(pointer);
-}
-
-template <Scalar T>
-const Native<T>* native(const T* pointer) {
-  return reinterpret_cast<const Native<T>*>(pointer);
-}
-
-template <Scalar T>
-Native<T> native_value(T value) {
-  return std::bit_cast<Native<T>>(value);
-}
+using cuda::native;
+using cuda::native_value;
 
 inline cublasFillMode_t fill_mode(Uplo uplo) {
   return uplo == Uplo::lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;

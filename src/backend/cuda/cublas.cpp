@@ -1,31 +1,10 @@
 #include "backend/cuda/cublas.hpp"
 
+#include "backend/cuda/native_scalar.hpp"
 #include "core/error.hpp"
 
 namespace tephra::cuda {
 namespace {
-
-template <Scalar T>
-using Native = decltype(by_scalar<T>(float{}, double{}, cuComplex{}, cuDoubleComplex{}));
-
-template <Scalar T>
-Native<T>* native(T* pointer) {
-  return reinterpret_cast<Native<T>*>(pointer);
-}
-template <Scalar T>
-const Native<T>* native(const T* pointer) {
-  return reinterpret_cast<const Native<T>*>(pointer);
-}
-
-// A copy, because cuBLAS's complex types are more strictly aligned than the standard's.
-template <Scalar T>
-Native<T> native_value(T value) {
-  if constexpr (ComplexScalar<T>) {
-    return {value.real(), value.imag()};
-  } else {
-    return value;
-  }
-}
 
 int narrow(Index size) { return static_cast<int>(size); }
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <fstream>
 #include <string>
 #include <thread>
 
@@ -7,18 +6,10 @@
 #include "backend/host/host_memory.hpp"
 #include "backend/host/host_queue.hpp"
 #include "core/error.hpp"
+#include "core/processor.hpp"
 
 namespace tephra::host {
 namespace {
-
-std::string processor_name() {
-  std::ifstream info("/proc/cpuinfo");
-  for (std::string line; std::getline(info, line);) {
-    const std::size_t colon = line.find(": ");
-    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
-  }
-  return "CPU";
-}
 
 DeviceProperties describe_host() {
   return {.backend = Backend::host,
