@@ -70,7 +70,7 @@ class LuTrial final : public Trial<T> {
 int getrf_gpu(char precision, int argc, char** argv) {
   const Routine routine{
       .name = "getrf_gpu",
-      .versions = {{"getrf_gpu"}, {"getrf_native"}, {"getrf_nopiv_gpu", support::Kind::dominant}},
+      .versions = {{"getrf_gpu"}, {"getrf_nopiv_gpu", support::Kind::dominant}, {"getrf_native"}},
       .ratios = {{"factorization", "|PA-LU|/(n|A|)"}}};
   return run<LuTrial>(routine, precision, {argv + 1, argv + argc});
 }

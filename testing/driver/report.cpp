@@ -20,19 +20,19 @@ constexpr int speed_width = 23;
 
 int width_of(const Ratio& ratio) { return std::max(static_cast<int>(ratio.heading.size()), 8) + 3; }
 
-double gigaflops(const Row& row, double seconds) {
-  return seconds > 0 ? row.flops / seconds / 1e9 : 0;
-}
+double gigaflops(double flops, double seconds) { return seconds > 0 ? flops / seconds / 1e9 : 0; }
 
 std::string speed(const Row& row, std::optional<double> seconds) {
   if (!seconds) return "--- (     ---)";
-  return concat(std::fixed, std::setprecision(2), gigaflops(row, *seconds), " (",
-                std::setprecision(5), std::setw(8), *seconds, ")");
+  const std::string rate =
+      row.flops ? concat(std::fixed, std::setprecision(2), gigaflops(*row.flops, *seconds)) : "---";
+  return concat(rate, " (", std::fixed, std::setprecision(5), std::setw(8), *seconds, ")");
 }
 
 Json speed_as_json(const Row& row, std::optional<double> seconds) {
   if (!seconds) return nullptr;
-  return {{"gflops", gigaflops(row, *seconds)}, {"seconds", *seconds}};
+  return {{"gflops", row.flops ? Json(gigaflops(*row.flops, *seconds)) : Json()},
+          {"seconds", *seconds}};
 }
 
 const char* name_of(Uplo uplo) { return uplo == Uplo::lower ? "lower" : "upper"; }
@@ -51,6 +51,7 @@ Report::Report(const Routine& routine, char precision, const Options& options, D
 
 void Report::add(Row row) {
   row.ratios.resize(ratios_.size());
+  if (stopped(row)) row.flops.reset();
   if (!options_.json) print_row(row);
   rows_.push_back(std::move(row));
 }
@@ -69,8 +70,7 @@ ExitStatus Report::status_of(const Row& row) const {
   for (const auto& ratio : row.ratios) {
     if (ratio && !support::passes(*ratio, options_.tolerance)) return ExitStatus::failed;
   }
-  const bool stopped = row.info > 0 && routine_.positive_definite;
-  return stopped ? ExitStatus::not_positive_definite : ExitStatus::passed;
+  return stopped(row) ? ExitStatus::not_positive_definite : ExitStatus::passed;
 }
 
 std::string Report::verdict(const Row& row) const {

@@ -14,7 +14,7 @@ enum class ExitStatus { passed = 0, failed = 1, cannot_run = 2, not_positive_def
 
 struct Row {
   Size size;
-  double flops = 0;
+  std::optional<double> flops;  // none if the factorization stopped early
   double seconds = 0;
   std::optional<double> cpu_seconds;
   Index info = 0;
@@ -29,6 +29,7 @@ class Report {
   ExitStatus finish() const;
 
  private:
+  bool stopped(const Row& row) const { return row.info > 0 && routine_.positive_definite; }
   ExitStatus status_of(const Row& row) const;
   std::string verdict(const Row& row) const;
   void print_header() const;

@@ -26,7 +26,7 @@ class DeviceMatrix : public DeviceView<T> {
 };
 
 // In the order of the testers' --version.
-enum class LuForm { gpu, native, nopiv };
+enum class LuForm { gpu, nopiv, native };
 enum class CholeskyForm { gpu, native };
 enum class QrForm { inverted_blocks, lapack, plain_blocks };  // geqrf_gpu, geqrf2_gpu, geqrf3_gpu
 

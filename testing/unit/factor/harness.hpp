@@ -24,8 +24,8 @@ struct Routine {
 };
 
 inline constexpr Routine getrf_gpu{"getrf_gpu", Family::lu, 0};
-inline constexpr Routine getrf_native{"getrf_native", Family::lu, 1};
-inline constexpr Routine getrf_nopiv{"getrf_nopiv_gpu", Family::lu, 2};
+inline constexpr Routine getrf_native{"getrf_native", Family::lu, 2};
+inline constexpr Routine getrf_nopiv{"getrf_nopiv_gpu", Family::lu, 1};
 inline constexpr Routine potrf_lower{"potrf_gpu_lower", Family::cholesky, 0, Uplo::lower};
 inline constexpr Routine potrf_upper{"potrf_gpu_upper", Family::cholesky, 0, Uplo::upper};
 inline constexpr Routine potrf_native_lower{"potrf_native_lower", Family::cholesky, 1, Uplo::lower};

@@ -113,7 +113,7 @@ TEST(Tester, RunsEveryVersion) {
     }
   };
   expect_versions(geqrf_gpu, {"geqrf_gpu", "geqrf2_gpu", "geqrf3_gpu"});
-  expect_versions(getrf_gpu, {"getrf_gpu", "getrf_native", "getrf_nopiv_gpu"});
+  expect_versions(getrf_gpu, {"getrf_gpu", "getrf_nopiv_gpu", "getrf_native"});
   expect_versions(potrf_gpu, {"potrf_gpu", "potrf_native"});
 }
 
@@ -172,10 +172,11 @@ TEST(Tester, SaysWhatAFilesMatrixIs) {
   expect(run_file(geqrf_gpu, ones), 0, " ok\n");
   expect(run_file(getrf_gpu, ones, "-c2"), 0, " ok (U is singular: info 2)\n");
   expect(run_file(potrf_gpu, ones), 3, " not positive definite (info 2)\n");
+  expect(run_file(potrf_gpu, ones, "--json"), 3, "\"gflops\": null");
 
   const char* needs_pivots = "array real general\n2 2\n1e-20\n1\n2\n1\n";
   expect(run_file(getrf_gpu, needs_pivots), 0, " ok\n");
-  expect(run_file(getrf_gpu, needs_pivots, "--version 3"), 1, " failed\n");
+  expect(run_file(getrf_gpu, needs_pivots, "--version 2"), 1, " failed\n");
   expect(run_file(potrf_gpu, needs_pivots), 2, "is not symmetric");
   expect(run_file(geqrf_gpu, "array complex general\n1 1\n1 1\n"), 2,
          "line 1: the matrix is complex");
