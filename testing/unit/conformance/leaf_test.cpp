@@ -1,0 +1,461 @@
+// The leaves of LU, QR and Cholesky. Race detectors run these, so launches are few, and every case
+// above 10000 rows is in a test named Tall.
+#include <array>
+#include <cmath>
+
+#include "unit/conformance/operand.hpp"
+
+namespace tephra::test {
+namespace {
+
+using Sizes = std::vector<Index>;
+
+constexpr double kRatioLimit = 30;
+constexpr double kStale = 99;  // in an output before the call
+
+// The last blocks of a cluster hold no rows at this height, in both LU and QR.
+constexpr Index kIdleBlocksHeight = 4150;
+
+// A small matrix, one block, a cluster, and then a grid in LU or a reduction in QR.
+constexpr std::array<Index, 4> kHeightOfEachPath = {50, 300, kIdleBlocksHeight, 8300};
+
+// Where a leaf starts in its matrix, and the info that earlier leaves left.
+struct Place {
+  Index origin = 0;
+  Index info = kStale;
+};
+
+Index integer(Wide x) { return static_cast<Index>(x.real()); }
+
+// By which LAPACK compares pivots.
+double pivot_size(Wide x) { return std::abs(x.real()) + std::abs(x.imag()); }
+
+Dense corner(const Dense& a, Index rows, Index cols) {
+  return overlay(Part::all, a, Dense(rows, cols));
+}
+
+Dense triangle(Part part, const Dense& a) { return overlay(part, a, Dense(a.rows(), a.cols())); }
+
+Dense unit_lower(const Dense& a) { return with_diagonal(triangle(Part::lower, a), 1); }
+
+void scale_column(Dense& a, Index col, double scale) {
+  for (Index i = 0; i < a.rows(); ++i) a(i, col) *= scale;
+}
+
+// Summed in extended precision, because the columns are long.
+Wide dot(const Dense& x, Index x_col, const Dense& y, Index y_col) {
+  long double real = 0;
+  long double imag = 0;
+  for (Index i = 0; i < x.rows(); ++i) {
+    const Wide product = std::conj(x(i, x_col)) * y(i, y_col);
+    real += product.real();
+    imag += product.imag();
+  }
+  return {static_cast<double>(real), static_cast<double>(imag)};
+}
+
+struct Lu {
+  Dense factors;
+  std::vector<Index> pivots;  // less the origin
+  Index info = 0;
+};
+
+// LAPACK's unblocked algorithm.
+Lu reference_lu(const Dense& original) {
+  Lu lu{original, {}};
+  Dense& a = lu.factors;
+  for (Index j = 0; j < a.cols(); ++j) {
+    Index pivot = j;
+    for (Index i = j; i < a.rows(); ++i) {
+      if (pivot_size(a(i, j)) > pivot_size(a(pivot, j))) pivot = i;
+    }
+    lu.pivots.push_back(pivot);
+    swap_rows(lu.pivots, {j, j + 1}, {0, a.cols()}, a);
+    if (a(j, j) == 0.0 && lu.info == 0) lu.info = j + 1;
+    for (Index i = j + 1; i < a.rows(); ++i) {
+      if (a(i, j) == 0.0) continue;
+      a(i, j) /= a(j, j);
+      for (Index col = j + 1; col < a.cols(); ++col) a(i, col) -= a(i, j) * a(j, col);
+    }
+  }
+  return lu;
+}
+
+template <Scalar T>
+class LuLeaf : public KernelTest<T> {
+ protected:
+  static constexpr Index kWidth = leaf_width(precision_letter<T>);
+  static constexpr double kTolerance = kRatioLimit * KernelTest<T>::kEpsilon;
+
+  Lu factor(const Dense& a, Pivoting pivoting = Pivoting::partial, Place place = {}) {
+    const Index swaps = pivoting == Pivoting::partial ? a.cols() : 0;
+    const auto matrix = this->output(a);
+    const auto pivots = this->template output<int>(Dense(swaps, 1, -1));
+    const auto info = this->template output<int>(Dense(1, 1, static_cast<double>(place.info)));
+    this->ops_.lu_leaf(matrix, pivots, place.origin, info);
+
+    Lu lu{matrix.download(), {}, integer(info.download()(0))};
+    const Dense found = pivots.download();
+    for (Index j = 0; j < swaps; ++j) {
+      const Index pivot = integer(found(j)) - place.origin;
+      lu.pivots.push_back(std::clamp(pivot, j, a.rows() - 1));
+      EXPECT_EQ(pivot, lu.pivots.back()) << "pivot " << j << " is out of range";
+    }
+    return lu;
+  }
+
+  // P A = L U in the columns that A has, and no entry under a pivot was larger than it.
+  static void expect_factors(Dense a, const Lu& lu) {
+    swap_rows(lu.pivots, {0, std::ssize(lu.pivots)}, {0, a.cols()}, a);
+    const Dense l = unit_lower(corner(lu.factors, a.rows(), a.cols()));
+    const Dense u = triangle(Part::upper, corner(lu.factors, a.cols(), a.cols()));
+    EXPECT_TRUE(agree(multiply(l, u), a, kTolerance * largest_magnitude(u)));
+    Index larger = 0;
+    for (Index j = 0; j < std::min(a.cols(), std::ssize(lu.pivots)); ++j) {
+      for (Index i = j + 1; i < a.rows(); ++i) {
+        larger += pivot_size(l(i, j) * u(j, j)) > pivot_size(u(j, j)) * (1 + kTolerance);
+      }
+    }
+    EXPECT_EQ(larger, 0);
+  }
+
+  void check_random(Index rows, Index cols, Pivoting pivoting) {
+    SCOPED_TRACE(this->next_case(rows, " x ", cols));
+    Dense a = this->random_.matrix(rows, cols);
+    if (pivoting == Pivoting::none) {
+      a = with_diagonal(a, kWidth);
+      a(rows - 1, 0) = 2 * kWidth;  // a search would take it
+    }
+    const Lu lu = factor(a, pivoting);
+    EXPECT_EQ(lu.info, 0);
+    expect_factors(a, lu);
+  }
+
+  // No row has two entries, so elimination changes no candidate and ties stay exact.
+  void check_ties(Index rows, Index cols) {
+    SCOPED_TRACE(this->next_case(rows, " x ", cols));
+    constexpr std::array<Index, 8> kGaps = {1, 32, 128, 160, 256, 320, 512, 2048};
+    Dense a(rows, cols);
+    const auto plant = [&](Index row, Index col, Wide value) {
+      for (Index j = 0; j < cols; ++j) a(row, j) = j == col ? value : 0;
+    };
+    for (Index j = 0; j < cols; ++j) {
+      const Index row = this->random_.within({cols, rows});
+      plant(row, j, -1);
+      plant((row + kGaps.at(j % kGaps.size())) % rows, j, ComplexScalar<T> ? Wide{0.5, -0.5} : 1);
+      // In some columns the last bit decides.
+      plant(this->random_.within({cols, rows}), j, j % 3 == 2 ? 1 + this->kEpsilon : 1);
+      // This row has been swapped down by then, and must compete from its new place.
+      if (j % 2 == 1) plant(j - 1, j, 1);
+    }
+    const Lu expected = reference_lu(a);
+    const Lu lu = factor(a);
+    EXPECT_EQ(lu.pivots, expected.pivots);
+    EXPECT_EQ(lu.info, expected.info);
+    EXPECT_TRUE(agree(lu.factors, expected.factors, kTolerance));
+  }
+};
+TYPED_TEST_SUITE(LuLeaf, Scalars, PrecisionLetter);
+
+TYPED_TEST(LuLeaf, PivotsOnBothSidesOfEachChangeOfPath) {
+  for (const Index rows : Sizes{this->kWidth, 4 * this->kWidth, 4 * this->kWidth + 1, 512, 513,
+                                kIdleBlocksHeight, 8192, 8193}) {
+    this->check_random(rows, this->kWidth, Pivoting::partial);
+  }
+}
+
+TYPED_TEST(LuLeaf, TakesASmallMatrixWhole) {
+  constexpr Index kOrder = small_order(precision_letter<TypeParam>);
+  this->check_random(kOrder, kOrder, Pivoting::partial);
+  this->check_random(kOrder - 1, this->kWidth + 1, Pivoting::none);
+  this->check_ties(kOrder, this->kWidth + 9);
+}
+
+TYPED_TEST(LuLeaf, TakesFewerColumns) {
+  this->check_random(1, 1, Pivoting::partial);
+  this->check_random(64, 8, Pivoting::partial);
+  this->check_random(700, 9, Pivoting::partial);
+  this->check_random(8193, 1, Pivoting::partial);
+}
+
+TYPED_TEST(LuLeaf, SwapsNothingWithoutPivots) {
+  for (const Index rows : kHeightOfEachPath) {
+    this->check_random(rows, this->kWidth - 1, Pivoting::none);
+  }
+}
+
+TYPED_TEST(LuLeaf, TakesTheFirstOfEqualCandidatesAcrossWarpsAndBlocks) {
+  for (const Index rows : kHeightOfEachPath) this->check_ties(rows, this->kWidth);
+}
+
+TYPED_TEST(LuLeaf, NamesTheFirstZeroPivotAndGoesOn) {
+  for (const Index rows : kHeightOfEachPath) {
+    SCOPED_TRACE(this->next_case(rows, " rows"));
+    Dense a = this->random_.matrix(rows, 11);
+    scale_column(a, 3, 0);
+    scale_column(a, 8, 0);
+    const Lu lu = this->factor(a, Pivoting::partial, {.origin = 1000, .info = 0});
+    EXPECT_EQ(lu.info, 1004);
+    EXPECT_EQ(lu.pivots[3], 3);
+    this->expect_factors(a, lu);
+  }
+}
+
+TYPED_TEST(LuLeaf, KeepsAnEarlierFailureUnlessItStartsTheMatrix) {
+  const Dense ones(3, 3, 1);
+  EXPECT_EQ(this->factor(ones).info, 2);
+  EXPECT_EQ(this->factor(ones, Pivoting::partial, {.origin = 64, .info = 7}).info, 7);
+  EXPECT_EQ(this->factor(ones, Pivoting::none, {.origin = 64, .info = 0}).info, 66);
+  EXPECT_EQ(this->factor(Dense(1, 1, 1), Pivoting::partial, {.origin = 64, .info = 7}).info, 7);
+}
+
+TYPED_TEST(LuLeaf, DividesByASubnormalPivot) {
+  constexpr double kTiny = std::numeric_limits<Real<TypeParam>>::min() / 4096;
+  for (const Index rows : kHeightOfEachPath) {
+    SCOPED_TRACE(this->next_case(rows, " rows"));
+    Dense a = this->random_.matrix(rows, 3);
+    for (Index i = 0; i < rows; ++i) a(i, 0) = std::round(64 * a(i, 0).real()) / 64;
+    Dense scaled = a;
+    scale_column(scaled, 0, kTiny);
+    Lu lu = this->factor(scaled);
+    EXPECT_EQ(lu.info, 0);
+    lu.factors(0, 0) /= kTiny;
+    this->expect_factors(a, lu);
+  }
+}
+
+TYPED_TEST(LuLeaf, KeepsPivotsInRangeAndEarlierColumnsRightWithNan) {
+  for (const Index rows : kHeightOfEachPath) {
+    SCOPED_TRACE(this->next_case(rows, " rows"));
+    Dense a = this->random_.matrix(rows, 6);
+    scale_column(a, 2, kPoison.real());
+    const Lu lu = this->factor(a);
+    EXPECT_EQ(lu.info, 0);
+    EXPECT_TRUE(std::isnan(lu.factors(2, 2).real()));
+    this->expect_factors(corner(a, rows, 2), lu);
+  }
+}
+
+// More rows than the registers of any card hold.
+TYPED_TEST(LuLeaf, TallerThanAGrid) {
+  this->check_random(82001, 3, Pivoting::partial);
+  this->check_random(82001, 2, Pivoting::none);
+  this->check_ties(82001, 3);
+}
+
+// So many blocks that a lane polls more than two of them.
+TYPED_TEST(LuLeaf, TallGrid) { this->check_ties(40000, 6); }
+
+enum class Extras { none, v_and_gram };
+
+template <Scalar T>
+class QrLeaf : public KernelTest<T> {
+ protected:
+  static constexpr Index kWidth = leaf_width(precision_letter<T>);
+  static constexpr double kTolerance = kRatioLimit * KernelTest<T>::kEpsilon;
+
+  // Rows under the top square that one block holds.
+  static constexpr Index kBlockRows = 448;
+
+  // Column j is factored times scales[j], a power of two. Each must be right for its own norm.
+  void check(const Dense& a, Extras extras = Extras::v_and_gram, std::vector<double> scales = {}) {
+    const Index rows = a.rows();
+    const Index cols = a.cols();
+    SCOPED_TRACE(this->next_case(rows, " x ", cols));
+    scales.resize(cols, 1);
+    Dense scaled = a;
+    for (Index j = 0; j < cols; ++j) scale_column(scaled, j, scales[j]);
+
+    const Index kept = extras == Extras::none ? 0 : cols;
+    const auto matrix = this->output(scaled);
+    const auto tau = this->output(Dense(cols, 1, kPoison));
+    const auto v = this->output(Dense(rows, kept, kPoison));
+    const auto gram = this->output(Dense(kept, kept, kPoison));
+    const auto scratch =
+        this->output(Dense(qr_scratch_rows(rows), qr_scratch_cols(precision_letter<T>), kPoison));
+    this->ops_.qr_leaf(matrix, tau, v, gram, scratch);
+    scratch.download();
+
+    const Dense factors = matrix.download();
+    const Dense reflectors = unit_lower(factors);
+    Dense r = triangle(Part::upper, factors);
+    for (Index j = 0; j < cols; ++j) scale_column(r, j, 1 / scales[j]);
+    expect_factors(a, reflectors, tau.download(), r);
+    EXPECT_TRUE(agree(v.download(), corner(reflectors, rows, kept)));
+    expect_gram(gram.download(), reflectors);
+  }
+
+  void check_random(Index rows, Index cols, Extras extras = Extras::v_and_gram) {
+    check(this->random_.matrix(rows, cols), extras);
+  }
+
+  // Some columns are zero, and others repeat, so that only rounding errors remain of them.
+  Dense rank_deficient(Index rows, Index cols) {
+    Dense a = this->random_.matrix(rows, cols);
+    for (Index j = 0; j < cols; ++j) {
+      if (j % 5 == 0) scale_column(a, j, 0);
+      if (j % 5 != 3) continue;
+      for (Index i = 0; i < rows; ++i) a(i, j) = a(i, 1);
+    }
+    return a;
+  }
+
+ private:
+  static void expect_factors(const Dense& a, const Dense& v, const Dense& tau, Dense r) {
+    for (Index j = a.cols() - 1; j >= 0; --j) {
+      EXPECT_EQ(r(j, j).imag(), 0) << "column " << j;
+      // LAPACK's choice of sign, and a unitary reflector.
+      EXPECT_TRUE(tau(j) == 0.0 || tau(j).real() >= 1 - kTolerance) << "column " << j;
+      EXPECT_NEAR(std::norm(tau(j)) * dot(v, j, v, j).real(), 2 * tau(j).real(), 2 * kTolerance)
+          << "column " << j;
+      for (Index col = j; col < a.cols(); ++col) {
+        const Wide weight = tau(j) * dot(v, j, r, col);
+        for (Index i = j; i < a.rows(); ++i) r(i, col) -= weight * v(i, j);
+      }
+    }
+    const Dense residual = combine(1, r, -1, a);
+    for (Index j = 0; j < a.cols(); ++j) {
+      EXPECT_LE(std::sqrt(dot(residual, j, residual, j).real()),
+                kTolerance * std::sqrt(dot(a, j, a, j).real()))
+          << "column " << j;
+    }
+  }
+
+  static void expect_gram(const Dense& gram, const Dense& v) {
+    Dense expected = gram;
+    for (Index j = 0; j < gram.cols(); ++j) {
+      for (Index i = j + 1; i < gram.rows(); ++i) expected(i, j) = dot(v, i, v, j);
+    }
+    EXPECT_TRUE(agree(gram, expected, kTolerance));
+  }
+};
+TYPED_TEST_SUITE(QrLeaf, Scalars, PrecisionLetter);
+
+TYPED_TEST(QrLeaf, FactorsOnBothSidesOfEachChangeOfPath) {
+  const Index block = this->kBlockRows;
+  for (const Index below : Sizes{0, 1, block, block + 1, 16 * block, 16 * block + 1}) {
+    this->check_random(this->kWidth + below, this->kWidth);
+  }
+  this->check_random(kIdleBlocksHeight, this->kWidth);
+}
+
+TYPED_TEST(QrLeaf, TakesASmallMatrixWhole) {
+  constexpr Index kOrder = small_order(precision_letter<TypeParam>);
+  this->check_random(kOrder, kOrder, Extras::none);
+  this->check(this->rank_deficient(kOrder - 1, this->kWidth + 1));
+}
+
+TYPED_TEST(QrLeaf, ReducesALastChunkOfFewerRowsThanColumns) {
+  const Index cols = this->kWidth;
+  this->check_random(cols + 16 * (cols + this->kBlockRows) + 5, cols);
+}
+
+TYPED_TEST(QrLeaf, TakesFewerColumnsAndEmptyV) {
+  this->check_random(1, 1);
+  for (const Index rows : kHeightOfEachPath) this->check_random(rows, 5, Extras::none);
+}
+
+TYPED_TEST(QrLeaf, FactorsRankDeficientColumns) {
+  for (const Index rows : kHeightOfEachPath) {
+    this->check(this->rank_deficient(rows, this->kWidth - 1));
+  }
+  this->check(this->rank_deficient(50, this->kWidth), Extras::none);
+}
+
+TYPED_TEST(QrLeaf, FactorsColumnsThatAreAlreadyTriangular) {
+  for (const Index rows : kHeightOfEachPath) {
+    this->check(triangle(Part::upper, this->random_.matrix(rows, 6)));
+  }
+}
+
+TYPED_TEST(QrLeaf, FactorsColumnsWhoseSquaresAreOutOfRange) {
+  using Limits = std::numeric_limits<Real<TypeParam>>;
+  const double huge = std::ldexp(1.0, Limits::max_exponent - 12);
+  const double tiny = Limits::min() / Limits::epsilon();
+  const std::vector<double> scales = {tiny, huge, 1, tiny, huge};
+  for (const Index rows : kHeightOfEachPath) {
+    this->check(this->random_.matrix(rows, 5), Extras::v_and_gram, scales);
+  }
+  this->check(this->random_.matrix(50, 5), Extras::none, scales);
+}
+
+TYPED_TEST(QrLeaf, TallAndThin) { this->check_random(50001, 3); }
+
+// The stack of triangles is itself reduced, and its chunks start in the middle of a triangle.
+TYPED_TEST(QrLeaf, TallEnoughToBeReducedTwice) {
+  const Index cols = this->kWidth - 1;
+  const Index chunks = 16 * this->kBlockRows / cols + 2;
+  this->check(this->rank_deficient(chunks * (cols + this->kBlockRows), cols));
+}
+
+template <Scalar T>
+class CholeskyLeaf : public KernelTest<T> {
+ protected:
+  static constexpr Index kTile = leaf_width(precision_letter<T>);
+  static constexpr std::array kTriangles = {Uplo::lower, Uplo::upper};
+
+  // Only its lower triangle counts.
+  Dense definite(Index order) { return with_diagonal(this->random_.weak_coupling(order), 2); }
+
+  // Returns info, and expects the factor of the leading minor of order `valid`.
+  Index check(Uplo uplo, const Dense& a, Index valid, Place place = {}) {
+    SCOPED_TRACE(this->next_case("order ", a.rows(), ", uplo ", static_cast<char>(uplo)));
+    const Op op = uplo == Uplo::lower ? Op::none : Op::adjoint;
+    const Dense other(a.rows(), a.cols(), kStale);
+    const auto matrix = this->output(apply(op, overlay(Part::lower, a, other)));
+    const auto info = this->template output<int>(Dense(1, 1, static_cast<double>(place.info)));
+    this->ops_.cholesky_leaf(uplo, matrix, place.origin, info);
+
+    const Dense factors = apply(op, matrix.download());
+    EXPECT_TRUE(agree(overlay(Part::lower, other, factors), other)) << "the other triangle";
+    const Dense l = triangle(Part::lower, corner(factors, valid, valid));
+    EXPECT_TRUE(agree(triangle(Part::lower, multiply(l, apply(Op::adjoint, l))),
+                      triangle(Part::lower, corner(a, valid, valid)),
+                      kRatioLimit * this->kEpsilon));
+    for (Index j = 0; j < valid; ++j) {
+      EXPECT_TRUE(l(j, j).real() > 0 && l(j, j).imag() == 0) << "column " << j;
+    }
+    return integer(info.download()(0));
+  }
+};
+TYPED_TEST_SUITE(CholeskyLeaf, Scalars, PrecisionLetter);
+
+TYPED_TEST(CholeskyLeaf, FactorsOneTileOrMany) {
+  for (const Uplo uplo : this->kTriangles) {
+    for (const Index order : Sizes{1, this->kTile, this->kTile + 1, 6 * this->kTile - 1}) {
+      EXPECT_EQ(this->check(uplo, this->definite(order), order), 0);
+    }
+  }
+}
+
+TYPED_TEST(CholeskyLeaf, NamesTheFirstPivotThatIsNotPositive) {
+  const Index order = 3 * this->kTile + 5;
+  for (const Uplo uplo : this->kTriangles) {
+    for (const auto& [j, diagonal] :
+         {std::pair<Index, Wide>{0, 0}, {this->kTile - 1, -1}, {2 * this->kTile, kPoison}}) {
+      Dense a = this->definite(order);
+      a(j, j) = diagonal;
+      a(order - 1, order - 1) = -1;
+      EXPECT_EQ(this->check(uplo, a, j), j + 1);
+    }
+  }
+}
+
+TYPED_TEST(CholeskyLeaf, NamesThePivotThatAnOffDiagonalNanReaches) {
+  const Index row = this->kTile + 3;
+  for (const Uplo uplo : this->kTriangles) {
+    Dense a = this->definite(2 * this->kTile + 1);
+    a(row, 1) = kPoison;
+    EXPECT_EQ(this->check(uplo, a, row), row + 1);
+  }
+}
+
+TYPED_TEST(CholeskyLeaf, KeepsAnEarlierFailureAndCountsFromTheOrigin) {
+  const Dense ones(2, 2, 1);
+  EXPECT_EQ(this->check(Uplo::lower, ones, 1, {.origin = 500, .info = 0}), 502);
+  EXPECT_EQ(this->check(Uplo::upper, ones, 1, {.origin = 500, .info = 7}), 7);
+  EXPECT_EQ(this->check(Uplo::lower, this->definite(3), 3, {.origin = 500, .info = 7}), 7);
+}
+
+}  // namespace
+}  // namespace tephra::test
