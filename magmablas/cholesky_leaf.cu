@@ -1,7 +1,8 @@
-// Left-looking Cholesky in one launch, driven by its data. A block takes one tile of L, subtracts
-// the products of the tiles to its left as they appear, and then factors or solves it in one warp.
-// Tiles are handed out by columns as blocks start, so a block waits only for blocks that already
-// run. U is L with the strides exchanged.
+// Left-looking Cholesky in one launch, driven by its data. A block takes one tile under the
+// diagonal, subtracts the products of the tiles to its left as they appear, and solves it in one
+// warp. The block next to the diagonal goes on to factor the diagonal tile of its row, which keeps
+// a trip through global memory off the critical path. Tiles are handed out by columns as blocks
+// start, so a block waits only for blocks that already run. U is L with the strides exchanged.
 #include "magmablas/device/pivot.cuh"
 #include "magmablas/device/shared_tile.cuh"
 #include "magmablas/kernels.hpp"
@@ -24,6 +25,12 @@ struct Progress {
     while ((tag = load_acquire(&rows[row])) < first_tag + count) {
     }
     return static_cast<int>(tag - first_tag);
+  }
+
+  // The whole block calls it. The fence falls to the last warp, as the first has work waiting.
+  TEPHRA_DEVICE void announce(int row, int count) const {
+    __syncthreads();
+    if (threadIdx.x == blockDim.x - 1) store_release(&rows[row], first_tag + count);
   }
 };
 
@@ -82,73 +89,112 @@ TEPHRA_DEVICE void solve_tile(const SharedTile<N>& l, SharedTile<N>& tile) {
   }
 }
 
+// One tile of A less the products to its left, negated, in the registers of a block.
 template <class N>
-__global__ void __launch_bounds__(kThreads<N>, 4)
-    cholesky_kernel(Strided<N> a, Progress progress, LeafReport report) {
+class Remainder {
+ public:
+  static constexpr int kEdge = kTile<N>;
+
+  TEPHRA_DEVICE Remainder(const Strided<N>& a, int i, int j, bool wanted) {
+    const int top = i * kEdge + warp_row();
+    const int left = j * kEdge + warp_col();
+    const int rows = wanted ? static_cast<int>(a.rows) - top : 0;
+    negated_.for_each_in(&a(top, left), a.row_stride, a.col_stride,
+                         [&](N& entry, const N* stored, int r, int c) {
+                           entry = (r < rows) & (top + r >= left + c) ? -*stored : N{};
+                         });
+  }
+
+  TEPHRA_DEVICE void subtract(const SharedTile<N>& left, const SharedTile<N>& right) {
+    negated_.template add_products<kEdge>(
+        [&](int r, int p) { return left(warp_row() + r, p); },
+        [&](int p, int c) { return conjugated(right(warp_col() + c, p)); });
+  }
+
+  TEPHRA_DEVICE void write(SharedTile<N>& tile) {
+    negated_.for_each(
+        [&](N& entry, int r, int c) { tile(warp_row() + r, warp_col() + c) = -entry; });
+  }
+
+ private:
+  TEPHRA_DEVICE static int warp_row() { return warp_index() / 2 * 16; }
+  TEPHRA_DEVICE static int warp_col() { return warp_index() % 2 * (kEdge / 2); }
+
+  WarpTile<N, 16, kEdge / 2> negated_;
+};
+
+template <class N>
+TEPHRA_DEVICE void store_tile(const SharedTile<N>& tile, const Strided<N>& a, int i, int j) {
   constexpr int kEdge = kTile<N>;
-  await_previous_kernel();
-  Tiles<N>& tiles = *shared_memory<Tiles<N>>();
-  int i = from_first_thread(tiles, [&] { return atomicInc(progress.next_tile, gridDim.x - 1); });
-  int j = 0;
-  for (const int count = static_cast<int>(ceil_div(a.rows, kEdge)); i >= count; i -= count - j) ++j;
-  __syncthreads();
-
-  const int warp_row = warp_index() / 2 * 16;
-  const int warp_col = warp_index() % 2 * (kEdge / 2);
-  const auto is_own = [&](int row, int col) { return row < a.rows && row >= col; };
-  WarpTile<N, 16, kEdge / 2> negated;
-  negated.for_each([&](N& entry, int r, int c) {
-    const int row = i * kEdge + warp_row + r;
-    const int col = j * kEdge + warp_col + c;
-    entry = is_own(row, col) ? -a(row, col) : N{};
-  });
-
-  const SharedTile<N>& right = i == j ? tiles.own_row : tiles.diagonal_row;
-  for (int k = 0, ready = 0; k < j; ++k) {
-    if (k >= ready) {
-      ready = from_first_thread(tiles, [&] {
-        const int of_diagonal = progress.await(j, k + 1);
-        return i == j ? of_diagonal : min(of_diagonal, progress.await(i, k + 1));
-      });
-    }
-    tiles.own_row.template fetch<kThreads<N>>(a, i * kEdge, k * kEdge, threadIdx.x);
-    if (i != j)
-      tiles.diagonal_row.template fetch<kThreads<N>>(a, j * kEdge, k * kEdge, threadIdx.x);
-    await_copies<0>();
-    __syncthreads();
-#pragma unroll
-    for (int depth = 0; depth < kEdge; depth += negated.kDepth) {
-      negated.add_product([&](int r, int p) { return tiles.own_row(warp_row + r, p); },
-                          [&](int p, int c) { return conjugated(right(warp_col + c, p)); }, depth);
-    }
-    __syncthreads();
-  }
-  SharedTile<N>& tile = tiles.own_row;
-  negated.for_each([&](N& entry, int r, int c) { tile(warp_row + r, warp_col + c) = -entry; });
-
-  if (i != j) {
-    from_first_thread(tiles, [&] { return progress.await(j, j + 1); });
-    tiles.diagonal_row.template fetch<kThreads<N>>(a, j * kEdge, j * kEdge, threadIdx.x);
-    await_copies<0>();
-  }
-  __syncthreads();
-  admit_next_kernel();
-  if (warp_index() == 0 && i != j) solve_tile(tiles.diagonal_row, tile);
-  if (warp_index() == 0 && i == j) {
-    report.note(j * kEdge, kEdge, 0, !factor_tile(tile, a.rows - j * kEdge));
-  }
-  __syncthreads();
-
 #pragma unroll
   for (int line = 0; line < kEdge; line += kThreads<N> / kEdge) {
     const int along = threadIdx.x % kEdge;
     const int across = line + threadIdx.x / kEdge;
     const int r = a.columns_are_contiguous() ? along : across;
     const int c = a.columns_are_contiguous() ? across : along;
-    if (is_own(i * kEdge + r, j * kEdge + c)) a(i * kEdge + r, j * kEdge + c) = tile(r, c);
+    const int row = i * kEdge + r;
+    const int col = j * kEdge + c;
+    const N value = tile(r, c);
+    if (row < a.rows && row >= col) a(row, col) = value;
+  }
+}
+
+template <class N>
+__global__ void __launch_bounds__(kThreads<N>, 4)
+    cholesky_kernel(Strided<N> a, Progress progress, LeafReport report) {
+  constexpr int kEdge = kTile<N>;
+  await_previous_kernel();
+  Tiles<N>& tiles = *shared_memory<Tiles<N>>();
+  const auto fetch = [&](SharedTile<N>& tile, int row, int col) {
+    tile.template fetch<kThreads<N>>(a, row * kEdge, col * kEdge, threadIdx.x);
+  };
+
+  // The first block has only a diagonal tile, as if it stood in column -1.
+  int i = from_first_thread(tiles, [&] { return atomicInc(progress.next_tile, gridDim.x - 1); });
+  int j = i == 0 ? -1 : 0;
+  const int count = static_cast<int>(ceil_div(a.rows, kEdge));
+  while (i >= count) i -= count - 1 - ++j;
+  const bool has_diagonal = i == j + 1;
+  __syncthreads();
+
+  Remainder<N> own(a, i, j, j >= 0);
+  Remainder<N> diagonal(a, i, i, has_diagonal);
+  for (int k = 0, ready = 0; k < j; ++k) {
+    if (k >= ready) {
+      ready = from_first_thread(
+          tiles, [&] { return min(progress.await(i, k + 1), progress.await(j, k + 1)); });
+    }
+    fetch(tiles.own_row, i, k);
+    fetch(tiles.diagonal_row, j, k);
+    await_copies<0>();
+    __syncthreads();
+    own.subtract(tiles.own_row, tiles.diagonal_row);
+    if (has_diagonal) diagonal.subtract(tiles.own_row, tiles.own_row);
+    __syncthreads();
+  }
+
+  if (j >= 0) {
+    own.write(tiles.own_row);
+    from_first_thread(tiles, [&] { return progress.await(j, j + 1); });
+    fetch(tiles.diagonal_row, j, j);
+    await_copies<0>();
+    __syncthreads();
+    if (warp_index() == 0) solve_tile(tiles.diagonal_row, tiles.own_row);
+    __syncthreads();
+    store_tile(tiles.own_row, a, i, j);
+    if (has_diagonal) diagonal.subtract(tiles.own_row, tiles.own_row);
+  }
+  if (has_diagonal) diagonal.write(tiles.diagonal_row);
+  progress.announce(i, j + 1);
+  admit_next_kernel();
+  if (!has_diagonal) return;
+
+  if (warp_index() == 0) {
+    report.note(i * kEdge, kEdge, 0, !factor_tile(tiles.diagonal_row, a.rows - i * kEdge));
   }
   __syncthreads();
-  if (threadIdx.x == 0) store_release(&progress.rows[i], progress.first_tag + j + 1);
+  store_tile(tiles.diagonal_row, a, i, i);
+  progress.announce(i, i + 1);
 }
 
 }  // namespace
@@ -163,8 +209,8 @@ void cholesky_leaf(Stream& stream, Uplo uplo, DeviceView<T> a, Index origin, Int
   const Progress progress{stream.scratch()->counters, stream.scratch()->flags,
                           stream.fresh_tags(count + 1)};
   launch<cholesky_kernel<N>>("cholesky_leaf", stream,
-                             {count * (count + 1) / 2, kThreads<N>, sizeof(Tiles<N>)}, lower,
-                             progress, LeafReport{nullptr, info.data(), static_cast<int>(origin)});
+                             {1 + count * (count - 1) / 2, kThreads<N>, sizeof(Tiles<N>)}, lower,
+                             progress, make_report({}, origin, info));
 }
 
 #define TEPHRA_INSTANTIATE(T) \

@@ -44,6 +44,13 @@ void lu_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, Ints
 template <Scalar T>
 void lu_tall_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, IntsOut info);
 
+// The same for leaves of at most small_order rows.
+template <Scalar T>
+void lu_small(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, IntsOut info);
+
+template <Scalar T>
+void qr_small(Stream& stream, DeviceView<T> a, DeviceView<T> tau);
+
 template <Scalar T>
 void qr_leaf(Stream& stream, DeviceView<T> a, DeviceView<T> tau, DeviceView<T> v,
              DeviceView<T> gram, DeviceView<T> scratch);

@@ -67,8 +67,7 @@ class Rows {
     N factor[kRows];
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
-      const bool swapped = (position_[r] == taken) | (position_[r] == col);
-      position_[r] ^= swapped ? taken ^ col : 0;
+      position_[r] = after_swap(position_[r], col, taken);
       factor[r] = divisor.divide(entry_[r][at]);
       if (position_[r] > col) entry_[r][at] = factor[r];
     }
@@ -167,14 +166,14 @@ __global__ void __launch_bounds__(kLuWarps* kWarpSize, 1)
 template <Scalar T>
 void lu_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, IntsOut info) {
   using N = Number<T>;
+  if (a.rows() <= kSmallOrder<N>) return lu_small(stream, a, pivots, origin, info);
   const Capabilities& card = stream.card();
   const Index warps = ceil_div(a.rows(), kWarpRows);
   const Index fewest_blocks = ceil_div(warps, kLuWarps);
   if (fewest_blocks > std::min(card.multiprocessors, kMaxGridBlocks)) {
     return lu_tall_leaf(stream, a, pivots, origin, info);
   }
-  const LeafReport report{pivots.empty() ? nullptr : pivots.data(), info.data(),
-                          static_cast<int>(origin)};
+  const LeafReport report = make_report(pivots, origin, info);
   const auto shape = [&](Index blocks, Team team) {
     return Shape{blocks, static_cast<int>(ceil_div(warps, blocks)) * kWarpSize, sizeof(Ballots<N>),
                  team};
@@ -186,7 +185,7 @@ void lu_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, Ints
                                            to_matrix(a), report, mail);
   }
   // A warp for each scheduler is fastest, but not worth the exchange where one block is enough.
-  const Index blocks = std::min<Index>(ceil_div(warps, g_lu_warps), card.cluster_blocks);
+  const Index blocks = std::min<Index>(ceil_div(warps, kSchedulers), card.cluster_blocks);
   launch<lu_leaf_kernel<N, false>>(
       "lu_leaf", stream, fewest_blocks == 1 ? shape(1, Team::none) : shape(blocks, Team::cluster),
       to_matrix(a), report, Mailbox{});

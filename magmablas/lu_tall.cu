@@ -93,8 +93,7 @@ template <Scalar T>
 void lu_tall_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, IntsOut info) {
   const Index blocks =
       std::min<Index>(ceil_div(a.rows(), kThreads), Index{2} * stream.card().multiprocessors);
-  const LeafReport report{pivots.empty() ? nullptr : pivots.data(), info.data(),
-                          static_cast<int>(origin)};
+  const LeafReport report = make_report(pivots, origin, info);
   const Tally tally{reinterpret_cast<Bid*>(stream.scratch()->partials), stream.scratch()->counters};
   for (int col = 0; col <= a.cols(); ++col) {
     launch<lu_column_kernel<Number<T>>>("lu_tall_leaf", stream,

@@ -7,6 +7,7 @@
 #include "magmablas/qr_householder.cuh"
 
 #include "magmablas/device/exchange_intrinsics.cuh"
+#include "magmablas/device/reflector.cuh"
 #include "magmablas/launch.cuh"
 
 namespace tephra::magmablas {
@@ -187,27 +188,6 @@ class Worker {
   N entry_[kSlots][kRows];
 };
 
-// H' takes (alpha, x) to (beta, 0), with H = I - tau v v' and v = (1, scale x), as in LAPACK.
-template <class N>
-struct Reflector {
-  RealOf<N> beta;
-  N tau;
-  N scale;
-};
-
-// A remainder whose squares underflow is far below the rounding errors of its scaled column.
-template <class N>
-TEPHRA_DEVICE Reflector<N> make_reflector(N alpha, RealOf<N> squares) {
-  using Limits = std::numeric_limits<RealOf<N>>;
-  const auto total = squares + squared_modulus(alpha);
-  if ((squares == 0 && imaginary_part(alpha) == 0) || total < Limits::min() / Limits::epsilon()) {
-    return {real_part(alpha), N{}, N{}};
-  }
-  const auto beta = -copysign(sqrt(total), real_part(alpha));
-  const N gap = alpha - from_real<N>(beta);
-  return {beta, -gap * moderate_reciprocal(beta), moderate_reciprocal(gap)};
-}
-
 // A lane holds a column of the square. Rows move up as they are finished.
 template <class N>
 class Leader {
@@ -360,7 +340,8 @@ void factor_stack(Stream& stream, const Householder<N>& job) {
   const Index workers = ceil_div(job.below.rows, kWorkerRows);
   if (workers <= kMaxWorkers) return launch_householder(stream, 1, workers, Team::none, job);
   // A warp for each scheduler is fastest.
-  const Index blocks = std::min<Index>(ceil_div(workers, g_qr_warps), stream.card().cluster_blocks);
+  const Index blocks =
+      std::min<Index>(ceil_div(workers, kSchedulers - 1), stream.card().cluster_blocks);
   launch_householder(stream, blocks, ceil_div(workers, blocks), Team::cluster, job);
 }
 

@@ -67,11 +67,8 @@ __global__ void __launch_bounds__(kMaxWarps* kWarpSize) trsm_kernel(LowerSystem<
     __syncthreads();
     const auto& l = tiles[step % 2];
     const auto& x = solutions->transposed[step % 2];
-#pragma unroll
-    for (int k = 0; k < kEdge; k += negated.kDepth) {
-      negated.add_product([&](int i, int p) { return l(i, p); },
-                          [&](int p, int j) { return x(j, p); }, k);
-    }
+    negated.template add_products<kEdge>([&](int i, int p) { return l(i, p); },
+                                         [&](int p, int j) { return x(j, p); });
   }
 
   admit_next_kernel();

@@ -12,7 +12,7 @@ struct alignas(16) Bid {
   unsigned high = 0;
   unsigned low = 0;
   int position = 0;
-  int unused = 0;
+  int home = 0;  // where the row is held, for kernels that need to know
 
   TEPHRA_DEVICE bool is_zero() const { return high == 1 && low == 0; }
 
@@ -49,6 +49,11 @@ TEPHRA_DEVICE int winning_lane(const Bid& bid) {
   return 31 - __clz(leaders);
 }
 
+// Where the row at `position` is once the rows at `one` and `other` have changed places.
+TEPHRA_DEVICE int after_swap(int position, int one, int other) {
+  return position ^ ((position == one) | (position == other) ? one ^ other : 0);
+}
+
 // Divides by a product with the reciprocal. A subnormal pivot's would overflow, so pivot and
 // column are both scaled first. A zero pivot leaves its column as it is.
 template <class N>
@@ -83,5 +88,9 @@ struct LeafReport {
     }
   }
 };
+
+inline LeafReport make_report(DeviceView<int> pivots, Index origin, DeviceView<int> info) {
+  return {pivots.empty() ? nullptr : pivots.data(), info.data(), static_cast<int>(origin)};
+}
 
 }  // namespace tephra::magmablas

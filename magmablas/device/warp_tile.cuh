@@ -45,17 +45,34 @@ class WarpTile {
   // Adds a(row, k) b(k, col) over the kDepth values of k from `first`.
   template <class A, class B>
   TEPHRA_DEVICE void add_product(A a, B b, int first) {
-    if constexpr (kHasDoubleMma && sizeof(RealOf<N>) == 8) {
+    if constexpr (kUsesMma) {
       add_by_mma(a, b, first + lane_index() % 4);
     } else {
 #pragma unroll
-      for (int k = first; k < first + kDepth; ++k) {
-        for_each([&](N& sum, int i, int j) { sum = multiply_add(a(i, k), b(k, j), sum); });
-      }
+      for (int k = first; k < first + kDepth; ++k) add_outer_product(a, b, k);
+    }
+  }
+
+  // The same for all k below Depth. Without tensor cores it stays a loop, to keep the code small.
+  template <int Depth, class A, class B>
+  TEPHRA_DEVICE void add_products(A a, B b) {
+    if constexpr (kUsesMma) {
+#pragma unroll
+      for (int first = 0; first < Depth; first += kDepth) add_product(a, b, first);
+    } else {
+#pragma unroll 2
+      for (int k = 0; k < Depth; ++k) add_outer_product(a, b, k);
     }
   }
 
  private:
+  static constexpr bool kUsesMma = kHasDoubleMma && sizeof(RealOf<N>) == 8;
+
+  template <class A, class B>
+  TEPHRA_DEVICE void add_outer_product(A a, B b, int k) {
+    for_each([&](N& sum, int i, int j) { sum = multiply_add(a(i, k), b(k, j), sum); });
+  }
+
   TEPHRA_DEVICE static int row(int i) { return 8 * i + lane_index() / 4; }
   TEPHRA_DEVICE static int col(int j) { return j / 2 * 8 + lane_index() % 4 * 2 + j % 2; }
 

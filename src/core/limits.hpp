@@ -8,6 +8,9 @@ namespace tephra {
 // The widest leaf of LU and QR: what a thread can keep of a row in registers.
 constexpr int leaf_width(char precision) { return precision == 'z' ? 16 : 32; }
 
+// A leaf with no more rows than this may be as wide as it is tall.
+constexpr int small_order(char precision) { return 4 * leaf_width(precision); }
+
 inline constexpr Index kMaxCholeskyLeaf = 4096;
 
 // The most swaps that one permutation holds.

@@ -61,11 +61,12 @@ class Kernels {
   // follows from tau and from the strictly lower triangle of `gram`, which is V' V.
   virtual void apply_t_adjoint(In gram, In tau, Out w) = 0;
 
-  // LU of at most leaf_width columns and no fewer rows. Without pivots no rows are swapped.
+  // A leaf has no more columns than rows, and at most leaf_width columns or small_order rows.
+  // Without pivots no rows are swapped.
   virtual void lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info) = 0;
 
-  // QR of at most leaf_width columns and no fewer rows, in LAPACK's form. Unless they are empty,
-  // `v` takes the extracted reflectors and `gram` the strictly lower triangle of V' V, at least.
+  // Leaves LAPACK's form. Unless they are empty, `v` takes the extracted reflectors and `gram` the
+  // strictly lower triangle of V' V, at least.
   virtual void qr_leaf(Out a, Out tau, Out v, Out gram, Out scratch) = 0;
 
   // Cholesky of a matrix of order at most kMaxCholeskyLeaf.

@@ -31,12 +31,16 @@ constexpr std::array kTable{
     Entry{cholesky, cpu, "sdcz",  8192, {{{16384, 1024}, {4096, 512}, {0, 128}}},     0,  128},
     Entry{cholesky, cpu, "sdcz",     0, {{{4096, 512}, {0, 128}}},                    0,   32},
     Entry{lu,       gpu, "sdcz", 67000, {{{16384, 1024}, {0, 512}}},                 32,    8},
-    Entry{lu,       gpu, "sdcz", 12288, {{{20480, 2048}, {10240, 1024}, {6144, 512}, {0, 256}}}, 128, 32},
-    Entry{lu,       gpu, "sdcz",     0, {{{6144, 512}, {0, 256}}},                  256,   32},
+    Entry{lu,       gpu, "cz",    8193, {{{8192, 1024}, {4096, 512}, {0, 256}}},     64,   32},
+    Entry{lu,       gpu, "sd",   12288, {{{20480, 2048}, {10240, 1024}, {6144, 512}, {0, 256}}}, 128, 32},
+    Entry{lu,       gpu, "sdcz",  1537, {{{6144, 512}, {0, 256}}},                  256,   32},
+    Entry{lu,       gpu, "sdcz",     0, {{{1537, 256}, {0, 1536}}},                1536,   32},
     Entry{qr,       gpu, "sdcz", 65536, {{{4096, 512}, {0, 128}}},                   32,   32},
     Entry{qr,       gpu, "sdcz", 20480, {{{10240, 1024}, {6144, 512}, {0, 256}}},    64,   32},
-    Entry{qr,       gpu, "sdcz",     0, {{{16384, 1024}, {6144, 512}, {0, 256}}},   256,   32},
-    Entry{cholesky, gpu, "sdcz",     0, {{{12288, 2048}, {8193, 1024}, {4097, 512}, {0, 4096}}}, 0, 4096},
+    Entry{qr,       gpu, "sdcz",  1537, {{{16384, 1024}, {6144, 512}, {0, 256}}},   256,   32},
+    Entry{qr,       gpu, "sdcz",     0, {{{1537, 256}, {0, 1536}}},                1536,   32},
+    Entry{cholesky, gpu, "z",        0, {{{8193, 1024}, {2049, 512}, {0, 2048}}},     0, 2048},
+    Entry{cholesky, gpu, "sdc",      0, {{{12288, 2048}, {8193, 1024}, {4097, 512}, {0, 4096}}}, 0, 4096},
 };
 // clang-format on
 
@@ -93,6 +97,7 @@ Blocking choose_blocking(const Problem& problem, const DeviceProperties& device,
   }
   if (panel == gpu && problem.routine != cholesky) {
     blocking.leaf = std::min<Index>(blocking.leaf, leaf_width(problem.precision));
+    if (!overrides.block_size) blocking.small = small_order(problem.precision);
   }
   return blocking;
 }
