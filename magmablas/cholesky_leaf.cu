@@ -1,8 +1,9 @@
 // Left-looking Cholesky in one launch, driven by its data. A block takes one tile under the
 // diagonal, subtracts the products of the tiles to its left as they appear, and solves it in one
-// warp. The block next to the diagonal goes on to factor the diagonal tile of its row, which keeps
-// a trip through global memory off the critical path. Tiles are handed out by columns as blocks
-// start, so a block waits only for blocks that already run. U is L with the strides exchanged.
+// warp. The block next to the diagonal goes on to factor the diagonal tile of its row, from which
+// another block has subtracted all but the last two products; that keeps a trip through global
+// memory off the critical path. Tiles are handed out by columns as blocks start, so a block waits
+// only for blocks that already run. U is L with the strides exchanged.
 #include "magmablas/device/pivot.cuh"
 #include "magmablas/device/shared_tile.cuh"
 #include "magmablas/kernels.hpp"
@@ -15,6 +16,7 @@ template <class N>
 constexpr int kThreads = kTile<N> / 16 * 2 * kWarpSize;
 
 // The tiles of a row finish from left to right, so one tag for each row tells how many have.
+// A second set of rows tells which diagonal tiles are prepared.
 struct Progress {
   unsigned* next_tile;
   unsigned* rows;
@@ -101,8 +103,9 @@ class Remainder {
     const int rows = wanted ? static_cast<int>(a.rows) - top : 0;
     negated_.for_each_in(&a(top, left), a.row_stride, a.col_stride,
                          [&](N& entry, const N* stored, int r, int c) {
-                           entry = (r < rows) & (top + r >= left + c) ? -*stored : N{};
+                           entry = (r < rows) & (top + r >= left + c) ? *stored : N{};
                          });
+    negated_.for_each([](N& entry, int, int) { entry = -entry; });
   }
 
   TEPHRA_DEVICE void subtract(const SharedTile<N>& left, const SharedTile<N>& right) {
@@ -149,30 +152,52 @@ __global__ void __launch_bounds__(kThreads<N>, 4)
     tile.template fetch<kThreads<N>>(a, row * kEdge, col * kEdge, threadIdx.x);
   };
 
-  // The first block has only a diagonal tile, as if it stood in column -1.
+  // Column j's first task prepares the next diagonal tile. Tile (0, 0) follows a column -1.
+  const int count = static_cast<int>(ceil_div(a.rows, kEdge));
   int i = from_first_thread(tiles, [&] { return atomicInc(progress.next_tile, gridDim.x - 1); });
   int j = i == 0 ? -1 : 0;
-  const int count = static_cast<int>(ceil_div(a.rows, kEdge));
-  while (i >= count) i -= count - 1 - ++j;
+  if (j == 0) --i;
+  while (i >= count) i -= count - ++j;
+  const bool prepares = i == j;
   const bool has_diagonal = i == j + 1;
+  if (prepares) ++i;
   __syncthreads();
 
-  Remainder<N> own(a, i, j, j >= 0);
-  Remainder<N> diagonal(a, i, i, has_diagonal);
-  for (int k = 0, ready = 0; k < j; ++k) {
+  Remainder<N> own(a, i, prepares ? i : j, j >= 0);
+  int ready = 0;
+  const auto subtract_column = [&](int k) {
     if (k >= ready) {
-      ready = from_first_thread(
-          tiles, [&] { return min(progress.await(i, k + 1), progress.await(j, k + 1)); });
+      ready = from_first_thread(tiles, [&] {
+        return min(progress.await(i, k + 1), progress.await(prepares ? i : j, k + 1));
+      });
     }
     fetch(tiles.own_row, i, k);
-    fetch(tiles.diagonal_row, j, k);
+    if (!prepares) fetch(tiles.diagonal_row, j, k);
     await_copies<0>();
     __syncthreads();
-    own.subtract(tiles.own_row, tiles.diagonal_row);
+    own.subtract(tiles.own_row, prepares ? tiles.own_row : tiles.diagonal_row);
+  };
+  for (int k = 0; k < j - 1; ++k) {
+    subtract_column(k);
+    __syncthreads();
+  }
+  if (prepares) {
+    own.write(tiles.own_row);
+    __syncthreads();
+    store_tile(tiles.own_row, a, i, i);
+    return progress.announce(count + i, 1);
+  }
+
+  if (has_diagonal && j >= 0) {
+    if (threadIdx.x == 0) progress.await(count + i, 1);
+    __syncthreads();
+  }
+  Remainder<N> diagonal(a, i, i, has_diagonal);
+  if (j >= 1) {
+    subtract_column(j - 1);
     if (has_diagonal) diagonal.subtract(tiles.own_row, tiles.own_row);
     __syncthreads();
   }
-
   if (j >= 0) {
     own.write(tiles.own_row);
     from_first_thread(tiles, [&] { return progress.await(j, j + 1); });
@@ -202,14 +227,14 @@ __global__ void __launch_bounds__(kThreads<N>, 4)
 template <Scalar T>
 void cholesky_leaf(Stream& stream, Uplo uplo, DeviceView<T> a, Index origin, IntsOut info) {
   using N = Number<T>;
-  static_assert(kMaxCholeskyLeaf / kTile<N> <= Scratch::kFlags);
+  static_assert(2 * kMaxCholeskyLeaf / kTile<N> <= Scratch::kFlags);
   Strided<N> lower(to_matrix(a));
   if (uplo == Uplo::upper) lower.transpose();
   const Index count = ceil_div(a.rows(), kTile<N>);
   const Progress progress{stream.scratch()->counters, stream.scratch()->flags,
                           stream.fresh_tags(count + 1)};
   launch<cholesky_kernel<N>>("cholesky_leaf", stream,
-                             {1 + count * (count - 1) / 2, kThreads<N>, sizeof(Tiles<N>)}, lower,
+                             {count * (count + 1) / 2, kThreads<N>, sizeof(Tiles<N>)}, lower,
                              progress, make_report({}, origin, info));
 }
 

@@ -44,7 +44,7 @@ void lu_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, Ints
 template <Scalar T>
 void lu_tall_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, IntsOut info);
 
-// The same for leaves of at most small_order rows.
+// The same for leaves of at most kSmallOrder rows.
 template <Scalar T>
 void lu_small(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, IntsOut info);
 

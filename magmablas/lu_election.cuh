@@ -9,7 +9,6 @@
 namespace tephra::magmablas {
 
 inline constexpr int kLuWarps = 8;
-inline constexpr int kMaxGridBlocks = 160;
 
 // A bid travels with its row, so that one exchange is enough for a column.
 template <class N>
@@ -74,7 +73,7 @@ class Election {
  private:
   static constexpr int kBytes = offsetof(Candidate<N>, keeps_bids_in_different_banks);
   static constexpr int kWords = kBytes / 8;
-  static_assert(2 * kMaxGridBlocks * kWords * sizeof(TaggedWords) <= Scratch::kMailBytes);
+  static_assert(2 * kMaxLuBlocks * kWords * sizeof(TaggedWords) <= Scratch::kMailBytes);
 
   TEPHRA_DEVICE static bool in_cluster() { return !AcrossGrid && gridDim.x > 1; }
 
@@ -103,7 +102,7 @@ class Election {
   // One warp posts the block's candidate, reads all the bids, and then the winner's row.
   TEPHRA_DEVICE void poll_grid(const Candidate<N>& own, int col) {
     const unsigned tag = mail_.first_tag + col;
-    TaggedWords* const posts = mail_.words + col % 2 * kMaxGridBlocks * kWords;
+    TaggedWords* const posts = mail_.words + col % 2 * kMaxLuBlocks * kWords;
     const int lane = lane_index();
 #pragma unroll
     for (int word = 0; word < kWords; word += kWarpSize) {

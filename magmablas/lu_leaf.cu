@@ -9,6 +9,7 @@ namespace {
 
 constexpr int kRows = 2;
 constexpr int kWarpRows = kRows * kWarpSize;
+static_assert(lu_rows_in_registers(1) == Index{kLuWarps} * kWarpRows);
 
 // Only this many columns are unrolled, to stay in the instruction cache. The registers then rotate.
 constexpr int kGroup = 8;
@@ -166,11 +167,11 @@ __global__ void __launch_bounds__(kLuWarps* kWarpSize, 1)
 template <Scalar T>
 void lu_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, IntsOut info) {
   using N = Number<T>;
-  if (a.rows() <= kSmallOrder<N>) return lu_small(stream, a, pivots, origin, info);
+  if (a.cols() > kTile<N>) return lu_small(stream, a, pivots, origin, info);
   const Capabilities& card = stream.card();
   const Index warps = ceil_div(a.rows(), kWarpRows);
   const Index fewest_blocks = ceil_div(warps, kLuWarps);
-  if (fewest_blocks > std::min(card.multiprocessors, kMaxGridBlocks)) {
+  if (a.rows() > lu_rows_in_registers(card.multiprocessors)) {
     return lu_tall_leaf(stream, a, pivots, origin, info);
   }
   const LeafReport report = make_report(pivots, origin, info);

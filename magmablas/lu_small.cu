@@ -12,15 +12,16 @@ constexpr int kWarps = 16;
 
 template <class N>
 struct Elimination {
-  N factors[2][kSmallOrder<N>];  // columns alternate between the two
-  Bid pivots[kSmallOrder<N>];
+  N factors[2][kSmallOrder];  // columns alternate between the two
+  alignas(16) N pivot_row[kWarps][kSmallOrder / kWarps];
+  Bid pivots[kSmallOrder];
 };
 
 template <class N>
 class Columns {
  public:
-  static constexpr int kRows = kSmallOrder<N> / kWarpSize;
-  static constexpr int kSlots = kSmallOrder<N> / kWarps;
+  static constexpr int kRows = kSmallOrder / kWarpSize;
+  static constexpr int kSlots = kSmallOrder / kWarps;
 
   TEPHRA_DEVICE Columns(Matrix<N> a, Elimination<N>& shared) : shared_(shared) {
     const int rows = (static_cast<int>(a.rows) - lane_index() + kWarpSize - 1) / kWarpSize;
@@ -51,9 +52,8 @@ class Columns {
     N value{};
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
-      Bid bid = make_bid(entry_[slot][r], position_[r],
-                         (position_[r] == col) | (pivoting & (position_[r] > col)));
-      bid.home = r * kWarpSize + lane_index();
+      const Bid bid = make_bid(entry_[slot][r], position_[r],
+                               (position_[r] == col) | (pivoting & (position_[r] > col)));
       const bool leads = r == 0 || bid.beats(best);
       best = leads ? bid : best;
       value = leads ? entry_[slot][r] : value;
@@ -72,28 +72,26 @@ class Columns {
   }
 
   TEPHRA_DEVICE void eliminate(int first_slot, int col) {
-    const Bid pivot = shared_.pivots[col];
+    const int taken = shared_.pivots[col].position;
+    N* const above = shared_.pivot_row[warp_index()];
     N factor[kRows];
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
-      position_[r] = after_swap(position_[r], col, pivot.position);
+      position_[r] = after_swap(position_[r], col, taken);
       factor[r] = shared_.factors[col % 2][r * kWarpSize + lane_index()];
-    }
-    // A branch for each register that the pivot row may be in is cheaper than selecting.
-#pragma unroll
-    for (int home = 0; home < kRows; ++home) {
-      if (home != pivot.home / kWarpSize) continue;
 #pragma unroll
       for (int slot = 0; slot < kSlots; ++slot) {
-        if (slot < first_slot) continue;
-        const N above = from_lane(entry_[slot][home], pivot.home % kWarpSize);
-        const bool pending = slot > first_slot || column_in(slot) > col;
+        if (slot >= first_slot && position_[r] == col) above[slot] = entry_[slot][r];
+      }
+    }
+    __syncwarp();
 #pragma unroll
-        for (int r = 0; r < kRows; ++r) {
-          if (pending && position_[r] > col) {
-            entry_[slot][r] = multiply_add(-factor[r], above, entry_[slot][r]);
-          }
-        }
+    for (int slot = 0; slot < kSlots; ++slot) {
+      if (slot < first_slot || (slot == first_slot && column_in(slot) <= col)) continue;
+      const N u = above[slot];
+#pragma unroll
+      for (int r = 0; r < kRows; ++r) {
+        if (position_[r] > col) entry_[slot][r] = multiply_add(-factor[r], u, entry_[slot][r]);
       }
     }
   }

@@ -303,7 +303,7 @@ __global__ void __launch_bounds__((kMaxWorkers + 1) * kWarpSize, 1)
   if (job.r.data != nullptr) {
     const Index cols = job.below.cols;
     const Range chunk =
-        Range{0, job.below.rows}.piece(crew.rank * (cols + kQrBlockRows), cols + kQrBlockRows);
+        Range{0, job.below.rows}.piece(crew.rank * chunk_rows(cols), chunk_rows(cols));
     const Range top = chunk.piece(chunk.begin, cols);
     job.top = job.below.block(top.begin, 0, top.size(), cols);
     job.below = job.below.block(top.end, 0, chunk.end - top.end, cols);
@@ -347,7 +347,7 @@ void factor_stack(Stream& stream, const Householder<N>& job) {
 
 template <class N>
 void factor_chunks(Stream& stream, Matrix<N> a, N* tau, Matrix<N> gram, Matrix<N> r) {
-  launch_householder<N>(stream, ceil_div(a.rows, a.cols + kQrBlockRows), kMaxWorkers, Team::none,
+  launch_householder<N>(stream, ceil_div(a.rows, chunk_rows(a.cols)), kMaxWorkers, Team::none,
                         {{}, a, tau, gram, {}, {}, r});
 }
 

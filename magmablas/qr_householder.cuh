@@ -9,6 +9,9 @@ namespace tephra::magmablas {
 // What one block holds below the square at the top.
 inline constexpr int kQrBlockRows = 7 * 64;
 
+// A whole number of squares, so that no chunk of a stack of triangles starts inside one.
+constexpr Index chunk_rows(Index cols) { return cols + kQrBlockRows / cols * cols; }
+
 // QR of a square `top` stacked on `below`. An output whose data is null is not written.
 template <class N>
 struct Householder {
@@ -25,8 +28,7 @@ struct Householder {
 template <class N>
 void factor_stack(Stream& stream, const Householder<N>& job);
 
-// Factors each chunk of `a` by itself: a square and kQrBlockRows more rows. The chunks' tau, Gram
-// matrices and R are stacked in that order.
+// Factors each chunk of `a` by itself. The chunks' tau, Gram matrices and R are stacked in order.
 template <class N>
 void factor_chunks(Stream& stream, Matrix<N> a, N* tau, Matrix<N> gram, Matrix<N> r);
 

@@ -78,8 +78,8 @@ __global__ void __launch_bounds__(kThreads)
   Expansion<N>& shared = *shared_memory<Expansion<N>>();
   const int cols = static_cast<int>(a.cols);
   const int i = static_cast<int>(threadIdx.x);
-  const Index row = Index{blockIdx.x} * (cols + kQrBlockRows) + i;
-  const bool inside = i < cols + kQrBlockRows && row < a.rows;
+  const Index row = Index{blockIdx.x} * chunk_rows(cols) + i;
+  const bool inside = i < chunk_rows(cols) && row < a.rows;
   const Index stacked = Index{blockIdx.x} * cols;
   const Matrix<N> triangle = reduction.stack.block(stacked, 0, cols, cols);
 
@@ -122,7 +122,7 @@ void factor(Stream& stream, Householder<N> job, Matrix<N> scratch) {
   if (tall.rows <= Index{kQrBlockRows} * stream.card().cluster_blocks) {
     return factor_stack(stream, job);
   }
-  const Index chunks = ceil_div(tall.rows, tall.cols + kQrBlockRows);
+  const Index chunks = ceil_div(tall.rows, chunk_rows(tall.cols));
   const Index height = chunks * tall.cols;
   const Reduction<N> reduction{scratch.block(0, 0, height, tall.cols),
                                scratch.block(0, kTile<N>, height, tall.cols),

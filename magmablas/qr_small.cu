@@ -9,15 +9,14 @@
 namespace tephra::magmablas {
 namespace {
 
-constexpr int kThreads = 512;
 constexpr int kLanesDown = 8;
-constexpr int kSlotColumns = kThreads / kLanesDown;
+constexpr int kThreads = kSmallOrder * kLanesDown;
 
-// Columns alternate between two of these.
 template <class N>
-struct Broadcast {
-  N v[kSmallOrder<N>];
-  N tau;
+struct Factors {
+  N x[2][kSmallOrder];  // the current column, in turn; its reflector's scale is still to come
+  Reflector<N> reflectors[kSmallOrder];
+  RealOf<N> scales[kSmallOrder];
 };
 
 template <class Value, class Combine>
@@ -38,63 +37,66 @@ TEPHRA_DEVICE Value column_sum(Value value) {
 template <class N>
 class Column {
  public:
-  TEPHRA_DEVICE void load(Matrix<N> a, int col) {
+  TEPHRA_DEVICE void load(Matrix<N> a, int col, Factors<N>& shared) {
     load_line(entry_, &a(row(0), col), kLanesDown, count(a, col));
     RealOf<N> largest = 0;
 #pragma unroll
     for (int r = 0; r < kRows; ++r) largest = fmax(largest, magnitude(entry_[r]));
-    scale_ = normalizer(down_column(largest, [](auto x, auto y) { return fmax(x, y); }));
+    const auto scale = normalizer(down_column(largest, [](auto x, auto y) { return fmax(x, y); }));
+    if (row(0) == 0) shared.scales[col] = scale;
 #pragma unroll
-    for (int r = 0; r < kRows; ++r) entry_[r] = entry_[r] * scale_;
+    for (int r = 0; r < kRows; ++r) entry_[r] = entry_[r] * scale;
   }
 
-  TEPHRA_DEVICE void store(Matrix<N> a, int col) {
-    const auto unscale = 1 / scale_;
+  TEPHRA_DEVICE void store(Matrix<N> a, N* tau, int col, const Factors<N>& shared) {
+    if (col >= a.cols) return;
+    const Reflector<N> h = shared.reflectors[col];
+    const auto unscale = 1 / shared.scales[col];
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
-      entry_[r] = row(r) > col    ? entry_[r] * reflector_.scale
-                  : row(r) == col ? from_real<N>(reflector_.beta * unscale)
-                                  : entry_[r] * unscale;
+      entry_[r] = entry_[r] * (row(r) > col ? h.scale : from_real<N>(unscale));
     }
     store_line(entry_, &a(row(0), col), kLanesDown, count(a, col));
+    if (row(0) != col % kLanesDown) return;
+    a(col, col) = from_real<N>(h.beta * unscale);
+    tau[col] = h.tau;
   }
 
   // The column itself stays as it is until it is stored.
-  TEPHRA_DEVICE void form_reflector(int col, bool owner, Broadcast<N>& out, N* tau) {
-    N alpha{};
+  TEPHRA_DEVICE void form_reflector(int col, bool owner, Factors<N>& shared) {
+    N* const x = shared.x[col % 2];
     RealOf<N> squares[2] = {};
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
+      if (owner) x[row(r)] = row(r) >= col ? entry_[r] : N{};
       if (row(r) > col) squares[r % 2] += squared_modulus(entry_[r]);
-      if (r == col / kLanesDown) alpha = entry_[r];
     }
-    alpha = from_lane(alpha, lane_index() - row(0) + col % kLanesDown);
     const auto sum = column_sum(squares[0] + squares[1]);
-    if (!owner) return;
-    reflector_ = make_reflector(alpha, sum);
-#pragma unroll
-    for (int r = 0; r < kRows; ++r) {
-      out.v[row(r)] = row(r) > col ? entry_[r] * reflector_.scale : from_real<N>(row(r) == col);
-    }
-    if (row(0) == 0) tau[col] = out.tau = reflector_.tau;
+    if (!owner || row(0) != col % kLanesDown) return;
+    // Less beta, the diagonal entry makes x a multiple of v.
+    const Reflector<N> h = make_reflector(x[col], sum);
+    x[col] = x[col] - from_real<N>(h.beta);
+    shared.reflectors[col] = h;
   }
 
-  TEPHRA_DEVICE void reflect(const Broadcast<N>& h, bool pending) {
-    N v[kRows];
+  TEPHRA_DEVICE void reflect(int col, bool pending, const Factors<N>& shared) {
+    const Reflector<N>& h = shared.reflectors[col];
+    const N weight = conjugated(h.tau * h.scale) * h.scale;
+    N x[kRows];
     N products[2] = {};
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
-      v[r] = h.v[row(r)];
-      products[r % 2] = multiply_add(conjugated(v[r]), entry_[r], products[r % 2]);
+      x[r] = shared.x[col % 2][row(r)];
+      products[r % 2] = multiply_add(conjugated(x[r]), entry_[r], products[r % 2]);
     }
-    const N change = conjugated(h.tau) * column_sum(products[0] + products[1]);
+    const N change = weight * column_sum(products[0] + products[1]);
     if (!pending) return;
 #pragma unroll
-    for (int r = 0; r < kRows; ++r) entry_[r] = multiply_add(-v[r], change, entry_[r]);
+    for (int r = 0; r < kRows; ++r) entry_[r] = multiply_add(-x[r], change, entry_[r]);
   }
 
  private:
-  static constexpr int kRows = kSmallOrder<N> / kLanesDown;
+  static constexpr int kRows = kSmallOrder / kLanesDown;
 
   TEPHRA_DEVICE static int row(int r) { return r * kLanesDown + lane_index() % kLanesDown; }
   TEPHRA_DEVICE static int count(Matrix<N> a, int col) {
@@ -102,42 +104,24 @@ class Column {
   }
 
   N entry_[kRows];
-  RealOf<N> scale_;
-  Reflector<N> reflector_{};
 };
 
 template <class N>
 __global__ void __launch_bounds__(kThreads, 1) qr_small_kernel(Matrix<N> a, N* tau) {
-  constexpr int kSlots = kSmallOrder<N> / kSlotColumns;
+  constexpr int kWarpColumns = kWarpSize / kLanesDown;
   await_previous_kernel();
-  Broadcast<N>* broadcasts = shared_memory<Broadcast<N>>();
-  const int cols = static_cast<int>(a.cols);
+  Factors<N>& shared = *shared_memory<Factors<N>>();
   const int own = static_cast<int>(threadIdx.x) / kLanesDown;
-  const int warp_first = warp_index() * kWarpSize / kLanesDown;
-  const int warp_last = warp_first + kWarpSize / kLanesDown - 1;
-  Column<N> columns[kSlots];
-#pragma unroll
-  for (int slot = 0; slot < kSlots; ++slot) columns[slot].load(a, slot * kSlotColumns + own);
-#pragma unroll
-  for (int slot = 0; slot < kSlots; ++slot) {
-    const int first = slot * kSlotColumns;
+  Column<N> column;
+  column.load(a, own, shared);
 #pragma unroll 1
-    for (int at = 0; at < min(cols - first, kSlotColumns); ++at) {
-      Broadcast<N>& h = broadcasts[at % 2];
-      if (warp_first <= at && at <= warp_last) {
-        columns[slot].form_reflector(first + at, at == own, h, tau);
-      }
-      __syncthreads();
-      if (at < warp_last) columns[slot].reflect(h, at < own);
-#pragma unroll
-      for (int later = slot + 1; later < kSlots; ++later) {
-        if (later * kSlotColumns + warp_first < cols) columns[later].reflect(h, true);
-      }
-    }
+  for (int col = 0; col < static_cast<int>(a.cols); ++col) {
+    if (col / kWarpColumns == warp_index()) column.form_reflector(col, col == own, shared);
+    __syncthreads();
+    if ((col + 1) / kWarpColumns <= warp_index()) column.reflect(col, col < own, shared);
   }
   admit_next_kernel();
-#pragma unroll
-  for (int slot = 0; slot < kSlots; ++slot) columns[slot].store(a, slot * kSlotColumns + own);
+  column.store(a, tau, own, shared);
 }
 
 }  // namespace
@@ -145,10 +129,9 @@ __global__ void __launch_bounds__(kThreads, 1) qr_small_kernel(Matrix<N> a, N* t
 template <Scalar T>
 void qr_small(Stream& stream, DeviceView<T> a, DeviceView<T> tau) {
   using N = Number<T>;
-  const Index threads = std::min<Index>(round_up(a.cols() * kLanesDown, kWarpSize), kThreads);
-  launch<qr_small_kernel<N>>("qr_small", stream,
-                             {1, static_cast<int>(threads), 2 * sizeof(Broadcast<N>)}, to_matrix(a),
-                             to_matrix(tau).data);
+  const Index threads = round_up(a.cols() * kLanesDown, kWarpSize);
+  launch<qr_small_kernel<N>>("qr_small", stream, {1, static_cast<int>(threads), sizeof(Factors<N>)},
+                             to_matrix(a), to_matrix(tau).data);
 }
 
 #define TEPHRA_INSTANTIATE(T) template void qr_small(Stream&, DeviceView<T>, DeviceView<T>);

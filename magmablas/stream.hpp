@@ -31,7 +31,7 @@ cudaError_t query_capabilities(bool portable, Capabilities& capabilities);
 // Memory that consecutive kernels of one stream reuse. It starts as zeros.
 struct Scratch {
   static constexpr int kCounters = 32;
-  static constexpr int kFlags = 256;
+  static constexpr int kFlags = 512;
   static constexpr int kMailBytes = 1 << 19;
   static constexpr int kPartialBytes = 12 << 20;
 

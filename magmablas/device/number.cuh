@@ -190,10 +190,6 @@ TEPHRA_DEVICE N from_lane(N x, int lane) {
   }
 }
 
-// The largest matrix that one block factors in its registers.
-template <class N>
-inline constexpr int kSmallOrder = small_order(sizeof(N) == 16 ? 'z' : 'd');
-
 TEPHRA_DEVICE int lane_index() { return static_cast<int>(threadIdx.x) % kWarpSize; }
 TEPHRA_DEVICE int warp_index() { return static_cast<int>(threadIdx.x) / kWarpSize; }
 

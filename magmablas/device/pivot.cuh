@@ -12,7 +12,7 @@ struct alignas(16) Bid {
   unsigned high = 0;
   unsigned low = 0;
   int position = 0;
-  int home = 0;  // where the row is held, for kernels that need to know
+  int unused = 0;
 
   TEPHRA_DEVICE bool is_zero() const { return high == 1 && low == 0; }
 

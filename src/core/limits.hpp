@@ -9,7 +9,13 @@ namespace tephra {
 constexpr int leaf_width(char precision) { return precision == 'z' ? 16 : 32; }
 
 // A leaf with no more rows than this may be as wide as it is tall.
-constexpr int small_order(char precision) { return 4 * leaf_width(precision); }
+inline constexpr int kSmallOrder = 64;
+
+// An LU leaf has a block of 512 rows on each multiprocessor, up to a limit.
+inline constexpr int kMaxLuBlocks = 160;
+constexpr Index lu_rows_in_registers(int multiprocessors) {
+  return Index{512} * (multiprocessors < kMaxLuBlocks ? multiprocessors : kMaxLuBlocks);
+}
 
 inline constexpr Index kMaxCholeskyLeaf = 4096;
 

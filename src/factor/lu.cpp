@@ -103,13 +103,12 @@ class LuSteps {
   }
 
   void factor_window(Range panel, Range window) {
-    for (Index j = window.begin; j < window.end;) {
-      const Range leaf = blocking_.leaf_at(j, window, a_.rows());
+    for (Index j = window.begin; j < window.end; j += blocking_.leaf) {
+      const Range leaf = window.piece(j, blocking_.leaf);
       factor_leaf(leaf);
       ops_.swap_and_solve(pivots(leaf), j, a_.block(rows_from(j), panel),
                           leaf.relative_to(panel.begin), window.end - panel.begin);
       subtract(leaf, {leaf.end, window.end}, ops_);
-      j = leaf.end;
     }
   }
 

@@ -24,8 +24,7 @@ class QrSteps {
   bool factor_panel(const Panel& panel) {
     // Leaves write V from their own first row down, so the zeros above stay for later panels.
     const auto v = work_.v[panel.slot];
-    if (!std::exchange(zeroed_[panel.slot], true) &&
-        blocking_.leaf_at(0, {0, v.cols()}, a_.rows()).end < v.cols()) {
+    if (!std::exchange(zeroed_[panel.slot], true) && v.cols() > blocking_.leaf) {
       ops_.fill(Part::upper, T{0}, T{0}, v.top(v.cols()));
     }
     factor_columns(panel, panel.cols, keep_last_ || panel.cols.end < a_.cols());
@@ -101,13 +100,12 @@ class QrSteps {
   }
 
   void factor_window(const Panel& panel, Range window, bool keep) {
-    Range leaf{window.begin, window.begin};
-    while (leaf.end < window.end) {
-      leaf = blocking_.leaf_at(leaf.end, window, a_.rows());
+    for (Index j = window.begin; j < window.end; j += blocking_.leaf) {
+      const Range leaf = window.piece(j, blocking_.leaf);
       factor_leaf(panel, leaf, keep || leaf.end < window.end);
       if (leaf.end < window.end) reflect(panel, leaf, {leaf.end, window.end}, ops_);
     }
-    if (keep && leaf.begin > window.begin) form_gram(panel, window);
+    if (keep && window.size() > blocking_.leaf) form_gram(panel, window);
   }
 
   void factor_leaf(const Panel& panel, Range leaf, bool keep) {

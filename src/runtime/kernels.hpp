@@ -61,7 +61,7 @@ class Kernels {
   // follows from tau and from the strictly lower triangle of `gram`, which is V' V.
   virtual void apply_t_adjoint(In gram, In tau, Out w) = 0;
 
-  // A leaf has no more columns than rows, and at most leaf_width columns or small_order rows.
+  // A leaf has no more columns than rows, and at most leaf_width columns or kSmallOrder rows.
   // Without pivots no rows are swapped.
   virtual void lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info) = 0;
 

@@ -12,40 +12,60 @@ struct Entry {
   PanelKind panel;
   std::string_view precisions;
   Index min_rows;
-  std::array<Blocking::Tier, 4> tiers;
   Index window;
   Index leaf;
+  std::array<Blocking::Tier, 4> tiers;
 };
 
 using enum Routine;
 using enum PanelKind;
 
-// Measured on Hopper. The first entry that applies wins.
+// Measured on Hopper, and the best guess elsewhere. The first entry that applies wins.
 // clang-format off
-constexpr std::array kTable{
-    //    routine   panel precisions rows  {columns remaining, panel width}...   window  leaf
-    Entry{lu,       cpu, "sdcz", 12288, {{{8192, 512}, {0, 256}}},                  256,    8},
-    Entry{lu,       cpu, "sdcz",     0, {{{8192, 512}, {0, 256}}},                  256,   16},
-    Entry{qr,       cpu, "sdcz",  8192, {{{8192, 512}, {0, 256}}},                  256,   32},
-    Entry{qr,       cpu, "sdcz",     0, {{{0, 256}}},                               256,   16},
-    Entry{cholesky, cpu, "sdcz",  8192, {{{16384, 1024}, {4096, 512}, {0, 128}}},     0,  128},
-    Entry{cholesky, cpu, "sdcz",     0, {{{4096, 512}, {0, 128}}},                    0,   32},
-    Entry{lu,       gpu, "sdcz", 67000, {{{16384, 1024}, {0, 512}}},                 32,    8},
-    Entry{lu,       gpu, "cz",    8193, {{{8192, 1024}, {4096, 512}, {0, 256}}},     64,   32},
-    Entry{lu,       gpu, "sd",   12288, {{{20480, 2048}, {10240, 1024}, {6144, 512}, {0, 256}}}, 128, 32},
-    Entry{lu,       gpu, "sdcz",  1537, {{{6144, 512}, {0, 256}}},                  256,   32},
-    Entry{lu,       gpu, "sdcz",     0, {{{1537, 256}, {0, 1536}}},                1536,   32},
-    Entry{qr,       gpu, "sdcz", 65536, {{{4096, 512}, {0, 128}}},                   32,   32},
-    Entry{qr,       gpu, "sdcz", 20480, {{{10240, 1024}, {6144, 512}, {0, 256}}},    64,   32},
-    Entry{qr,       gpu, "sdcz",  1537, {{{16384, 1024}, {6144, 512}, {0, 256}}},   256,   32},
-    Entry{qr,       gpu, "sdcz",     0, {{{1537, 256}, {0, 1536}}},                1536,   32},
-    Entry{cholesky, gpu, "z",        0, {{{8193, 1024}, {2049, 512}, {0, 2048}}},     0, 2048},
-    Entry{cholesky, gpu, "sdc",      0, {{{12288, 2048}, {8193, 1024}, {4097, 512}, {0, 4096}}}, 0, 4096},
+constexpr std::array kBlockings{
+  //    routine   panel  scalars   rows  window  leaf  {columns remaining, panel width}...
+  Entry{lu,       cpu,   "sdcz",  12288,   256,     8, {{{8192, 512}, {0, 256}}}},
+  Entry{lu,       cpu,   "sdcz",      0,   256,    16, {{{8192, 512}, {0, 256}}}},
+  Entry{qr,       cpu,   "sdcz",   8192,   256,    32, {{{8192, 512}, {0, 256}}}},
+  Entry{qr,       cpu,   "sdcz",      0,   256,    16, {{{0, 256}}}},
+  Entry{cholesky, cpu,   "sdcz",   8192,     0,   128, {{{16384, 1024}, {4096, 512}, {0, 128}}}},
+  Entry{cholesky, cpu,   "sdcz",      0,     0,    32, {{{4096, 512}, {0, 128}}}},
+  Entry{lu,       gpu,   "cz",     8193,    64,    32, {{{8192, 1024}, {4096, 512}, {0, 256}}}},
+  Entry{lu,       gpu,   "sd",    12288,   128,    32, {{{20480, 2048}, {10240, 1024},
+                                                         {6144, 512}, {0, 256}}}},
+  Entry{lu,       gpu,   "sdcz",   1537,   256,    32, {{{6144, 512}, {0, 256}}}},
+  Entry{lu,       gpu,   "sdcz",      0,  1536,    32, {{{1537, 256}, {0, 1536}}}},
+  Entry{qr,       gpu,   "sdcz",  65536,    32,    32, {{{4096, 512}, {0, 128}}}},
+  Entry{qr,       gpu,   "sdcz",  20480,    64,    32, {{{10240, 1024}, {6144, 512}, {0, 256}}}},
+  Entry{qr,       gpu,   "sdcz",   1537,   256,    32, {{{16384, 1024}, {6144, 512}, {0, 256}}}},
+  Entry{qr,       gpu,   "sdcz",      0,  1536,    32, {{{1537, 256}, {0, 1536}}}},
+  Entry{cholesky, gpu,   "z",         0,     0,  2048, {{{8193, 1024}, {2049, 512}, {0, 2048}}}},
+  Entry{cholesky, gpu,   "sdc",   20480,     0,  4096, {{{12288, 2048}, {8193, 1024},
+                                                         {4097, 512}, {0, 4096}}}},
+  Entry{cholesky, gpu,   "sdc",   12288,     0,  4096, {{{10000, 1536}, {4097, 768}, {0, 4096}}}},
+  Entry{cholesky, gpu,   "sdc",       0,     0,  4096, {{{8193, 1024}, {4097, 512}, {0, 4096}}}},
 };
 // clang-format on
 
-// The host back end's leaves are LAPACK's too, and the CPU path would only add copies.
-PanelKind faster_panel(const DeviceProperties& /*device*/) { return gpu; }
+struct Preference {
+  int architecture;
+  PanelKind panel;
+};
+
+// On Hopper the GPU's panel wins at every size. The host back end's "GPU" leaves are LAPACK's
+// without the copies.
+constexpr std::array kPreferences{Preference{900, gpu}, Preference{0, gpu}};
+
+// A card that was not measured keeps its panels unless it has less arithmetic than a CPU's cores:
+// few multiprocessors, with two double-precision units each as on all but the x.0 architectures.
+PanelKind faster_panel(const Problem& problem, const DeviceProperties& device) {
+  for (const Preference& measured : kPreferences) {
+    if (measured.architecture == device.architecture) return measured.panel;
+  }
+  const bool doubles = problem.precision == 'd' || problem.precision == 'z';
+  const bool fast_doubles = device.architecture % 100 == 0 && device.architecture < 1100;
+  return doubles && !fast_doubles && device.multiprocessors < 16 ? cpu : gpu;
+}
 
 }  // namespace
 
@@ -79,14 +99,20 @@ Index layout_block_size(const Problem& problem, const Overrides& overrides) {
 
 Blocking choose_blocking(const Problem& problem, const DeviceProperties& device,
                          const Overrides& overrides) {
-  const PanelKind panel = overrides.panel.value_or(faster_panel(device));
-  const Entry& entry = *std::find_if(kTable.begin(), kTable.end(), [&](const Entry& candidate) {
-    return candidate.routine == problem.routine && candidate.panel == panel &&
-           candidate.precisions.find(problem.precision) != std::string_view::npos &&
-           problem.rows >= candidate.min_rows;
-  });
+  const PanelKind panel = overrides.panel.value_or(faster_panel(problem, device));
+  const Entry& entry =
+      *std::find_if(kBlockings.begin(), kBlockings.end(), [&](const Entry& candidate) {
+        return candidate.routine == problem.routine && candidate.panel == panel &&
+               candidate.precisions.find(problem.precision) != std::string_view::npos &&
+               problem.rows >= candidate.min_rows;
+      });
   Blocking blocking{panel, entry.tiers, entry.window, entry.leaf};
 
+  // An LU leaf that does not fit in the card's registers passes over all its columns for each.
+  if (problem.routine == lu && panel == gpu && device.backend == Backend::cuda &&
+      problem.rows > lu_rows_in_registers(device.multiprocessors)) {
+    blocking = {panel, {{{16384, 1024}, {0, 512}}}, 32, 8};
+  }
   if (overrides.block_size) {
     const Index nb = *overrides.block_size;
     blocking.tiers = {{{0, problem.routine == lu ? std::min(nb, kMaxSwaps) : nb}}};
@@ -96,8 +122,9 @@ Blocking choose_blocking(const Problem& problem, const DeviceProperties& device,
     for (auto& tier : blocking.tiers) tier.width = round_up(tier.width, nb);
   }
   if (panel == gpu && problem.routine != cholesky) {
-    blocking.leaf = std::min<Index>(blocking.leaf, leaf_width(problem.precision));
-    if (!overrides.block_size) blocking.small = small_order(problem.precision);
+    blocking.leaf = problem.rows <= kSmallOrder && !overrides.block_size
+                        ? kSmallOrder
+                        : std::min<Index>(blocking.leaf, leaf_width(problem.precision));
   }
   return blocking;
 }

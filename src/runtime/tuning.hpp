@@ -38,11 +38,6 @@ struct Blocking {
   std::array<Tier, 4> tiers;  // the first that applies wins; one has min_remaining 0
   Index window = 0;
   Index leaf = 0;
-  Index small = 0;  // once no more rows than this remain, a leaf takes the rest of its window
-
-  Range leaf_at(Index begin, Range window, Index rows) const {
-    return window.piece(begin, rows - begin <= small ? small : leaf);
-  }
 
   // The panel that starts at `begin`, in a matrix of `cols` columns whose diagonal ends at `end`.
   Range panel_at(Index begin, Index end, Index cols) const;

@@ -149,8 +149,7 @@ void CudaKernels<T>::lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info) 
 
 template <Scalar T>
 void CudaKernels<T>::qr_leaf(Out a, Out tau, Out v, Out gram, Out scratch) {
-  const bool is_narrow = a.cols() <= leaf_width(precision_letter<T>);
-  if (a.rows() > small_order(precision_letter<T>) || (is_narrow && !v.empty())) {
+  if (a.cols() <= leaf_width(precision_letter<T>)) {
     return launch(magmablas::qr_leaf<T>, a, tau, v, gram, scratch);
   }
   launch(magmablas::qr_small<T>, a, tau);

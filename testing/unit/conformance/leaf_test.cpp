@@ -165,7 +165,7 @@ TYPED_TEST(LuLeaf, PivotsOnBothSidesOfEachChangeOfPath) {
 }
 
 TYPED_TEST(LuLeaf, TakesASmallMatrixWhole) {
-  constexpr Index kOrder = small_order(precision_letter<TypeParam>);
+  constexpr Index kOrder = kSmallOrder;
   this->check_random(kOrder, kOrder, Pivoting::partial);
   this->check_random(kOrder - 1, this->kWidth + 1, Pivoting::none);
   this->check_ties(kOrder, this->kWidth + 9);
@@ -340,7 +340,7 @@ TYPED_TEST(QrLeaf, FactorsOnBothSidesOfEachChangeOfPath) {
 }
 
 TYPED_TEST(QrLeaf, TakesASmallMatrixWhole) {
-  constexpr Index kOrder = small_order(precision_letter<TypeParam>);
+  constexpr Index kOrder = kSmallOrder;
   this->check_random(kOrder, kOrder, Extras::none);
   this->check(this->rank_deficient(kOrder - 1, this->kWidth + 1));
 }

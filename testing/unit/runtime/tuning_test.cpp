@@ -1,0 +1,59 @@
+#include "runtime/tuning.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "core/limits.hpp"
+
+namespace tephra {
+namespace {
+
+DeviceProperties card(int architecture, int multiprocessors) {
+  return {.backend = Backend::cuda,
+          .name = "card",
+          .architecture = architecture,
+          .multiprocessors = multiprocessors};
+}
+
+PanelKind panel_for(char precision, const DeviceProperties& device, Overrides overrides = {}) {
+  return choose_blocking({Routine::lu, precision, 4096, 4096}, device, overrides).panel;
+}
+
+TEST(Tuning, ChoosesThePanelFromTheTableOrTheCard) {
+  EXPECT_EQ(panel_for('d', card(900, 132)), PanelKind::gpu);
+  EXPECT_EQ(panel_for('d', card(800, 14)), PanelKind::gpu);
+  EXPECT_EQ(panel_for('d', card(890, 128)), PanelKind::gpu);
+  EXPECT_EQ(panel_for('s', card(870, 8)), PanelKind::gpu);
+  EXPECT_EQ(panel_for('d', card(870, 8)), PanelKind::cpu);
+  EXPECT_EQ(panel_for('d', card(870, 8), {PanelKind::gpu, {}}), PanelKind::gpu);
+  EXPECT_EQ(panel_for('d', card(900, 132), {PanelKind::cpu, {}}), PanelKind::cpu);
+}
+
+TEST(Tuning, NarrowsTheLuLeafThatOutgrowsTheRegisters) {
+  const Problem problem{Routine::lu, 'd', 30000, 1000};
+  EXPECT_EQ(choose_blocking(problem, card(900, 132), {}).leaf, 32);
+  EXPECT_EQ(choose_blocking(problem, card(750, 40), {}).leaf, 8);
+}
+
+TEST(Tuning, KeepsEveryBlockingWithinTheKernelsLimits) {
+  std::mt19937 random(7);
+  const auto size = [&] { return static_cast<Index>(1 + random() % (2U << random() % 17)); };
+  for (int trial = 0; trial < 2000; ++trial) {
+    const Problem problem{static_cast<Routine>(trial % 3), "sdcz"[random() % 4], size(), size()};
+    const Blocking blocking = choose_blocking(problem, card(900, 132), {});
+    const Index diagonal = std::min(problem.rows, problem.cols);
+    SCOPED_TRACE(trial);
+    const Index widest = problem.rows <= kSmallOrder ? kSmallOrder : leaf_width(problem.precision);
+    EXPECT_LE(blocking.leaf, problem.routine == Routine::cholesky ? kMaxCholeskyLeaf : widest);
+    if (problem.routine == Routine::lu) {
+      EXPECT_LE(blocking.widest_panel(diagonal, problem.cols), kMaxSwaps);
+    }
+    if (problem.routine != Routine::qr) continue;
+    for (const auto& tier : blocking.tiers)
+      EXPECT_EQ(tier.width % layout_block_size(problem, {}), 0);
+  }
+}
+
+}  // namespace
+}  // namespace tephra
