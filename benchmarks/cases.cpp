@@ -84,7 +84,9 @@ std::string Trial::name() const {
 
 int Trial::repetitions() const {
   const double seconds = nominal_seconds(*this);
-  if (seconds > 0.5) return 1;
+  // A card at its power limit varies by a few percent, so the default path is always repeated.
+  if (seconds > 0.5)
+    return contender == Contender::lapack || contender == Contender::hybrid ? 1 : 3;
   if (seconds > 5e-3) return 3;
   if (seconds > 5e-4) return 7;
   return 15;

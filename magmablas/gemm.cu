@@ -10,7 +10,8 @@ namespace {
 template <class N>
 using Small = GemmShape<32, 32, kTile<N>, 16, 16, 4>;
 using Medium = GemmShape<64, 64, 16, 32, 32, 3>;
-using Large = GemmShape<128, 64, 16, 64, 32, 2>;
+template <int Pack>
+using Large = GemmShape<128, 64, 16, 64, 32, 2, Pack>;
 
 constexpr int kSumWarps = 8;
 
@@ -132,10 +133,12 @@ bool try_multiply(Stream& stream, const Product<T>& product) {
     // them, but loses a third of its speed on unaligned ones.
     const bool aligned = is_aligned(product.a) && is_aligned(product.b) && is_aligned(product.c);
     if (aligned && (product.part == Part::all || work > 1e11)) return false;
-    if (work >= 2e9 && std::min(rows, cols) >= 256) {
-      multiply<Large>(stream, product);
-    } else {
+    if (work < 2e9 || std::min(rows, cols) < 256) {
       multiply<Medium>(stream, product);
+    } else if (aligned) {
+      multiply<Large<2>>(stream, product);
+    } else {
+      multiply<Large<1>>(stream, product);
     }
     return true;
   }

@@ -1,6 +1,5 @@
 // C <- +-op(A) op(B) + beta C on all of C or a trapezoid of it. A block takes a square tile and a
 // slice of the depth, which streams through kStages buffers; a warp takes a part of the tile.
-// Operands are copied entry by entry, so alignment costs nothing.
 #pragma once
 
 #include "core/options.hpp"
@@ -12,7 +11,7 @@ namespace tephra::magmablas {
 inline constexpr int kStages = 3;
 
 // Tiles are square, and Edge / Cols blocks share one.
-template <int Edge, int Cols, int Depth, int WarpRows, int WarpCols, int BlocksPerSm>
+template <int Edge, int Cols, int Depth, int WarpRows, int WarpCols, int BlocksPerSm, int Pack = 1>
 struct GemmShape {
   static constexpr int kEdge = Edge;
   static constexpr int kCols = Cols;
@@ -22,6 +21,7 @@ struct GemmShape {
   static constexpr int kBlocksPerTile = Edge / Cols;
   static constexpr int kThreads = Edge / WarpRows * Cols / WarpCols * kWarpSize;
   static constexpr int kBlocksPerSm = BlocksPerSm;
+  static constexpr int kPack = Pack;  // entries in one copy, to whose size A and B are aligned
 };
 
 // Orders the tiles in bands of kBand columns (rows, for an upper trapezoid), so that the blocks
@@ -115,8 +115,9 @@ class OperandStream {
     N* target = stage + line() * (kRun + kPadding) + offset();
 #pragma unroll
     for (int at = part * kShare; at < (part + 1) * kShare; at += kLineStep) {
-      copy_async<sizeof(N)>(target + at * (kRun + kPadding), next_,
-                            Mode == Fetch::whole || at < lines_left ? sizeof(N) : 0);
+      const int entries =
+          Mode == Fetch::whole ? kPack : (at < lines_left ? min(run_left, kPack) : 0);
+      copy_async<kPack * sizeof(N)>(target + at * (kRun + kPadding), next_, entries * sizeof(N));
       next_ += kLineStep * ld_;
     }
     if (part + 1 < Parts) return;
@@ -129,10 +130,12 @@ class OperandStream {
   }
 
  private:
-  static constexpr int kLineStep = Shape::kThreads / kRun;
+  static constexpr int kPack = Shape::kPack;
+  static constexpr int kRunThreads = kRun / kPack;
+  static constexpr int kLineStep = Shape::kThreads / kRunThreads;
 
-  TEPHRA_DEVICE static int line() { return static_cast<int>(threadIdx.x) / kRun; }
-  TEPHRA_DEVICE static int offset() { return static_cast<int>(threadIdx.x) % kRun; }
+  TEPHRA_DEVICE static int line() { return static_cast<int>(threadIdx.x) / kRunThreads; }
+  TEPHRA_DEVICE static int offset() { return static_cast<int>(threadIdx.x) % kRunThreads * kPack; }
 
   const N* next_;
   Index ld_;

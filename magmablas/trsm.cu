@@ -1,6 +1,5 @@
 // Triangular solves by true substitution, so that their accuracy is LAPACK's. Every form becomes
-// L X = B through strides. A block takes 32 right-hand sides and a warp kTile of their rows, in
-// registers: in turn one warp substitutes, and those below subtract its result.
+// L X = B through strides, and is cut into strips of 32 right-hand sides and tiles of kTile rows.
 #include "magmablas/blas.hpp"
 #include "magmablas/device/shared_tile.cuh"
 #include "magmablas/launch.cuh"
@@ -10,6 +9,7 @@ namespace {
 
 constexpr int kMaxWarps = 8;
 constexpr int kSides = kWarpSize;
+constexpr int kSweepTiles = 4;
 
 template <class N>
 struct LowerSystem {
@@ -20,84 +20,172 @@ struct LowerSystem {
   bool conjugate;  // L; B and X are conjugated in its place
 };
 
-// Followed by two tiles of L for each warp. The solutions are kept transposed.
+// Solutions are kept transposed, so that a lane reads and writes one right-hand side.
 template <class N>
-struct Solutions {
-  SharedTile<N, kSides, kTile<N>> transposed[2];
+using Solution = SharedTile<N, kSides, kTile<N>>;
+
+// One tile of a strip, in the registers of a warp, on its way from B to X.
+template <class N>
+class Unknowns {
+ public:
+  TEPHRA_DEVICE Unknowns(const LowerSystem<N>& system, Index strip)
+      : system_(system), left_(strip * kSides) {}
+
+  // Only starts the loads; `begin` is the first to need them.
+  TEPHRA_DEVICE void load(int tile) {
+    for_each_in_b(tile, [](N& entry, const N* stored, bool inside, int, int) {
+      entry = inside ? *stored : N{};
+    });
+  }
+
+  TEPHRA_DEVICE void begin() {
+    negated_.for_each([&](N& entry, int, int) { entry = -conj_if(system_.conjugate, entry); });
+  }
+
+  TEPHRA_DEVICE void subtract(const SharedTile<N>& l, const Solution<N>& x) {
+    negated_.template add_products<kTile<N>>([&](int i, int p) { return l(i, p); },
+                                             [&](int p, int j) { return x(j, p); });
+  }
+
+  TEPHRA_DEVICE void hand_over(Solution<N>& x) {
+    negated_.for_each([&](N& entry, int i, int j) { x(j, i) = -entry; });
+    __syncwarp();
+  }
+
+  TEPHRA_DEVICE void store(int tile, const Solution<N>& x) {
+    for_each_in_b(tile, [&](N&, N* stored, bool inside, int i, int j) {
+      const N value = conj_if(system_.conjugate, x(j, i));
+      if (inside) *stored = value;
+    });
+  }
+
+ private:
+  template <class Visit>
+  TEPHRA_DEVICE void for_each_in_b(int tile, Visit visit) {
+    const Strided<N>& b = system_.b;
+    const int rows = static_cast<int>(b.rows) - tile * kTile<N>;
+    const int cols = static_cast<int>(min(b.cols - left_, Index{kSides}));
+    negated_.for_each_in(&b(tile * kTile<N>, left_), b.row_stride, b.col_stride,
+                         [&](N& entry, N* stored, int i, int j) {
+                           visit(entry, stored, (i < rows) & (j < cols), i, j);
+                         });
+  }
+
+  const LowerSystem<N>& system_;
+  Index left_;
+  WarpTile<N, kTile<N>, kSides> negated_;
 };
 
 template <class N>
-constexpr std::size_t shared_bytes(int warps) {
-  return sizeof(Solutions<N>) + 2 * warps * sizeof(SharedTile<N>);
-}
-
-template <class N>
-TEPHRA_DEVICE N diagonal_reciprocal(const LowerSystem<N>& system, int row) {
+TEPHRA_DEVICE N diagonal_reciprocal(const LowerSystem<N>& system, int tile) {
+  const int row = tile * kTile<N> + lane_index();
   if (row >= system.l.rows || system.unit) return from_real<N>(1);
   return system.tau != nullptr ? conjugated(system.tau[row]) : reciprocal(system.l(row, row));
 }
 
 template <class N>
-__global__ void __launch_bounds__(kMaxWarps* kWarpSize) trsm_kernel(LowerSystem<N> system) {
-  constexpr int kEdge = kTile<N>;
+TEPHRA_DEVICE void solve_in_place(const SharedTile<N>& l, N scale, Solution<N>& solution) {
+  N x[kTile<N>];
+#pragma unroll
+  for (int i = 0; i < kTile<N>; ++i) x[i] = solution(lane_index(), i);
+  substitute(l, scale, x);
+#pragma unroll
+  for (int i = 0; i < kTile<N>; ++i) solution(lane_index(), i) = x[i];
+}
+
+// Two solutions, then two tiles of L for each warp.
+template <class N>
+constexpr std::size_t relay_bytes(int warps) {
+  return 2 * sizeof(Solution<N>) + 2 * warps * sizeof(SharedTile<N>);
+}
+
+// For few strips. A block takes a strip and a warp one tile: in turn one warp substitutes, and
+// those below subtract its result.
+template <class N>
+__global__ void __launch_bounds__(kMaxWarps* kWarpSize) relay_kernel(LowerSystem<N> system) {
   await_previous_kernel();
-  auto* solutions = shared_memory<Solutions<N>>();
-  const int warp = warp_index();
-  const int lane = lane_index();
-  auto* tiles = reinterpret_cast<SharedTile<N>*>(solutions + 1) + 2 * warp;
-  const int top = warp * kEdge;
-  const Index left = Index{blockIdx.x} * kSides;
-  const Strided<N> b = system.b;
-
-  tiles[0].template fetch<kWarpSize>(system.l, top, 0, lane);
-  WarpTile<N, kEdge, kSides> negated;
-  const int rows = static_cast<int>(b.rows - top);
-  const int cols = static_cast<int>(min(b.cols - left, Index{kSides}));
-  const auto in_b = [&](int i, int j) { return (i < rows) & (j < cols); };
-  negated.for_each_in(
-      &b(top, left), b.row_stride, b.col_stride,
-      [&](N& entry, const N* stored, int i, int j) { entry = in_b(i, j) ? *stored : N{}; });
-  negated.for_each([&](N& entry, int, int) { entry = -conj_if(system.conjugate, entry); });
-  const N scale = diagonal_reciprocal(system, top + lane);
-
-  for (int step = 0; step < warp; ++step) {
+  auto* solutions = shared_memory<Solution<N>>();
+  const int own = warp_index();
+  auto* tiles = reinterpret_cast<SharedTile<N>*>(solutions + 2) + 2 * own;
+  const auto fetch = [&](int col) {
+    tiles[col % 2].template fetch<kWarpSize>(system.l, own * kTile<N>, col * kTile<N>,
+                                             lane_index());
+  };
+  fetch(0);
+  Unknowns<N> unknowns(system, blockIdx.x);
+  unknowns.load(own);
+  const N scale = diagonal_reciprocal(system, own);
+  unknowns.begin();
+  for (int step = 0; step < own; ++step) {
     __syncwarp();
-    tiles[(step + 1) % 2].template fetch<kWarpSize>(system.l, top, (step + 1) * kEdge, lane);
+    fetch(step + 1);
     await_copies<1>();
     __syncthreads();
-    const auto& l = tiles[step % 2];
-    const auto& x = solutions->transposed[step % 2];
-    negated.template add_products<kEdge>([&](int i, int p) { return l(i, p); },
-                                         [&](int p, int j) { return x(j, p); });
+    unknowns.subtract(tiles[step % 2], solutions[step % 2]);
   }
-
   admit_next_kernel();
-  auto& solution = solutions->transposed[warp % 2];
-  negated.for_each([&](N& entry, int i, int j) { solution(j, i) = -entry; });
   await_copies<0>();
-  __syncwarp();
-  N x[kEdge];
-#pragma unroll
-  for (int i = 0; i < kEdge; ++i) x[i] = solution(lane, i);
-  substitute(tiles[warp % 2], scale, x);
-#pragma unroll
-  for (int i = 0; i < kEdge; ++i) solution(lane, i) = x[i];
+  unknowns.hand_over(solutions[own % 2]);
+  solve_in_place(tiles[own % 2], scale, solutions[own % 2]);
   __syncthreads();
+  unknowns.store(own, solutions[own % 2]);
+  for (int step = own + 1; step < blockDim.x / kWarpSize; ++step) __syncthreads();
+}
 
-  negated.for_each_in(&b(top, left), b.row_stride, b.col_stride, [&](N&, N* stored, int i, int j) {
-    const N value = conj_if(system.conjugate, solution(j, i));
-    if (in_b(i, j)) *stored = value;
-  });
-  for (int step = warp + 1; step < blockDim.x / kWarpSize; ++step) __syncthreads();
+template <class N>
+struct SweepMemory {
+  SharedTile<N> l[kSweepTiles * (kSweepTiles + 1) / 2];  // by rows
+  Solution<N> solutions[kSchedulers][kSweepTiles - 1];   // the last takes the place of the first
+};
+
+// For many strips. A warp takes a whole strip, so that none waits for another.
+template <class N>
+__global__ void __launch_bounds__(kSchedulers* kWarpSize) sweep_kernel(LowerSystem<N> system) {
+  await_previous_kernel();
+  SweepMemory<N>& shared = *shared_memory<SweepMemory<N>>();
+  const int tiles = static_cast<int>(ceil_div(system.l.rows, kTile<N>));
+  for (int row = 0, at = 0; row < tiles; ++row) {
+    for (int col = 0; col <= row; ++col) {
+      shared.l[at++].template fetch<kSchedulers * kWarpSize>(system.l, row * kTile<N>,
+                                                             col * kTile<N>, threadIdx.x);
+    }
+  }
+  Unknowns<N> unknowns(system, Index{blockIdx.x} * kSchedulers + warp_index());
+  unknowns.load(0);
+  await_copies<0>();
+  __syncthreads();
+  Solution<N>* const solutions = shared.solutions[warp_index()];
+  const SharedTile<N>* l = shared.l;
+#pragma unroll 1
+  for (int row = 0; row < tiles; ++row) {
+    const N scale = diagonal_reciprocal(system, row);
+    unknowns.begin();
+#pragma unroll 1
+    for (int col = 0; col < row; ++col) unknowns.subtract(*l++, solutions[col]);
+    Solution<N>& solution = solutions[row % (kSweepTiles - 1)];
+    __syncwarp();
+    unknowns.hand_over(solution);
+    unknowns.load(row + 1);
+    solve_in_place(*l++, scale, solution);
+    __syncwarp();
+    unknowns.store(row, solution);
+  }
+}
+
+template <class N>
+bool sweeps(const Capabilities& card, Index sides) {
+  return sides > Index{2} * kSides * card.multiprocessors &&
+         sizeof(SweepMemory<N>) <= static_cast<std::size_t>(card.shared_bytes);
 }
 
 }  // namespace
 
 template <Scalar T>
 Index max_substitution_order(const Capabilities& card, Index sides) {
+  if (sweeps<Number<T>>(card, sides)) return kSweepTiles * kTile<Number<T>>;
   // Once the card is full, two smaller blocks keep a multiprocessor busier than one.
   int warps = sides > Index{kSides} * card.multiprocessors ? kMaxWarps / 2 : kMaxWarps;
-  while (shared_bytes<Number<T>>(warps) > static_cast<std::size_t>(card.shared_bytes)) warps /= 2;
+  while (relay_bytes<Number<T>>(warps) > static_cast<std::size_t>(card.shared_bytes)) warps /= 2;
   return warps * kTile<Number<T>>;
 }
 
@@ -115,10 +203,15 @@ void substitute(Stream& stream, const Substitution<T>& problem) {
     system.l.reverse_cols();
     system.b.reverse_rows();
   }
+  const Index strips = ceil_div(system.b.cols, kSides);
+  if (sweeps<N>(stream.card(), system.b.cols)) {
+    return launch<sweep_kernel<N>>(
+        "trsm", stream,
+        {ceil_div(strips, kSchedulers), kSchedulers * kWarpSize, sizeof(SweepMemory<N>)}, system);
+  }
   const int warps = static_cast<int>(ceil_div(system.l.rows, kTile<N>));
-  launch<trsm_kernel<N>>(
-      "trsm", stream, {ceil_div(system.b.cols, kSides), warps * kWarpSize, shared_bytes<N>(warps)},
-      system);
+  launch<relay_kernel<N>>("trsm", stream, {strips, warps * kWarpSize, relay_bytes<N>(warps)},
+                          system);
 }
 
 #define TEPHRA_INSTANTIATE(T)                                           \

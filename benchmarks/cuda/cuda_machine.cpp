@@ -92,17 +92,26 @@ class CudaMachine final : public Machine<T> {
                                     cusolverDnCunmqr_bufferSize, cusolverDnZunmqr_bufferSize);
     const DeviceArray<T> scales(tau);
     const DeviceArray<T> operand(x);
-    const int m = narrow(reflectors.rows());
-    const auto call = [&](auto routine, auto... workspace) {
-      return routine(with_.solver, CUBLAS_SIDE_LEFT, operation<T>(op), m, 1,
-                     narrow(reflectors.cols()), native(reflectors.data()), narrow(reflectors.ld()),
-                     native(scales.data()), native(operand.data()), m, workspace...);
-    };
-    int size = 0;
-    CHECKED(call(query, &size));
-    const DeviceArray<T> scratch(size);
     const DeviceArray<int> info(1);
-    CHECKED(call(ormqr, native(scratch.data()), size, info.data()));
+    // In groups, since the size of the workspace for 32768 reflectors overflows an int.
+    constexpr Index group_size = 2048;
+    const Range all{0, reflectors.cols()};
+    const Index groups = ceil_div(all.end, group_size);
+    for (Index step = 0; step < groups; ++step) {
+      const Range group =
+          all.piece((op == Op::none ? groups - 1 - step : step) * group_size, group_size);
+      const In v = reflectors.block({group.begin, reflectors.rows()}, group);
+      const auto call = [&](auto routine, auto... workspace) {
+        return routine(with_.solver, CUBLAS_SIDE_LEFT, operation<T>(op), narrow(v.rows()), 1,
+                       narrow(v.cols()), native(v.data()), narrow(v.ld()),
+                       native(scales.data() + group.begin), native(operand.data() + group.begin),
+                       narrow(v.rows()), workspace...);
+      };
+      int size = 0;
+      CHECKED(call(query, &size));
+      const DeviceArray<T> scratch(size);
+      CHECKED(call(ormqr, native(scratch.data()), size, info.data()));
+    }
     return operand.download();
   }
 

@@ -53,10 +53,10 @@ class WarpTile {
     }
   }
 
-  // The same for all k below Depth. Without tensor cores it stays a loop, to keep the code small.
+  // The same for all k below Depth. Where unrolled code would be large, it stays a loop.
   template <int Depth, class A, class B>
   TEPHRA_DEVICE void add_products(A a, B b) {
-    if constexpr (kUsesMma) {
+    if constexpr (kUsesMma || sizeof(N) == 4) {
 #pragma unroll
       for (int first = 0; first < Depth; first += kDepth) add_product(a, b, first);
     } else {

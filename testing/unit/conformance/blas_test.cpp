@@ -191,7 +191,8 @@ TYPED_TEST(Blas, TrsmInEveryForm) {
 }
 
 TYPED_TEST(Blas, TrsmAsTheFactorizationsCallIt) {
-  for (const auto& [order, count] : {std::pair(32, 5001), {256, 700}, {512, 40}, {600, 67}}) {
+  for (const auto& [order, count] :
+       {std::pair(32, 5001), {135, 8500}, {256, 700}, {512, 40}, {600, 67}}) {
     this->check_trsm(order, count, Side::left, Uplo::lower, Op::none, Diag::unit);
     this->check_trsm(order, count, Side::left, Uplo::upper, Op::adjoint, Diag::non_unit);
     this->check_trsm(order, count, Side::left, Uplo::upper, Op::none, Diag::non_unit);
