@@ -94,8 +94,9 @@ class LuSteps {
 
   // Every leaf swaps the rows of the whole panel, so the halves need no swaps of their own.
   void factor_columns(Range panel, Range cols) {
-    if (cols.size() <= blocking_.window) return factor_window(panel, cols);
-    const auto [left, right] = cols.halves(blocking_.window);
+    const Index window = blocking_.tier_at(panel.begin, a_.cols()).window;
+    if (cols.size() <= window) return factor_window(panel, cols);
+    const auto [left, right] = cols.halves(window);
     factor_columns(panel, left);
     solve(left, right, ops_);
     subtract(left, right, ops_);

@@ -89,8 +89,9 @@ class QrSteps {
 
   // With `keep`, the columns' reflectors are left ready to be applied as one block.
   void factor_columns(const Panel& panel, Range cols, bool keep) {
-    if (cols.size() <= blocking_.window) return factor_window(panel, cols, keep);
-    const auto [left, right] = cols.halves(blocking_.window);
+    const Index window = blocking_.tier_at(panel.cols.begin, a_.cols()).window;
+    if (cols.size() <= window) return factor_window(panel, cols, keep);
+    const auto [left, right] = cols.halves(window);
     factor_columns(panel, left, true);
     reflect(panel, left, right, ops_);
     factor_columns(panel, right, keep);

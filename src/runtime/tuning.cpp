@@ -12,7 +12,6 @@ struct Entry {
   PanelKind panel;
   std::string_view precisions;
   Index min_rows;
-  Index window;
   Index leaf;
   std::array<Blocking::Tier, 4> tiers;
 };
@@ -23,28 +22,31 @@ using enum PanelKind;
 // Measured on Hopper, and the best guess elsewhere. The first entry that applies wins.
 // clang-format off
 constexpr std::array kBlockings{
-  //    routine   panel  scalars   rows  window  leaf  {columns remaining, panel width}...
-  Entry{lu,       cpu,   "sdcz",  12288,   256,     8, {{{8192, 512}, {0, 256}}}},
-  Entry{lu,       cpu,   "sdcz",      0,   256,    16, {{{8192, 512}, {0, 256}}}},
-  Entry{qr,       cpu,   "sdcz",   8192,   256,    32, {{{8192, 512}, {0, 256}}}},
-  Entry{qr,       cpu,   "sdcz",      0,   256,    16, {{{0, 256}}}},
-  Entry{cholesky, cpu,   "sdcz",   8192,     0,   128, {{{16384, 1024}, {4096, 512}, {0, 128}}}},
-  Entry{cholesky, cpu,   "sdcz",      0,     0,    32, {{{4096, 512}, {0, 128}}}},
-  Entry{lu,       gpu,   "cz",     8193,    64,    32, {{{8192, 1024}, {4096, 512}, {0, 256}}}},
-  Entry{lu,       gpu,   "sd",    12288,   128,    32, {{{20480, 2048}, {10240, 1024},
-                                                         {6144, 512}, {0, 256}}}},
-  Entry{lu,       gpu,   "sdcz",   1537,   256,    32, {{{6144, 512}, {0, 256}}}},
-  Entry{lu,       gpu,   "sdcz",      0,  1536,    32, {{{1537, 256}, {0, 1536}}}},
-  Entry{qr,       gpu,   "sdcz",  65536,    32,    32, {{{4096, 512}, {0, 128}}}},
-  Entry{qr,       gpu,   "sdcz",  20480,    64,    32, {{{10240, 1024}, {6144, 512}, {0, 256}}}},
-  Entry{qr,       gpu,   "sdcz",   1537,   256,    32, {{{16384, 1024}, {6144, 512}, {0, 256}}}},
-  Entry{qr,       gpu,   "sdcz",      0,  1536,    32, {{{1537, 256}, {0, 1536}}}},
-  Entry{cholesky, gpu,   "z",         0,     0,  2048, {{{8193, 1024}, {2049, 512}, {0, 2048}}}},
-  Entry{cholesky, gpu,   "s",         0,     0,  4096, {{{12288, 1536}, {3073, 1024}, {0, 3072}}}},
-  Entry{cholesky, gpu,   "dc",    20480,     0,  4096, {{{12288, 2048}, {8193, 1024},
-                                                         {4097, 512}, {0, 4096}}}},
-  Entry{cholesky, gpu,   "dc",    12288,     0,  4096, {{{10000, 1536}, {4097, 768}, {0, 4096}}}},
-  Entry{cholesky, gpu,   "dc",        0,     0,  4096, {{{8193, 1024}, {4097, 512}, {0, 4096}}}},
+  //    routine   panel scalars   rows  leaf  {columns remaining, panel width, window}...
+  Entry{lu,       cpu,  "sdcz",  12288,    8, {{{8192, 512, 256}, {0, 256, 256}}}},
+  Entry{lu,       cpu,  "sdcz",      0,   16, {{{8192, 512, 256}, {0, 256, 256}}}},
+  Entry{qr,       cpu,  "sdcz",   8192,   32, {{{8192, 512, 256}, {0, 256, 256}}}},
+  Entry{qr,       cpu,  "sdcz",      0,   16, {{{0, 256, 256}}}},
+  Entry{cholesky, cpu,  "sdcz",   8192,  128, {{{16384, 1024}, {4096, 512}, {0, 128}}}},
+  Entry{cholesky, cpu,  "sdcz",      0,   32, {{{4096, 512}, {0, 128}}}},
+  Entry{lu,       gpu,  "cz",     8193,   32, {{{8192, 1024, 64}, {4096, 512, 128},
+                                                {0, 256, 256}}}},
+  Entry{lu,       gpu,  "sd",    12288,   32, {{{20480, 2048, 128}, {10240, 1024, 128},
+                                                {6144, 512, 256}, {0, 256, 256}}}},
+  Entry{lu,       gpu,  "sdcz",   1537,   32, {{{6144, 512, 256}, {0, 256, 256}}}},
+  Entry{lu,       gpu,  "sdcz",      0,   32, {{{1537, 256, 256}, {0, 1536, 1536}}}},
+  Entry{qr,       gpu,  "sdcz",  65536,   32, {{{4096, 512, 32}, {0, 128, 32}}}},
+  Entry{qr,       gpu,  "sdcz",  20480,   32, {{{10240, 1024, 64}, {6144, 512, 256},
+                                                {0, 256, 256}}}},
+  Entry{qr,       gpu,  "sdcz",   1537,   32, {{{16384, 1024, 256}, {6144, 512, 256},
+                                                {0, 256, 256}}}},
+  Entry{qr,       gpu,  "sdcz",      0,   32, {{{1537, 256, 256}, {0, 1536, 1536}}}},
+  Entry{cholesky, gpu,  "z",         0, 2048, {{{8193, 1024}, {2049, 512}, {0, 2048}}}},
+  Entry{cholesky, gpu,  "s",         0, 4096, {{{12288, 1536}, {3073, 1024}, {0, 3072}}}},
+  Entry{cholesky, gpu,  "dc",    20480, 4096, {{{12288, 2048}, {8193, 1024}, {4097, 512},
+                                                {0, 4096}}}},
+  Entry{cholesky, gpu,  "dc",    12288, 4096, {{{10000, 1536}, {4097, 768}, {0, 4096}}}},
+  Entry{cholesky, gpu,  "dc",        0, 4096, {{{8193, 1024}, {4097, 512}, {0, 4096}}}},
 };
 // clang-format on
 
@@ -70,10 +72,13 @@ PanelKind faster_panel(const Problem& problem, const DeviceProperties& device) {
 
 }  // namespace
 
+const Blocking::Tier& Blocking::tier_at(Index begin, Index cols) const {
+  return *std::find_if(tiers.begin(), tiers.end(),
+                       [&](const Tier& tier) { return cols - begin >= tier.min_remaining; });
+}
+
 Range Blocking::panel_at(Index begin, Index end, Index cols) const {
-  const auto* tier = tiers.begin();
-  while (cols - begin < tier->min_remaining) ++tier;
-  return Range{0, end}.piece(begin, tier->width);
+  return Range{0, end}.piece(begin, tier_at(begin, cols).width);
 }
 
 Index Blocking::widest_panel(Index end, Index cols) const {
@@ -107,16 +112,17 @@ Blocking choose_blocking(const Problem& problem, const DeviceProperties& device,
                candidate.precisions.find(problem.precision) != std::string_view::npos &&
                problem.rows >= candidate.min_rows;
       });
-  Blocking blocking{panel, entry.tiers, entry.window, entry.leaf};
+  Blocking blocking{panel, entry.tiers, entry.leaf};
 
   // An LU leaf that does not fit in the card's registers passes over all its columns for each.
   if (problem.routine == lu && panel == gpu && device.backend == Backend::cuda &&
       problem.rows > lu_rows_in_registers(device.multiprocessors)) {
-    blocking = {panel, {{{16384, 1024}, {0, 512}}}, 32, 8};
+    blocking = {panel, {{{16384, 1024, 32}, {0, 512, 32}}}, 8};
   }
   if (overrides.block_size) {
     const Index nb = *overrides.block_size;
-    blocking.tiers = {{{0, problem.routine == lu ? std::min(nb, kMaxSwaps) : nb}}};
+    blocking.tiers = {
+        {{0, problem.routine == lu ? std::min(nb, kMaxSwaps) : nb, blocking.tiers[0].window}}};
   }
   if (problem.routine == qr) {
     const Index nb = layout_block_size(problem, overrides);

@@ -32,12 +32,14 @@ struct Blocking {
   struct Tier {
     Index min_remaining = 0;  // columns still to the right of the panel's start
     Index width = 0;
+    Index window = 0;  // unused by Cholesky
   };
 
   PanelKind panel = PanelKind::cpu;
   std::array<Tier, 4> tiers;  // the first that applies wins; one has min_remaining 0
-  Index window = 0;
   Index leaf = 0;
+
+  const Tier& tier_at(Index begin, Index cols) const;
 
   // The panel that starts at `begin`, in a matrix of `cols` columns whose diagonal ends at `end`.
   Range panel_at(Index begin, Index end, Index cols) const;

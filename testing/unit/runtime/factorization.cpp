@@ -13,10 +13,7 @@ constexpr std::array kDriverNames = {
 constexpr Index kLayoutBlock = 8;
 
 Blocking small_blocking(PanelKind panel) {
-  return {.panel = panel,
-          .tiers = {{{64, Factorization::kWidestPanel}, {0, 16}}},
-          .window = 8,
-          .leaf = 4};
+  return {.panel = panel, .tiers = {{{64, Factorization::kWidestPanel, 8}, {0, 16, 8}}}, .leaf = 4};
 }
 
 }  // namespace
