@@ -84,10 +84,10 @@ std::string Trial::name() const {
 
 int Trial::repetitions() const {
   const double seconds = nominal_seconds(*this);
-  // A card at its power limit varies by a few percent, so the default path is always repeated.
-  if (seconds > 0.5)
-    return contender == Contender::lapack || contender == Contender::hybrid ? 1 : 3;
-  if (seconds > 5e-3) return 3;
+  // A card at its power limit swings by several percent, so its own trials are repeated more.
+  const bool on_card = contender != Contender::lapack && contender != Contender::hybrid;
+  if (seconds > 0.5) return on_card ? 3 : 1;
+  if (seconds > 5e-3) return on_card && task.precision == 'd' ? 7 : 3;
   if (seconds > 5e-4) return 7;
   return 15;
 }

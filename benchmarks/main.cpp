@@ -57,12 +57,15 @@ class Runner {
 
     if (trial.warms_up()) time_one_call();
     std::vector<double> seconds(trial.repetitions());
-    std::ranges::generate(seconds, time_one_call);
+    double residual = 0;
+    for (double& time : seconds) {
+      time = time_one_call();
+      const double found = problem.residual(solver->outputs());
+      if (!support::passes(found)) throw Error(Status::unknown, "the residual is ", found);
+      residual = std::max(residual, found);
+    }
     std::ranges::sort(seconds);
     const double median = seconds[seconds.size() / 2];
-
-    const double residual = problem.residual(solver->outputs());
-    if (!support::passes(residual)) throw Error(Status::unknown, "the residual is ", residual);
     state.SetIterationTime(median);
     state.counters["tflops"] = trial.task.flops() / median / 1e12;
     state.counters["residual"] = residual;
