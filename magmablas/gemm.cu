@@ -19,7 +19,7 @@ constexpr int kSumWarps = 8;
 // slice.
 template <class N>
 __global__ void __launch_bounds__(kSumWarps* kWarpSize)
-    sum_slices_kernel(Part part, const N* slices, int count, N beta, Matrix<N> c) {
+    sum_slices_kernel(Part part, const N* slices, int count, RealOf<N> beta, Matrix<N> c) {
   await_previous_kernel();
   admit_next_kernel();
   N* sums = shared_memory<N>();
@@ -37,7 +37,7 @@ __global__ void __launch_bounds__(kSumWarps* kWarpSize)
   __syncthreads();
   if (!active || warp_index() != 0) return;
   for (int warp = 1; warp < kSumWarps; ++warp) sum = sum + sums[warp * kWarpSize + lane_index()];
-  c(row, col) = is_zero(beta) ? sum : multiply_add(beta, c(row, col), sum);
+  c(row, col) = beta == 0 ? sum : sum + c(row, col) * beta;
 }
 
 template <class N, class Tiling, bool TransposeA, bool TransposeB>
@@ -76,7 +76,7 @@ void multiply(Stream& stream, const Product<T>& product) {
                  depth,
                  depth,
                  std::real(product.alpha),
-                 to_number(product.beta),
+                 std::real(product.beta),
                  c,
                  0};
 
@@ -89,7 +89,7 @@ void multiply(Stream& stream, const Product<T>& product) {
                 Scratch::kPartialBytes / static_cast<Index>(c.rows * c.cols * sizeof(N))});
   if (wanted > 1 && depth > 4 * kMinSliceDepth) {
     job.slice_depth = round_up(ceil_div(depth, wanted), Tiling::kDepth);
-    job.beta = N{};
+    job.beta = 0;
     job.c = {reinterpret_cast<N*>(stream.scratch()->partials), c.rows, c.cols, c.rows};
     job.slice_stride = c.rows * c.cols;
   }
@@ -107,7 +107,7 @@ void multiply(Stream& stream, const Product<T>& product) {
   launch<sum_slices_kernel<N>>(
       "sum_slices", stream, {ceil_div(job.slice_stride, kWarpSize), kThreads, kThreads * sizeof(N)},
       product.part, static_cast<const N*>(job.c.data), static_cast<int>(slices),
-      to_number(product.beta), c);
+      std::real(product.beta), c);
 }
 
 }  // namespace
@@ -116,7 +116,7 @@ template <Scalar T>
 bool try_multiply(Stream& stream, const Product<T>& product) {
   const Index depth = depth_of(product);
   if (depth == 0 || (product.alpha != T{1} && product.alpha != T{-1}) ||
-      (product.op_a != Op::none && product.op_b != Op::none)) {
+      std::imag(product.beta) != 0 || (product.op_a != Op::none && product.op_b != Op::none)) {
     return false;
   }
   const Index rows = product.c.rows();

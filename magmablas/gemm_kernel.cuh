@@ -76,7 +76,7 @@ struct GemmJob {
   Index depth;
   Index slice_depth;
   RealOf<N> sign;
-  N beta;
+  RealOf<N> beta;
   Matrix<N> c;
   Index slice_stride;  // between the results of two slices
 };
@@ -209,7 +209,7 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocksPerSm)
 
   // The sum starts from C, whose loads then overlap the first copies.
   Tile sum{};
-  if (!is_zero(job.beta)) {
+  if (job.beta != 0) {
     for_each_written(sum, [](N& entry, const N* stored) { entry = *stored; });
     sum.for_each([&](N& entry, int, int) { entry = entry * (job.beta * job.sign); });
   }

@@ -121,17 +121,18 @@ Blocking choose_blocking(const Problem& problem, const DeviceProperties& device,
   }
   if (overrides.block_size) {
     const Index nb = *overrides.block_size;
-    blocking.tiers = {
-        {{0, problem.routine == lu ? std::min(nb, kMaxSwaps) : nb, blocking.tiers[0].window}}};
+    blocking.tiers = {{{0, nb, blocking.tiers[0].window}}};
   }
   if (problem.routine == qr) {
     const Index nb = layout_block_size(problem, overrides);
     for (auto& tier : blocking.tiers) tier.width = round_up(tier.width, nb);
   }
   if (panel == gpu && problem.routine != cholesky) {
-    blocking.leaf = problem.rows <= kSmallOrder && !overrides.block_size
-                        ? kSmallOrder
-                        : std::min<Index>(blocking.leaf, leaf_width(problem.precision));
+    // One kernel for a whole small matrix saves launches, which only a GPU has.
+    const bool whole =
+        device.backend == Backend::cuda && problem.rows <= kSmallOrder && !overrides.block_size;
+    blocking.leaf =
+        whole ? kSmallOrder : std::min<Index>(blocking.leaf, leaf_width(problem.precision));
   }
   return blocking;
 }

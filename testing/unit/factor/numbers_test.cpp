@@ -55,6 +55,14 @@ TEST_P(Cholesky, NamesTheFirstNegativeOrNanPivot) {
   });
 }
 
+TEST_P(Cholesky, IgnoresTheImaginaryPartOfTheDiagonal) {
+  with_scalar(GetParam(), [&]<class T>(T) {
+    const auto a = generate<T>({.positive_definite = true}, 70, 70);
+    if constexpr (ComplexScalar<T>) a(39, 39).imag(std::numeric_limits<Real<T>>::quiet_NaN());
+    for (const Index nb : {0, 32}) EXPECT_EQ(factor<T>(GetParam(), a, {nb}).info, 0);
+  });
+}
+
 TEST_P(Cholesky, NamesThePivotThatAnOffDiagonalNanReaches) {
   with_scalar(GetParam(), [&]<class T>(T) {
     const auto a = generate<T>({.positive_definite = true}, 70, 70);
