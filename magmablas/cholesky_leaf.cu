@@ -231,7 +231,7 @@ void cholesky_leaf(Stream& stream, Uplo uplo, DeviceView<T> a, Index origin, Int
   Strided<N> lower(to_matrix(a));
   if (uplo == Uplo::upper) lower.transpose();
   const Index count = ceil_div(a.rows(), kTile<N>);
-  const Progress progress{stream.scratch()->counters, stream.scratch()->flags,
+  const Progress progress{&stream.scratch()->counter, stream.scratch()->flags,
                           stream.fresh_tags(count + 1)};
   launch<cholesky_kernel<N>>("cholesky_leaf", stream,
                              {count * (count + 1) / 2, kThreads<N>, sizeof(Tiles<N>)}, lower,

@@ -24,10 +24,6 @@ struct Assignment {
   Matrix<N> to;
 };
 
-TEPHRA_DEVICE bool in_part(Part part, Index row, Index col) {
-  return part == Part::all || (part == Part::lower ? row >= col : row <= col);
-}
-
 template <class N>
 __global__ void __launch_bounds__(kThreads) assign_kernel(Assignment<N> job) {
   await_previous_kernel();

@@ -27,7 +27,7 @@ __global__ void __launch_bounds__(kSumWarps* kWarpSize)
   const int entry = blockIdx.x * kWarpSize + lane_index();
   const int row = entry % static_cast<int>(c.rows);
   const int col = entry / static_cast<int>(c.rows);
-  const bool active = entry < entries && in_trapezoid(part, row, col);
+  const bool active = entry < entries && in_part(part, row, col);
   N sum{};
 #pragma unroll 8
   for (int slice = warp_index(); active && slice < count; slice += kSumWarps) {

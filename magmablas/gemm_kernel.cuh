@@ -81,10 +81,6 @@ struct GemmJob {
   Index slice_stride;  // between the results of two slices
 };
 
-TEPHRA_DEVICE bool in_trapezoid(Part part, Index row, Index col) {
-  return part == Part::all || (part == Part::lower ? row >= col : row <= col);
-}
-
 enum class Fetch { whole, guarded, nothing };
 
 // One operand's share of a stage: Edge rows of op(A), or columns of op(B), by kDepth. It keeps
@@ -201,8 +197,9 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocksPerSm)
                        [&](N& entry, N* stored, int, int) { visit(entry, stored); });
     } else {
       tile.for_each_in(corner, 1, job.c.ld, [&](N& entry, N* stored, int i, int j) {
-        if ((i < rows) & (j < cols) & (i - j >= first_skew) & (i - j <= last_skew))
+        if ((i < rows) & (j < cols) & (i - j >= first_skew) & (i - j <= last_skew)) {
           visit(entry, stored);
+        }
       });
     }
   };

@@ -94,7 +94,7 @@ void lu_tall_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin,
   const Index blocks =
       std::min<Index>(ceil_div(a.rows(), kThreads), Index{2} * stream.card().multiprocessors);
   const LeafReport report = make_report(pivots, origin, info);
-  const Tally tally{reinterpret_cast<Bid*>(stream.scratch()->partials), stream.scratch()->counters};
+  const Tally tally{reinterpret_cast<Bid*>(stream.scratch()->partials), &stream.scratch()->counter};
   for (int col = 0; col <= a.cols(); ++col) {
     launch<lu_column_kernel<Number<T>>>("lu_tall_leaf", stream,
                                         {blocks, kThreads, kWarps * sizeof(Bid)}, to_matrix(a), col,

@@ -30,12 +30,11 @@ cudaError_t query_capabilities(bool portable, Capabilities& capabilities);
 
 // Memory that consecutive kernels of one stream reuse. It starts as zeros.
 struct Scratch {
-  static constexpr int kCounters = 32;
   static constexpr int kFlags = 512;
   static constexpr int kMailBytes = 1 << 19;
   static constexpr int kPartialBytes = 12 << 20;
 
-  unsigned counters[kCounters];             // every kernel leaves them zero
+  unsigned counter;                         // every kernel leaves it zero
   unsigned flags[kFlags];                   // hold tags
   alignas(128) std::byte mail[kMailBytes];  // tagged words
   alignas(128) std::byte partials[kPartialBytes];

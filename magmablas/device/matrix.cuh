@@ -1,6 +1,7 @@
 // Views as kernel arguments.
 #pragma once
 
+#include "core/options.hpp"
 #include "core/view.hpp"
 #include "magmablas/device/number.cuh"
 
@@ -26,6 +27,10 @@ auto to_matrix(DeviceView<T> view) {
   using Plain = Number<std::remove_const_t<T>>;
   using N = std::conditional_t<std::is_const_v<T>, const Plain, Plain>;
   return Matrix<N>{reinterpret_cast<N*>(view.data()), view.rows(), view.cols(), view.ld()};
+}
+
+TEPHRA_DEVICE bool in_part(Part part, Index row, Index col) {
+  return part == Part::all || (part == Part::lower ? row >= col : row <= col);
 }
 
 // Reads `count` entries that lie `stride` apart, and makes the rest zero. The walking pointer keeps

@@ -78,9 +78,6 @@ class View {
   constexpr View cols_from(Index first) const { return cols({first, cols_}); }
 
   constexpr std::pair<View, View> split_rows(Index at) const { return {top(at), rows_from(at)}; }
-  constexpr std::pair<View, View> split_cols(Index at) const {
-    return {cols({0, at}), cols_from(at)};
-  }
 
   Region region() const {
     constexpr Index element = sizeof(T);
