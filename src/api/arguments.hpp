@@ -31,7 +31,7 @@ void require_on_device(const Device& device, const char* name, const void* point
 // Clears a result that the caller gets by address, so that a failure leaves it null or zero.
 template <class Result>
 Result& cleared(const char* name, Result* result) {
-  require_not_null(name, result);
+  require_not_null(name, static_cast<const void*>(result));
   return *result = Result{};
 }
 

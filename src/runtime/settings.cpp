@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cstdlib>
+#include <memory>
 #include <string_view>
 
 #include "core/error.hpp"
@@ -34,8 +35,9 @@ template <class Integer>
 std::optional<Integer> whole_number(std::string_view text, Integer least, Integer most) {
   if (text.empty() || text.front() == '-') return std::nullopt;
   Integer value = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  const char* const begin = std::to_address(text.begin());
+  const char* const end = begin + text.size();
+  const auto [stop, error] = std::from_chars(begin, end, value);
   if (error != std::errc{} || stop != end || value < least || value > most) return std::nullopt;
   return value;
 }

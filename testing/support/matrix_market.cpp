@@ -169,8 +169,9 @@ void refuse_repeats(const LineReader& lines, const Header& header, std::vector<E
     const bool mirrored = header.symmetry != Symmetry::general && entry.row < entry.col;
     return mirrored ? std::pair(entry.row, entry.col) : std::pair(entry.col, entry.row);
   };
-  std::stable_sort(entries.begin(), entries.end(),
-                   [&](const Entry& x, const Entry& y) { return place(x) < place(y); });
+  std::sort(entries.begin(), entries.end(), [&](const Entry& x, const Entry& y) {
+    return std::pair(place(x), x.line) < std::pair(place(y), y.line);
+  });
   for (std::size_t i = 1; i < entries.size(); ++i) {
     const Entry& entry = entries[i];
     if (place(entry) != place(entries[i - 1])) continue;

@@ -24,7 +24,8 @@ void factor_a_small_matrix() {
 }
 
 TEST(Lifetime, RoutinesRefuseToRunBeforeInit) {
-  void* pointer = &pointer;
+  int occupant = 0;
+  void* pointer = &occupant;
   magma_queue_t queue = nullptr;
   magma_int_t info = 0;
   double a = 1;
@@ -46,6 +47,7 @@ TEST(Lifetime, InitIsCounted) {
 
 TEST(Lifetime, ThreadsInitializeAndFactorAtOnce) {
   std::vector<std::jthread> threads;
+  threads.reserve(8);
   for (int thread = 0; thread < 8; ++thread) {
     threads.emplace_back([] {
       for (int round = 0; round < 5; ++round) {
