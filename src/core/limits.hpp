@@ -5,6 +5,8 @@
 
 namespace tephra {
 
+inline constexpr int kMaxDevices = 8;
+
 // The widest leaf of LU and QR: what a thread can keep of a row in registers.
 constexpr int leaf_width(char precision) { return precision == 'z' ? 16 : 32; }
 

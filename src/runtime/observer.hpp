@@ -9,6 +9,7 @@
 
 namespace tephra {
 
+class Device;
 class Event;
 class Queue;
 
@@ -31,6 +32,8 @@ struct Access {
 struct Operation {
   const char* name;
   std::initializer_list<Access> accesses;
+  double flops = 0;              // the leading term
+  const Device* peer = nullptr;  // the other device, of a transfer that writes into its memory
 };
 
 // Called on the thread that submits the work, which may be several threads at once.

@@ -1,6 +1,7 @@
 // The operations that algorithms are written in: Kernels<T>, with each operand declared.
 #pragma once
 
+#include "core/flops.hpp"
 #include "runtime/queue.hpp"
 
 namespace tephra {
@@ -18,15 +19,20 @@ class Ops {
   Queue& queue() const { return queue_; }
 
   void gemm(Op op_a, Op op_b, T alpha, In a, In b, T beta, Out c) {
-    run(c, {"gemm", {a, b, c}}, [&] { kernels_.gemm(op_a, op_b, alpha, a, b, beta, c); });
+    run(c, {"gemm", {a, b, c}, flops(entries(c), op_a == Op::none ? a.cols() : a.rows())},
+        [&] { kernels_.gemm(op_a, op_b, alpha, a, b, beta, c); });
   }
 
   void herk(Uplo uplo, Op op, Real<T> alpha, In a, Real<T> beta, Out c) {
-    run(c, {"herk", {a, c}}, [&] { kernels_.herk(uplo, op, alpha, a, beta, c); });
+    const Index order = std::min(c.rows(), c.cols());
+    const double written = entries(c) - entries(c.block(0, 0, order, order)) / 2;
+    run(c, {"herk", {a, c}, flops(written, op == Op::none ? a.cols() : a.rows())},
+        [&] { kernels_.herk(uplo, op, alpha, a, beta, c); });
   }
 
   void trsm(Side side, Uplo uplo, Op op, Diag diag, In a, Out b) {
-    run(b, {"trsm", {a, b}}, [&] { kernels_.trsm(side, uplo, op, diag, a, b); });
+    run(b, {"trsm", {a, b}, flops(entries(b) / 2, a.rows())},
+        [&] { kernels_.trsm(side, uplo, op, diag, a, b); });
   }
 
   void copy(Part part, In from, Out to) {
@@ -53,7 +59,8 @@ class Ops {
 
   void swap_and_solve(IntsIn pivots, Index origin, Out a, Range leaf, Index solve_end) {
     if (a.cols() == leaf.size()) return;
-    run(a, {"swap_and_solve", {pivots, a}},
+    const double solved = entries(a.block(0, leaf.end, leaf.size(), solve_end - leaf.end));
+    run(a, {"swap_and_solve", {pivots, a}, flops(solved / 2, leaf.size())},
         [&] { kernels_.swap_and_solve(pivots, origin, a, leaf, solve_end); });
   }
 
@@ -67,23 +74,30 @@ class Ops {
   }
 
   void apply_t_adjoint(In gram, In tau, Out w) {
-    run(w, {"apply_t_adjoint", {gram, tau, w}}, [&] { kernels_.apply_t_adjoint(gram, tau, w); });
+    run(w, {"apply_t_adjoint", {gram, tau, w}, flops(entries(w) / 2, w.rows())},
+        [&] { kernels_.apply_t_adjoint(gram, tau, w); });
   }
 
   void lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info) {
-    run(a, {"lu_leaf", {a, pivots, info}}, [&] { kernels_.lu_leaf(a, pivots, origin, info); });
+    run(a, {"lu_leaf", {a, pivots, info}, lu_flops(a)},
+        [&] { kernels_.lu_leaf(a, pivots, origin, info); });
   }
 
   void qr_leaf(Out a, Out tau, Out v, Out gram, Out scratch) {
-    run(a, {"qr_leaf", {a, tau, v, gram, scratch}},
+    run(a, {"qr_leaf", {a, tau, v, gram, scratch}, 2 * lu_flops(a)},
         [&] { kernels_.qr_leaf(a, tau, v, gram, scratch); });
   }
 
   void cholesky_leaf(Uplo uplo, Out a, Index origin, IntsOut info) {
-    run(a, {"cholesky_leaf", {a, info}}, [&] { kernels_.cholesky_leaf(uplo, a, origin, info); });
+    run(a, {"cholesky_leaf", {a, info}, lu_flops(a) / 2},
+        [&] { kernels_.cholesky_leaf(uplo, a, origin, info); });
   }
 
  private:
+  static double flops(double results, Index depth) {
+    return multiply_adds<T>(results * static_cast<double>(depth));
+  }
+
   template <class Subject, class Work>
   void run(Subject subject, const Operation& operation, Work&& work) {
     if (!subject.empty()) observed(&queue_, operation, work);

@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "core/limits.hpp"
 #include "runtime/tuning.hpp"
 
 namespace tephra {
 
-inline constexpr int kMaxDevices = 8;
 inline constexpr int kMaxForcedBlockSize = 512;
 
 // What MAGMA_DEVICES asks for.

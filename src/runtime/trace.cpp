@@ -55,6 +55,7 @@ class TraceFile {
 struct Span {
   const char* name = nullptr;
   std::vector<Access> operands;
+  double flops = 0;
   int track = 0;
   double submitted_at = 0;
   std::unique_ptr<Event> begin;  // both null for work on the calling thread
@@ -67,6 +68,7 @@ Json describe(const Span& span, double start, double duration) {
     args[concat(args.size() + 1, operand.writes ? " writes" : " reads")] =
         concat(operand.rows(), " x ", operand.region.columns);
   }
+  if (span.flops > 0) args["flops"] = span.flops;
   if (span.begin) args["submitted_us"] = span.submitted_at;
   return {{"ph", "X"},   {"pid", 1},        {"tid", span.track},      {"name", span.name},
           {"ts", start}, {"dur", duration}, {"args", std::move(args)}};
@@ -175,6 +177,7 @@ void Trace::submitting(Queue* queue, const Operation& operation) {
   Span span;
   span.name = operation.name;
   span.operands = operation.accesses;
+  span.flops = operation.flops;
   const std::scoped_lock lock(state_->mutex);
   State::ThreadTrack& thread = state_->threads[std::this_thread::get_id()];
   int& track = queue != nullptr ? state_->track_of(*queue).id : thread.id;
