@@ -13,9 +13,6 @@ namespace tephra::bench {
 
 using Buffer = std::shared_ptr<void>;
 
-// Every case fits the 32-bit interfaces.
-constexpr int narrow(Index value) { return static_cast<int>(value); }
-
 // What a factorization leaves beside the matrix.
 template <Scalar T>
 struct Outputs {

@@ -118,10 +118,10 @@ __global__ void __launch_bounds__(kGatherThreads)
     gather_kernel(Matrix<const int> ends, Matrix<const int> sources, Matrix<N> a, Matrix<N> scratch,
                   Index shared_rows) {
   await_previous_kernel();
-  const Index first_column = ends(ends.rows - 1) - a.cols;
+  const Index first_column = ends(ends.rows - 1, 1) - a.cols;
   int p = 0;
   for (Index col = blockIdx.x; col < a.cols; col += gridDim.x) {
-    while (ends(p) <= first_column + col) ++p;
+    while (ends(p, 1) <= first_column + col) ++p;
     const int top = ends(p);
     const int height = static_cast<int>(a.rows) - top;
     N* column = &a(top, col);

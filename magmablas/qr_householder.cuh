@@ -1,13 +1,11 @@
 // Launchers of the register-resident Householder kernel, for the tall QR leaf to build on.
 #pragma once
 
+#include "core/limits.hpp"
 #include "magmablas/device/matrix.cuh"
 #include "magmablas/stream.hpp"
 
 namespace tephra::magmablas {
-
-// What one block holds below the square at the top.
-inline constexpr int kQrBlockRows = 7 * 64;
 
 // A whole number of squares, so that no chunk of a stack of triangles starts inside one.
 constexpr Index chunk_rows(Index cols) { return cols + kQrBlockRows / cols * cols; }

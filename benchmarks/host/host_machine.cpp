@@ -12,11 +12,6 @@ namespace tephra::bench {
 namespace {
 
 template <class T>
-HostView<T> on_host(DeviceView<T> a) {
-  return {a.data(), a.rows(), a.cols(), a.ld()};
-}
-
-template <class T>
 HostView<T> column(std::vector<T>& x) {
   return {x.data(), std::ssize(x)};
 }
@@ -81,26 +76,26 @@ class HostMachine final : public Machine<T> {
 
   void synchronize() override {}
 
-  void randomize(Out a) override { support::generate<T>({}, on_host(a)); }
+  void randomize(Out a) override { support::generate<T>({}, in_host(a)); }
 
-  void copy(In from, Out to) override { Lapack<T>::copy(Part::all, on_host(from), on_host(to)); }
+  void copy(In from, Out to) override { Lapack<T>::copy(Part::all, in_host(from), in_host(to)); }
 
   void add(Op op, In a, T beta, In b, Out c) override {
     for (Index j = 0; j < c.cols(); ++j) {
       for (Index i = 0; i < c.rows(); ++i) {
-        const T first = op == Op::none ? on_host(a)(i, j) : conjugate(on_host(a)(j, i));
-        on_host(c)(i, j) = first + beta * on_host(b)(i, j);
+        const T first = op == Op::none ? in_host(a)(i, j) : conjugate(in_host(a)(j, i));
+        in_host(c)(i, j) = first + beta * in_host(b)(i, j);
       }
     }
   }
 
   void set_diagonal(T value, Out a) override {
-    for (Index i = 0; i < a.cols(); ++i) on_host(a)(i, i) = value;
+    for (Index i = 0; i < a.cols(); ++i) in_host(a)(i, i) = value;
   }
 
   Vector multiply(In a, Vector x) override {
     Vector y(a.rows());
-    Lapack<T>::gemm(Op::none, Op::none, T{1}, on_host(a), column(x), T{0}, column(y));
+    Lapack<T>::gemm(Op::none, Op::none, T{1}, in_host(a), column(x), T{0}, column(y));
     return y;
   }
 
@@ -114,17 +109,17 @@ class HostMachine final : public Machine<T> {
   }
 
   Vector solve_upper(In a, Vector x) override {
-    Lapack<T>::trsm(Side::left, Uplo::upper, Op::none, Diag::non_unit, on_host(a), column(x));
+    Lapack<T>::trsm(Side::left, Uplo::upper, Op::none, Diag::non_unit, in_host(a), column(x));
     return x;
   }
 
   Vector apply_q(Op op, In reflectors, const Vector& tau, Vector x) override {
-    support::Reflectors<T>(on_host(reflectors), tau).apply(op, column(x));
+    support::Reflectors<T>(in_host(reflectors), tau).apply(op, column(x));
     return x;
   }
 
   std::unique_ptr<Solver<T>> peer(const Case& task, In input, Out work) override {
-    return std::make_unique<LapackSolver<T>>(task, on_host(input), on_host(work));
+    return std::make_unique<LapackSolver<T>>(task, in_host(input), in_host(work));
   }
 };
 

@@ -1,8 +1,9 @@
 # The C interface, and the libraries that programs link.
 
 tephra_layer(api
-  SOURCES arguments.cpp boundary.cpp constants.cpp devices.cpp environment.cpp factorizations.cpp
-          library.cpp memory.cpp print.cpp queues.cpp selection.cpp transfers.cpp
+  SOURCES arguments.cpp boundary.cpp constants.cpp cyclic_transfers.cpp devices.cpp environment.cpp
+          factorizations.cpp job.cpp library.cpp memory.cpp print.cpp queues.cpp selection.cpp
+          transfers.cpp
   USES tephra_headers tephra_runtime tephra_backend_cuda
   HIDES tephra_backend_host tephra_factor tephra_lapack)
 

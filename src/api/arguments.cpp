@@ -1,6 +1,7 @@
 #include "api/arguments.hpp"
 
 #include <cstdint>
+#include <cstring>
 
 #include "core/error.hpp"
 
@@ -44,6 +45,20 @@ void require_on_device(const Device& device, const char* name, const void* point
   if (reinterpret_cast<std::uintptr_t>(pointer) % alignment != 0) {
     throw Error(Status::invalid_pointer, name, " is not aligned to ", alignment, " bytes");
   }
+}
+
+void* require_part(const Device& device, const void* parts, int index, std::size_t alignment) {
+  require_on_host(device, "dA", parts);
+  void* part = nullptr;
+  std::memcpy(static_cast<void*>(&part),
+              static_cast<const std::byte*>(parts) + index * sizeof(part), sizeof(part));
+  const std::string name = concat("dA[", index, "]");
+  require_on_device(device, name.c_str(), part, alignment);
+  if (device.is_foreign(part)) {
+    throw Error(Status::invalid_pointer, name, " is in the memory of another device than ",
+                device.index(), "; call magma_setdevice before allocating it");
+  }
+  return part;
 }
 
 }  // namespace tephra::api

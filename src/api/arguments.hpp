@@ -28,6 +28,9 @@ void require_on_host(const Device& device, const char* name, const void* pointer
 void require_on_device(const Device& device, const char* name, const void* pointer,
                        std::size_t alignment = 1);
 
+// Returns entry `index` of the host array dA, which must lead into this device's own memory.
+void* require_part(const Device& device, const void* parts, int index, std::size_t alignment);
+
 // Clears a result that the caller gets by address, so that a failure leaves it null or zero.
 template <class Result>
 Result& cleared(const char* name, Result* result) {

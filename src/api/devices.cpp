@@ -52,15 +52,7 @@ magma_int_t magma_getdevice_arch() {
 }
 
 magma_int_t magma_num_gpus() {
-  return guarded(__func__, [] {
-    const Index usable = std::min<Index>(std::ssize(Library::get().devices()), kMaxDevices);
-    const Index wanted = read_gpu_count();
-    if (wanted > usable) {
-      notify("magma_num_gpus", concat("MAGMA_NUM_GPUS asks for ", wanted, " devices; using the ",
-                                      usable, " that MAGMA_DEVICES and this machine provide"));
-    }
-    return std::min(wanted, usable);
-  });
+  return guarded(__func__, [] { return devices_for_host_matrices("magma_num_gpus"); });
 }
 
 magma_int_t magma_is_devptr(const void* pointer) {

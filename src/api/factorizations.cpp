@@ -1,20 +1,16 @@
-// Entry points of LU, Cholesky and QR on a matrix in device memory.
+// Entry points of LU, Cholesky and QR, for a matrix on one device, on several or on the host.
 #include <algorithm>
+#include <cmath>
 
-#include "api/arguments.hpp"
 #include "api/boundary.hpp"
-#include "api/library.hpp"
+#include "api/job.hpp"
 #include "api/precisions.hpp"
 #include "factor/factor.hpp"
+#include "lapack/lapack.hpp"
 #include "magma_v2.h"
 
 namespace tephra::api {
 namespace {
-
-// The _native routines keep their panels on the device whatever MAGMA_PANEL says.
-enum class Panels { as_set, native };
-
-enum class QrForm { lapack, r_blocks, inverted_r_blocks };
 
 // Stores the result of `body` in `info`, unless that pointer itself is what is wrong.
 template <class Body>
@@ -27,50 +23,24 @@ magma_int_t with_info(const char* routine, magma_int_t* info, Body&& body) {
   return *info = guarded(routine, body);
 }
 
-// In all three families the columns are argument 2 and the leading dimension is argument 4.
+// Without `ipiv` no rows are swapped.
 template <Scalar T>
-DeviceView<T> checked_matrix(const Argument& rows, Index cols, void* da, Index ldda) {
-  require_at_least(rows, 0);
-  require_at_least({2, "n", cols}, 0);
-  require_at_least({4, "ldda", ldda}, std::max<Index>(rows.value, 1));
-  return {static_cast<T*>(da), rows.value, cols, ldda};
-}
-
-// One call's problem, on the calling thread's device.
-template <Scalar T>
-struct Job {
-  Job(Routine routine, DeviceView<T> a, Panels panels)
-      : problem{routine, precision_letter<T>, a.rows(), a.cols()} {
-    if (!a.empty()) require_on_device(device, "dA", a.data(), sizeof(T));
-    if (panels == Panels::native) overrides.panel = PanelKind::gpu;
-  }
-
-  // Calls `work(context, blocking)`.
-  template <class Work>
-  void run(Work&& work) const {
-    const Blocking blocking = choose_blocking(problem, device.properties(), overrides);
-    library.pool(device).run([&](Context& context) { work(context, blocking); });
-  }
-
-  Problem problem;
-  Library& library = Library::get();
-  Device& device = library.current();
-  Overrides overrides = read_overrides();
-};
-
-template <Scalar T>
-magma_int_t getrf(const char* routine, Panels panels, Pivoting pivoting, Index m, Index n, void* da,
-                  Index ldda, magma_int_t* ipiv, magma_int_t* info) {
+magma_int_t getrf(const char* routine, Index m, Index n, const Matrix& a,
+                  std::optional<magma_int_t*> ipiv, magma_int_t* info,
+                  Panels panels = Panels::as_set) {
   return with_info(routine, info, [&]() -> Index {
-    const DeviceView<T> a = checked_matrix<T>({1, "m", m}, n, da, ldda);
-    const Job<T> job(Routine::lu, a, panels);
-    if (a.empty()) return 0;
-    if (pivoting == Pivoting::partial) require_on_host(job.device, "ipiv", ipiv);
-
+    Job<T> job(routine, Routine::lu, m, n, a, panels);
+    if (job.empty()) return 0;
+    job.bind();
+    if (ipiv) require_on_host(job.device(), "ipiv", *ipiv);
+    if (ipiv && job.stays_on_cpu()) {
+      return Lapack<T>::getrf(job.operand().host, {*ipiv, std::min(m, n)}, 1);
+    }
     Index first_zero_pivot = 0;
-    job.run([&](Context& context, const Blocking& blocking) {
-      const LuResult result = factor_lu(context, blocking, pivoting, a);
-      if (pivoting == Pivoting::partial) std::copy_n(result.pivots.data(), std::min(m, n), ipiv);
+    job.run([&](Team& team, const Blocking& blocking) {
+      const LuResult result =
+          factor_lu(team, blocking, ipiv ? Pivoting::partial : Pivoting::none, job.operand());
+      if (ipiv) std::copy_n(result.pivots.data(), std::min(m, n), *ipiv);
       first_zero_pivot = result.info;
     });
     return first_zero_pivot;
@@ -78,41 +48,81 @@ magma_int_t getrf(const char* routine, Panels panels, Pivoting pivoting, Index m
 }
 
 template <Scalar T>
-magma_int_t potrf(const char* routine, Panels panels, Index uplo, Index n, void* da, Index ldda,
-                  magma_int_t* info) {
+magma_int_t potrf(const char* routine, Index uplo, Index n, const Matrix& a, magma_int_t* info,
+                  Panels panels = Panels::as_set) {
   return with_info(routine, info, [&]() -> Index {
-    const Uplo triangle = require_triangle({1, "uplo", uplo});
-    const DeviceView<T> a = checked_matrix<T>({2, "n", n}, n, da, ldda);
-    const Job<T> job(Routine::cholesky, a, panels);
-    if (a.empty()) return 0;
-
+    Job<T> job(routine, Routine::cholesky, uplo, n, a, panels);
+    if (job.empty()) return 0;
+    job.bind();
+    if (job.stays_on_cpu()) {
+      return Lapack<T>::potrf(uplo == MagmaLower ? Uplo::lower : Uplo::upper, job.operand().host);
+    }
     Index first_bad_minor = 0;
-    job.run([&](Context& context, const Blocking& blocking) {
-      first_bad_minor = factor_cholesky(context, blocking, triangle, a);
+    job.run([&](Team& team, const Blocking& blocking) {
+      first_bad_minor = factor_cholesky(team, blocking, job.operand());
     });
     return first_bad_minor;
   });
 }
 
-template <Scalar T>
-magma_int_t geqrf(const char* routine, QrForm form, Index m, Index n, void* da, Index ldda,
-                  void* tau, void* dt, magma_int_t* info) {
-  return with_info(routine, info, [&] {
-    const DeviceView<T> a = checked_matrix<T>({1, "m", m}, n, da, ldda);
-    const Job<T> job(Routine::qr, a, Panels::as_set);
-    if (a.empty()) return;
-    require_on_host(job.device, "tau", tau);
+struct Blocks {
+  void* dt;
+  bool invert_r;
+};
 
-    std::optional<QrBlocks<T>> blocks;
-    if (form != QrForm::lapack) {
-      require_on_device(job.device, "dT", dt, sizeof(T));
-      blocks = {.data = static_cast<T*>(dt),
-                .nb = layout_block_size(job.problem, job.overrides),
-                .invert_r = form == QrForm::inverted_r_blocks};
+template <Scalar T>
+HostView<T> checked_tau(const Job<T>& job, void* tau) {
+  require_on_host(job.device(), "tau", tau);
+  return {static_cast<T*>(tau), job.operand().layout.diagonal()};
+}
+
+template <Scalar T>
+void run_qr(const Job<T>& job, HostView<T> tau, std::optional<QrBlocks<T>> blocks = {}) {
+  job.run([&](Team& team, const Blocking& blocking) {
+    factor_qr(team, blocking, job.operand(), tau, blocks);
+  });
+}
+
+template <Scalar T>
+magma_int_t geqrf(const char* routine, Index m, Index n, const Matrix& a, void* tau,
+                  magma_int_t* info, std::optional<Blocks> blocks = {}) {
+  return with_info(routine, info, [&] {
+    Job<T> job(routine, Routine::qr, m, n, a);
+    if (job.empty()) return;
+    job.bind();
+    const HostView<T> scales = checked_tau(job, tau);
+    if (!blocks) return run_qr(job, scales);
+    require_on_device(job.device(), "dT", blocks->dt, sizeof(T));
+    run_qr<T>(job, scales,
+              QrBlocks<T>{static_cast<T*>(blocks->dt), job.block_size(), blocks->invert_r});
+  });
+}
+
+// A size as a workspace query gives it: never less than the size, and within magma_int_t.
+template <Scalar T>
+T workspace_answer(Index size) {
+  size = std::min(size, Index{std::numeric_limits<magma_int_t>::max()} - 127);
+  const auto nearest = static_cast<Real<T>>(size);
+  return static_cast<Index>(nearest) < size ? std::nextafter(nearest, 2 * nearest) : nearest;
+}
+
+// Only LAPACK uses `work`, on the problems that stay on the CPU.
+template <Scalar T>
+magma_int_t geqrf_on_host(const char* routine, Index m, Index n, const Matrix& a, void* tau,
+                          void* work, Index lwork, magma_int_t* info) {
+  return with_info(routine, info, [&] {
+    Job<T> job(routine, Routine::qr, m, n, a);
+    const bool query = lwork == -1;
+    if (!query) require_at_least({a.position(7), "lwork", lwork}, std::max<Index>(n, 1));
+    require_on_host(job.device(), "work", work);
+    const HostView<T> space(static_cast<T*>(work), query ? 1 : lwork);
+    if (!query && !job.empty()) {
+      job.bind();
+      const HostView<T> scales = checked_tau(job, tau);
+      job.stays_on_cpu() ? Lapack<T>::geqrf(job.operand().host, scales, space)
+                         : run_qr(job, scales);
     }
-    job.run([&](Context& context, const Blocking& blocking) {
-      factor_qr(context, blocking, a, HostView<T>(static_cast<T*>(tau), std::min(m, n)), blocks);
-    });
+    space(0) = workspace_answer<T>(std::max<Index>(n * job.block_size(), 1));
   });
 }
 
@@ -132,49 +142,98 @@ magma_int_t get_nb(const char* name, Routine routine, Index m, Index n) {
 using namespace tephra;
 using namespace tephra::api;
 
-#define TEPHRA_FACTORIZATIONS(x, C, T)                                                             \
-  magma_int_t magma_get_##x##getrf_nb(magma_int_t m, magma_int_t n) {                              \
-    return get_nb<T>(__func__, Routine::lu, m, n);                                                 \
-  }                                                                                                \
+#define TEPHRA_LU(x, C, T)                                                                      \
+  magma_int_t magma_get_##x##getrf_nb(magma_int_t m, magma_int_t n) {                           \
+    return get_nb<T>(__func__, Routine::lu, m, n);                                              \
+  }                                                                                             \
+  magma_int_t magma_##x##getrf_gpu(magma_int_t m, magma_int_t n, C* da, magma_int_t ldda,       \
+                                   magma_int_t* ipiv, magma_int_t* info) {                      \
+    return getrf<T>(__func__, m, n, Matrix::on_device(da, ldda), ipiv, info);                   \
+  }                                                                                             \
+  magma_int_t magma_##x##getrf_native(magma_int_t m, magma_int_t n, C* da, magma_int_t ldda,    \
+                                      magma_int_t* ipiv, magma_int_t* info) {                   \
+    return getrf<T>(__func__, m, n, Matrix::on_device(da, ldda), ipiv, info, Panels::native);   \
+  }                                                                                             \
+  magma_int_t magma_##x##getrf_nopiv_gpu(magma_int_t m, magma_int_t n, C* da, magma_int_t ldda, \
+                                         magma_int_t* info) {                                   \
+    return getrf<T>(__func__, m, n, Matrix::on_device(da, ldda), std::nullopt, info);           \
+  }                                                                                             \
+  magma_int_t magma_##x##getrf_mgpu(magma_int_t ngpu, magma_int_t m, magma_int_t n, C* da[],    \
+                                    magma_int_t ldda, magma_int_t* ipiv, magma_int_t* info) {   \
+    return getrf<T>(__func__, m, n, Matrix::dealt(ngpu, static_cast<void*>(da), ldda), ipiv,    \
+                    info);                                                                      \
+  }                                                                                             \
+  magma_int_t magma_##x##getrf(magma_int_t m, magma_int_t n, C* a, magma_int_t lda,             \
+                               magma_int_t* ipiv, magma_int_t* info) {                          \
+    return getrf<T>(__func__, m, n, Matrix::on_host(a, lda), ipiv, info);                       \
+  }                                                                                             \
+  magma_int_t magma_##x##getrf_m(magma_int_t ngpu, magma_int_t m, magma_int_t n, C* a,          \
+                                 magma_int_t lda, magma_int_t* ipiv, magma_int_t* info) {       \
+    return getrf<T>(__func__, m, n, Matrix::on_host(a, lda, ngpu), ipiv, info);                 \
+  }
+
+#define TEPHRA_CHOLESKY(x, C, T)                                                                 \
+  magma_int_t magma_get_##x##potrf_nb(magma_int_t n) {                                           \
+    return get_nb<T>(__func__, Routine::cholesky, n, n);                                         \
+  }                                                                                              \
+  magma_int_t magma_##x##potrf_gpu(magma_uplo_t uplo, magma_int_t n, C* da, magma_int_t ldda,    \
+                                   magma_int_t* info) {                                          \
+    return potrf<T>(__func__, uplo, n, Matrix::on_device(da, ldda), info);                       \
+  }                                                                                              \
+  magma_int_t magma_##x##potrf_native(magma_uplo_t uplo, magma_int_t n, C* da, magma_int_t ldda, \
+                                      magma_int_t* info) {                                       \
+    return potrf<T>(__func__, uplo, n, Matrix::on_device(da, ldda), info, Panels::native);       \
+  }                                                                                              \
+  magma_int_t magma_##x##potrf_mgpu(magma_int_t ngpu, magma_uplo_t uplo, magma_int_t n, C* da[], \
+                                    magma_int_t ldda, magma_int_t* info) {                       \
+    return potrf<T>(__func__, uplo, n, Matrix::dealt(ngpu, static_cast<void*>(da), ldda), info); \
+  }                                                                                              \
+  magma_int_t magma_##x##potrf(magma_uplo_t uplo, magma_int_t n, C* a, magma_int_t lda,          \
+                               magma_int_t* info) {                                              \
+    return potrf<T>(__func__, uplo, n, Matrix::on_host(a, lda), info);                           \
+  }                                                                                              \
+  magma_int_t magma_##x##potrf_m(magma_int_t ngpu, magma_uplo_t uplo, magma_int_t n, C* a,       \
+                                 magma_int_t lda, magma_int_t* info) {                           \
+    return potrf<T>(__func__, uplo, n, Matrix::on_host(a, lda, ngpu), info);                     \
+  }
+
+#define TEPHRA_QR(x, C, T)                                                                         \
   magma_int_t magma_get_##x##geqrf_nb(magma_int_t m, magma_int_t n) {                              \
     return get_nb<T>(__func__, Routine::qr, m, n);                                                 \
   }                                                                                                \
-  magma_int_t magma_get_##x##potrf_nb(magma_int_t n) {                                             \
-    return get_nb<T>(__func__, Routine::cholesky, n, n);                                           \
-  }                                                                                                \
-  magma_int_t magma_##x##getrf_gpu(magma_int_t m, magma_int_t n, C* da, magma_int_t ldda,          \
-                                   magma_int_t* ipiv, magma_int_t* info) {                         \
-    return getrf<T>(__func__, Panels::as_set, Pivoting::partial, m, n, da, ldda, ipiv, info);      \
-  }                                                                                                \
-  magma_int_t magma_##x##getrf_native(magma_int_t m, magma_int_t n, C* da, magma_int_t ldda,       \
-                                      magma_int_t* ipiv, magma_int_t* info) {                      \
-    return getrf<T>(__func__, Panels::native, Pivoting::partial, m, n, da, ldda, ipiv, info);      \
-  }                                                                                                \
-  magma_int_t magma_##x##getrf_nopiv_gpu(magma_int_t m, magma_int_t n, C* da, magma_int_t ldda,    \
-                                         magma_int_t* info) {                                      \
-    return getrf<T>(__func__, Panels::as_set, Pivoting::none, m, n, da, ldda, nullptr, info);      \
-  }                                                                                                \
-  magma_int_t magma_##x##potrf_gpu(magma_uplo_t uplo, magma_int_t n, C* da, magma_int_t ldda,      \
-                                   magma_int_t* info) {                                            \
-    return potrf<T>(__func__, Panels::as_set, uplo, n, da, ldda, info);                            \
-  }                                                                                                \
-  magma_int_t magma_##x##potrf_native(magma_uplo_t uplo, magma_int_t n, C* da, magma_int_t ldda,   \
-                                      magma_int_t* info) {                                         \
-    return potrf<T>(__func__, Panels::native, uplo, n, da, ldda, info);                            \
-  }                                                                                                \
   magma_int_t magma_##x##geqrf2_gpu(magma_int_t m, magma_int_t n, C* da, magma_int_t ldda, C* tau, \
                                     magma_int_t* info) {                                           \
-    return geqrf<T>(__func__, QrForm::lapack, m, n, da, ldda, tau, nullptr, info);                 \
+    return geqrf<T>(__func__, m, n, Matrix::on_device(da, ldda), tau, info);                       \
   }                                                                                                \
   magma_int_t magma_##x##geqrf_gpu(magma_int_t m, magma_int_t n, C* da, magma_int_t ldda, C* tau,  \
                                    C* dt, magma_int_t* info) {                                     \
-    return geqrf<T>(__func__, QrForm::inverted_r_blocks, m, n, da, ldda, tau, dt, info);           \
+    return geqrf<T>(__func__, m, n, Matrix::on_device(da, ldda), tau, info, Blocks{dt, true});     \
   }                                                                                                \
   magma_int_t magma_##x##geqrf3_gpu(magma_int_t m, magma_int_t n, C* da, magma_int_t ldda, C* tau, \
                                     C* dt, magma_int_t* info) {                                    \
-    return geqrf<T>(__func__, QrForm::r_blocks, m, n, da, ldda, tau, dt, info);                    \
+    return geqrf<T>(__func__, m, n, Matrix::on_device(da, ldda), tau, info, Blocks{dt, false});    \
+  }                                                                                                \
+  magma_int_t magma_##x##geqrf2_mgpu(magma_int_t ngpu, magma_int_t m, magma_int_t n, C* da[],      \
+                                     magma_int_t ldda, C* tau, magma_int_t* info) {                \
+    return geqrf<T>(__func__, m, n, Matrix::dealt(ngpu, static_cast<void*>(da), ldda), tau, info); \
+  }                                                                                                \
+  magma_int_t magma_##x##geqrf(magma_int_t m, magma_int_t n, C* a, magma_int_t lda, C* tau,        \
+                               C* work, magma_int_t lwork, magma_int_t* info) {                    \
+    return geqrf_on_host<T>(__func__, m, n, Matrix::on_host(a, lda), tau, work, lwork, info);      \
+  }                                                                                                \
+  magma_int_t magma_##x##geqrf_ooc(magma_int_t m, magma_int_t n, C* a, magma_int_t lda, C* tau,    \
+                                   C* work, magma_int_t lwork, magma_int_t* info) {                \
+    return geqrf_on_host<T>(__func__, m, n, Matrix::on_host(a, lda), tau, work, lwork, info);      \
+  }                                                                                                \
+  magma_int_t magma_##x##geqrf_m(magma_int_t ngpu, magma_int_t m, magma_int_t n, C* a,             \
+                                 magma_int_t lda, C* tau, C* work, magma_int_t lwork,              \
+                                 magma_int_t* info) {                                              \
+    return geqrf_on_host<T>(__func__, m, n, Matrix::on_host(a, lda, ngpu), tau, work, lwork,       \
+                            info);                                                                 \
   }
 
 extern "C" {
-TEPHRA_FOR_EACH_PRECISION(TEPHRA_FACTORIZATIONS)
+TEPHRA_FOR_EACH_PRECISION(TEPHRA_LU)
+TEPHRA_FOR_EACH_PRECISION(TEPHRA_CHOLESKY)
+TEPHRA_FOR_EACH_PRECISION(TEPHRA_QR)
 }

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "api/arguments.hpp"
+#include "api/boundary.hpp"
 #include "api/library.hpp"
 #include "core/error.hpp"
 
@@ -27,6 +28,29 @@ inline const std::shared_ptr<Device>& device_at(const Argument& index) {
                          ", the devices that MAGMA_DEVICES and this machine provide"));
   }
   return devices[index.value];
+}
+
+inline int usable_devices() {
+  return narrow(std::min<Index>(std::ssize(Library::get().devices()), kMaxDevices));
+}
+
+// `ngpu` is always the first argument.
+inline int require_device_count(Index ngpu) {
+  if (ngpu < 1 || ngpu > usable_devices()) {
+    reject({1, "ngpu", ngpu}, concat("from 1 to ", usable_devices(),
+                                     ", the devices that MAGMA_DEVICES and this machine provide"));
+  }
+  return narrow(ngpu);
+}
+
+inline int devices_for_host_matrices(const char* routine) {
+  const int usable = usable_devices();
+  const int wanted = read_gpu_count();
+  if (wanted > usable) {
+    notify(routine, concat("MAGMA_NUM_GPUS asks for ", wanted, " devices; using the ", usable,
+                           " that MAGMA_DEVICES and this machine provide"));
+  }
+  return std::min(wanted, usable);
 }
 
 inline Queue& queue_of(magma_queue_t handle) {

@@ -45,6 +45,9 @@ constexpr auto by_scalar(S s, D d, C c, Z z) {
 template <Scalar T>
 inline constexpr char precision_letter = by_scalar<T>('s', 'd', 'c', 'z');
 
+// For 32-bit interfaces, whose sizes the entry points have bounded.
+constexpr int narrow(Index size) { return static_cast<int>(size); }
+
 constexpr Index ceil_div(Index x, Index y) { return (x + y - 1) / y; }
 constexpr Index round_up(Index x, Index y) { return ceil_div(x, y) * y; }
 

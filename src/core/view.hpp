@@ -20,6 +20,10 @@ struct Range {
 
   constexpr Range relative_to(Index origin) const { return {begin - origin, end - origin}; }
 
+  constexpr Range common(Range other) const {
+    return {std::max(begin, other.begin), std::min(end, other.end)};
+  }
+
   // Two parts, the first a whole number of `unit`s. Neither is empty if size() > unit.
   constexpr std::pair<Range, Range> halves(Index unit) const {
     const Index middle = begin + ceil_div(size(), 2 * unit) * unit;
@@ -38,6 +42,10 @@ struct Region {
   Index pitch = 0;
 
   constexpr bool empty() const { return column_bytes == 0 || columns == 0; }
+
+  constexpr Region block(Range bytes, Range cols) const {
+    return {data + bytes.begin + cols.begin * pitch, bytes.size(), cols.size(), pitch};
+  }
 };
 
 enum class Space { host, device };
@@ -97,5 +105,11 @@ using HostView = View<T, Space::host>;
 
 template <class T>
 using DeviceView = View<T, Space::device>;
+
+// For the host back end, whose device memory is host memory.
+template <class T>
+HostView<T> in_host(DeviceView<T> view) {
+  return {view.data(), view.rows(), view.cols(), view.ld()};
+}
 
 }  // namespace tephra

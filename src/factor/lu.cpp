@@ -1,8 +1,9 @@
 // Right-looking LU. Finished panels take the later row swaps in one pass at the end.
 #include "factor/factor.hpp"
+#include "factor/info.hpp"
 #include "lapack/lapack.hpp"
 #include "runtime/ops.hpp"
-#include "schedule/lookahead.hpp"
+#include "schedule/schedule.hpp"
 #include "schedule/staging.hpp"
 
 namespace tephra {
@@ -11,49 +12,69 @@ namespace {
 template <Scalar T>
 class LuSteps {
  public:
-  LuSteps(Context& context, const Blocking& blocking, Pivoting pivoting, DeviceView<T> a)
+  LuSteps(Context& context, Arena& arena, const Plan& plan, int device, Pivoting pivoting)
       : context_(context),
-        blocking_(blocking),
-        a_(a),
-        diagonal_(std::min(a.rows(), a.cols())),
-        pivot_count_(pivoting == Pivoting::partial ? diagonal_ : 0),
+        plan_(plan),
+        device_(device),
+        pivot_count_(pivoting == Pivoting::partial ? plan.layout.diagonal() : 0),
         ops_(context.panel_queue()),
-        work_(context.workspace([&](Arena& arena) { return lay_out(arena); })) {
-    on_host({"prepare", {work_.host_ends, work_.host_results}}, [&] {
-      work_.host_results(pivot_count_) = 0;
+        work_(lay_out(arena)) {}
+
+  void start() {
+    clear_info(ops_.queue(), device_, work_.host_results.rows_from(pivot_count_), info());
+    on_host({"prepare", {work_.host_ends}}, [&] {
       for (Index p = 0, end = 0; p < work_.host_ends.rows(); ++p) {
-        end = blocking.panel_at(end, diagonal_, a.cols()).end;
-        work_.host_ends(p) = static_cast<int>(end);
+        end = plan_.panel_at(end).end;
+        work_.host_ends(p, 0) = narrow(end);
+        work_.host_ends(p, 1) = narrow(plan_.layout.cyclic.count(device_, end));
       }
     });
     ops_.queue().copy(work_.host_ends, work_.ends);
   }
 
-  bool factor_panel(const Panel& panel) {
-    factor_columns(panel.cols, panel.cols);
-    if (panel.cols.end < a_.cols()) {
-      ops_.plan_swaps(pivots(panel.cols), panel.cols.begin, moves(panel));
-    }
+  bool factor(const Panel<T>& panel) {
+    factor_columns(panel, panel.cols);
+    adopt(panel);
     return true;
   }
 
-  void update(const Panel& panel, Range cols, Queue& queue) {
-    Ops<T> ops(queue);
-    ops.permute_rows(moves(panel), a_.block(rows_from(panel.cols.begin), cols));
-    solve(panel.cols, cols, ops);
-    subtract(panel.cols, cols, ops);
+  void recall(const Panel<T>& panel) { adopt(panel); }
+
+  Extras extras(const Panel<T>& panel) { return {pivots(panel.cols)}; }
+
+  void adopt(const Panel<T>& panel) {
+    if (panel.cols.end < plan_.layout.cols) {
+      ops_.plan_swaps(pivots(panel.cols), panel.cols.begin, moves(panel));
+    }
   }
 
-  LuResult finish() {
-    swap_finished_panels();
-    if (!on_cpu()) ops_.queue().copy(work_.results, work_.host_results);
-    ops_.queue().sync();
-    const auto pivots = work_.host_results.top(pivot_count_);
-    on_host({"pivots", {pivots}}, [&] {
-      for (Index j = 0; j < pivot_count_; ++j) ++pivots(j);
-    });
-    return {pivots, work_.host_results(pivot_count_)};
+  void update(const Panel<T>& panel, const Share<T>& a, Range cols, Queue& queue) {
+    Ops<T> ops(queue);
+    ops.permute_rows(moves(panel), a.block(plan_.rows_from(panel.cols.begin), cols));
+    solve(panel, panel.cols, a, cols, ops);
+    subtract(panel, panel.cols, a, cols, ops);
   }
+
+  void revise(const Share<T>& a) {
+    const Range finished{0, work_.ends.rows()};
+    for (Index p = 0; p < finished.end; p += work_.sources.cols()) {
+      const Range group = finished.piece(p, work_.sources.cols());
+      const Range cols{p > 0 ? work_.host_ends(p - 1) : 0, work_.host_ends(group.end - 1)};
+      ops_.apply_later_swaps(pivots({0, pivot_count_}), work_.ends.rows(group),
+                             a.block(plan_.rows_from(0), cols),
+                             work_.sources.cols({0, group.size()}), work_.columns);
+    }
+  }
+
+  // Returns info, and leaves the 0-based pivots on the host.
+  Index finish() {
+    const Index fetched = plan_.cpu_panels() ? pivot_count_ : pivot_count_ + 1;
+    ops_.queue().copy(work_.results.top(fetched), work_.host_results.top(fetched));
+    ops_.queue().sync();
+    return work_.host_results(pivot_count_);
+  }
+
+  HostView<int> host_pivots() const { return work_.host_results.top(pivot_count_); }
 
  private:
   struct Workspace {
@@ -68,56 +89,57 @@ class LuSteps {
   };
 
   Workspace lay_out(Arena& arena) const {
-    const Index nb = blocking_.widest_panel(diagonal_, a_.cols());
-    const Index finished = pivot_count_ > 0 ? blocking_.panel_count(diagonal_, a_.cols()) - 1 : 0;
+    const Index rows = plan_.layout.rows;
+    const Index nb = plan_.widest_panel();
     const Index swaps = std::min(nb, pivot_count_);
+    Index finished = 0;
+    if (!plan_.out_of_core()) {
+      plan_.for_each_panel([&](Range panel) { finished += panel.end < pivot_count_ ? 1 : 0; });
+    }
     return {
         .results = arena.device<int>(pivot_count_ + 1),
         .host_results = arena.pinned<int>(pivot_count_ + 1),
         .moves = {arena.device<int>(swaps, 3), arena.device<int>(swaps, 3)},
-        .ends = arena.device<int>(finished),
-        .host_ends = arena.pinned<int>(finished),
-        .sources = arena.device<int>(a_.rows(), std::min(finished, nb)),
-        .columns = arena.device<T>(a_.rows(), finished > 0 ? std::min<Index>(nb, 128) : 0),
-        .staging = staging_buffer<T>(arena, a_.rows(), on_cpu() ? std::min(blocking_.leaf, nb) : 0),
+        .ends = arena.device<int>(finished, 2),
+        .host_ends = arena.pinned<int>(finished, 2),
+        .sources = arena.device<int>(rows, std::min(finished, nb)),
+        .columns = arena.device<T>(rows, finished > 0 ? std::min<Index>(nb, 128) : 0),
+        .staging = staging_buffer<T>(arena, rows,
+                                     plan_.cpu_panels() ? std::min(plan_.blocking.leaf, nb) : 0),
     };
   }
 
-  bool on_cpu() const { return blocking_.panel == PanelKind::cpu; }
-  Range rows_from(Index first) const { return {first, a_.rows()}; }
   Range pivot_range(Range cols) const { return pivot_count_ > 0 ? cols : Range{}; }
   DeviceView<int> pivots(Range cols) const { return work_.results.rows(pivot_range(cols)); }
+  DeviceView<int> info() const { return work_.results.rows_from(pivot_count_); }
 
-  DeviceView<int> moves(const Panel& panel) const {
+  DeviceView<int> moves(const Panel<T>& panel) const {
     return work_.moves[panel.slot].top(pivot_range(panel.cols).size());
   }
 
   // Every leaf swaps the rows of the whole panel, so the halves need no swaps of their own.
-  void factor_columns(Range panel, Range cols) {
-    const Index window = blocking_.tier_at(panel.begin, a_.cols()).window;
+  void factor_columns(const Panel<T>& panel, Range cols) {
+    const Index window = plan_.window_at(panel.cols);
     if (cols.size() <= window) return factor_window(panel, cols);
     const auto [left, right] = cols.halves(window);
     factor_columns(panel, left);
-    solve(left, right, ops_);
-    subtract(left, right, ops_);
+    solve(panel, left, panel.whole, right, ops_);
+    subtract(panel, left, panel.whole, right, ops_);
     factor_columns(panel, right);
   }
 
-  void factor_window(Range panel, Range window) {
-    for (Index j = window.begin; j < window.end; j += blocking_.leaf) {
-      const Range leaf = window.piece(j, blocking_.leaf);
-      factor_leaf(leaf);
-      ops_.swap_and_solve(pivots(leaf), j, a_.block(rows_from(j), panel),
-                          leaf.relative_to(panel.begin), window.end - panel.begin);
-      subtract(leaf, {leaf.end, window.end}, ops_);
+  void factor_window(const Panel<T>& panel, Range window) {
+    for (Index j = window.begin; j < window.end; j += plan_.blocking.leaf) {
+      const Range leaf = window.piece(j, plan_.blocking.leaf);
+      factor_leaf(panel.whole.block(plan_.rows_from(j), leaf), leaf);
+      ops_.swap_and_solve(pivots(leaf), j, panel.whole.block(plan_.rows_from(j), panel.cols),
+                          leaf.relative_to(panel.cols.begin), window.end - panel.cols.begin);
+      subtract(panel, leaf, panel.whole, {leaf.end, window.end}, ops_);
     }
   }
 
-  void factor_leaf(Range leaf) {
-    const auto block = a_.block(rows_from(leaf.begin), leaf);
-    if (!on_cpu()) {
-      return ops_.lu_leaf(block, pivots(leaf), leaf.begin, work_.results.rows_from(pivot_count_));
-    }
+  void factor_leaf(DeviceView<T> block, Range leaf) {
+    if (!plan_.cpu_panels()) return ops_.lu_leaf(block, pivots(leaf), leaf.begin, info());
     const auto found = work_.host_results.rows(pivot_range(leaf));
     const auto copy = bring_to_host(context_, block, work_.staging);
     bool factored = false;
@@ -131,7 +153,7 @@ class LuSteps {
         const Index zero_pivot = found.empty() ? Lapack<T>::getrf_nopiv(copy)
                                                : Lapack<T>::getrf(copy, found, leaf.begin);
         int& info = work_.host_results(pivot_count_);
-        if (zero_pivot != 0 && info == 0) info = static_cast<int>(leaf.begin + zero_pivot);
+        if (zero_pivot != 0 && info == 0) info = narrow(leaf.begin + zero_pivot);
       });
     }
     ops_.queue().copy(copy, block);
@@ -139,48 +161,63 @@ class LuSteps {
   }
 
   // U12 <- inv(L11) A12.
-  void solve(Range factored, Range cols, Ops<T>& ops) const {
-    ops.trsm(Side::left, Uplo::lower, Op::none, Diag::unit, a_.block(factored, factored),
-             a_.block(factored, cols));
+  void solve(const Panel<T>& panel, Range factored, const Share<T>& a, Range cols,
+             Ops<T>& ops) const {
+    ops.trsm(Side::left, Uplo::lower, Op::none, Diag::unit, panel.whole.block(factored, factored),
+             a.block(factored, cols));
   }
 
   // A22 <- A22 - L21 U12.
-  void subtract(Range factored, Range cols, Ops<T>& ops) const {
-    const Range below = rows_from(factored.end);
-    ops.gemm(Op::none, Op::none, T{-1}, a_.block(below, factored), a_.block(factored, cols), T{1},
-             a_.block(below, cols));
-  }
-
-  void swap_finished_panels() {
-    const Range finished{0, work_.ends.rows()};
-    for (Index p = 0; p < finished.end; p += work_.sources.cols()) {
-      const Range group = finished.piece(p, work_.sources.cols());
-      const Range cols{p > 0 ? work_.host_ends(p - 1) : 0, work_.host_ends(group.end - 1)};
-      ops_.apply_later_swaps(pivots({0, diagonal_}), work_.ends.rows(group), a_.cols(cols),
-                             work_.sources.cols({0, group.size()}), work_.columns);
-    }
+  void subtract(const Panel<T>& panel, Range factored, const Share<T>& a, Range cols,
+                Ops<T>& ops) const {
+    const Range below = plan_.rows_from(factored.end);
+    ops.gemm(Op::none, Op::none, T{-1}, panel.whole.block(below, factored), a.block(factored, cols),
+             T{1}, a.block(below, cols));
   }
 
   Context& context_;
-  const Blocking& blocking_;
-  DeviceView<T> a_;
-  Index diagonal_;
+  const Plan& plan_;
+  int device_;
   Index pivot_count_;
   Ops<T> ops_;
   Workspace work_;
 };
 
+// What LuSteps::revise does, for panels that have left the devices.
+template <Scalar T>
+void revise_on_host(Crew& crew, const Plan& plan, HostView<const int> pivots, HostView<T> a) {
+  on_host({"apply_later_swaps", {pivots, a}}, [&] {
+    const Index width = plan.widest_panel();  // out of core, that of every panel but the last
+    crew.run(pivots.rows(), [&](Index col) {
+      for (Index j = round_up(col + 1, width); j < pivots.rows(); ++j) {
+        std::swap(a(j, col), a(pivots(j), col));
+      }
+    });
+  });
+}
+
 }  // namespace
 
 template <Scalar T>
-LuResult factor_lu(Context& context, const Blocking& blocking, Pivoting pivoting, DeviceView<T> a) {
-  LuSteps<T> steps(context, blocking, pivoting, a);
-  factor_with_lookahead(context, blocking, std::min(a.rows(), a.cols()), a.cols(), steps);
-  return steps.finish();
+LuResult factor_lu(Team& team, const Blocking& blocking, Pivoting pivoting, const Operand<T>& a) {
+  Schedule<T, LuSteps<T>> schedule(team, blocking, a, pivoting);
+  schedule.run();
+  Index info = 0;
+  for (int device = 0; device < team.size(); ++device) {
+    info = first_failure(info, schedule.steps(device).finish());
+  }
+  const HostView<int> pivots = schedule.steps(0).host_pivots();
+  if (schedule.plan().out_of_core()) {
+    revise_on_host<T>(team[0].pool().crew(), schedule.plan(), pivots, a.host);
+  }
+  on_host({"pivots", {pivots}}, [&] {
+    for (Index j = 0; j < pivots.rows(); ++j) ++pivots(j);
+  });
+  return {pivots, info};
 }
 
 #define TEPHRA_INSTANTIATE(T) \
-  template LuResult factor_lu(Context&, const Blocking&, Pivoting, DeviceView<T>);
+  template LuResult factor_lu(Team&, const Blocking&, Pivoting, const Operand<T>&);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 
 }  // namespace tephra

@@ -15,8 +15,6 @@ std::unique_lock<std::mutex> take_turn() {
   return std::unique_lock(turn);
 }
 
-lapack_int narrow(Index size) { return static_cast<lapack_int>(size); }
-
 CBLAS_TRANSPOSE to_cblas(Op op) {
   if (op == Op::none) return CblasNoTrans;
   return op == Op::transpose ? CblasTrans : CblasConjTrans;

@@ -32,7 +32,7 @@ struct Lapack {
   // Returns the order of the first leading minor that is not positive definite, or 0.
   static Index potrf(Uplo uplo, Out a);
 
-  // `work` has at least geqrf_work(a.cols()) entries.
+  // `work` has at least a.cols() entries, and gains nothing from more than geqrf_work(a.cols()).
   static void geqrf(Out a, Out tau, Out work);
   static constexpr Index geqrf_work(Index cols) { return 64 * cols; }
 };

@@ -1,4 +1,4 @@
 tephra_layer(runtime
-  SOURCES context.cpp queue.cpp settings.cpp trace.cpp tuning.cpp
+  SOURCES context.cpp crew.cpp queue.cpp settings.cpp team.cpp trace.cpp tuning.cpp worker.cpp
   USES tephra_core Threads::Threads
   HIDES nlohmann_json::nlohmann_json)

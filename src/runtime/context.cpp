@@ -28,24 +28,65 @@ auto retrying_without_idle(ContextPool& pool, Attempt&& attempt) {
 
 }  // namespace
 
-Context::Context(Device& device, ContextPool& pool)
-    : device_(device),
-      pool_(pool),
-      panel_queue_(device.create_queue(QueueRole::panel)),
-      update_queue_(device.create_queue(QueueRole::update)) {
-  for (auto& event : events_) event = device.create_event(Timing::off);
+Context::Context(Device& device, ContextPool& pool) : device_(device), pool_(pool) {
+  panel_queue();
+  update_queue();
 }
 
 Context::~Context() {
-  ignoring_errors([&] { panel_queue_->sync(); });
-  ignoring_errors([&] { update_queue_->sync(); });
+  settle();
   ignoring_errors([&] { release(device_buffer_); });
   ignoring_errors([&] { release(pinned_buffer_); });
+}
+
+Queue& Context::queue(QueueRole role) {
+  std::unique_ptr<Queue>& queue = queues_.at(static_cast<std::size_t>(role));
+  if (!queue) queue = device_.create_queue(role);
+  return *queue;
+}
+
+// A new thread starts on card 0, and would create a CUDA context there on returning to it.
+Worker& Context::feeder(QueueRole role) {
+  std::optional<Worker>& feeder = role == QueueRole::upload ? uploader_ : downloader_;
+  if (feeder) return *feeder;
+  Worker& started = feeder.emplace();
+  started.push([this] { device_.make_current(); });
+  started.sync();
+  return started;
+}
+
+void Context::sync() {
+  for (const auto& queue : queues_) {
+    if (queue) queue->sync();
+  }
+}
+
+void Context::settle() noexcept {
+  for (const auto& queue : queues_) {
+    if (queue) ignoring_errors([&] { queue->sync(); });
+  }
+}
+
+std::size_t Context::room(int sharers) const {
+  // A cap too small to hold the overhead as well applies to the workspace alone.
+  const std::size_t overhead = device_.properties().overhead_bytes;
+  const std::size_t cap = pool_.memory_cap_ - (pool_.memory_cap_ / 2 >= overhead ? overhead : 0);
+  const std::size_t others = pool_.workspace_bytes_ - device_buffer_.bytes;
+  const std::size_t free = device_.free_memory();
+  const std::size_t spare = free - std::min(free / 2, overhead);
+  return std::min(cap - std::min(cap, others), spare / sharers + device_buffer_.bytes);
+}
+
+void Context::trim() {
+  constexpr std::size_t kLargestKept = std::size_t{1} << 30;
+  if (device_buffer_.bytes > kLargestKept) release(device_buffer_);
 }
 
 std::byte* Context::reserve(Buffer& buffer, std::size_t bytes) {
   if (bytes <= buffer.bytes) return buffer.data;
   release(buffer);
+  // Pinning is slow, so a slightly larger problem should find room.
+  if (buffer.kind == Memory::pinned) bytes = round_up(static_cast<Index>(bytes), Index{1} << 18);
   const std::size_t charged = buffer.kind == Memory::device ? bytes : 0;
   retrying_without_idle(pool_, [&] { pool_.charge(charged); });
   try {
@@ -85,17 +126,18 @@ std::unique_ptr<Context> ContextPool::acquire() {
     idle_.pop_back();
   }
   if (!context) context = std::make_unique<Context>(device_, *this);
-  Event& caller_done = context->event(Context::Signal::caller_done);
-  device_.default_queue().record(caller_done);
-  context->panel_queue().wait(caller_done);
+  context->panel_queue().follow(device_.default_queue());
   return context;
 }
 
 void ContextPool::recycle(std::unique_ptr<Context> context) {
-  context->panel_queue().sync();
-  context->update_queue().sync();
   const std::scoped_lock lock(mutex_);
   if (idle_.size() < kMaxIdle) idle_.push_back(std::move(context));
+}
+
+Crew& ContextPool::crew() {
+  const std::scoped_lock lock(mutex_);
+  return crew_ ? *crew_ : crew_.emplace();
 }
 
 void ContextPool::charge(std::size_t bytes) {

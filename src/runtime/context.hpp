@@ -6,9 +6,12 @@
 #include <limits>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
+#include "runtime/crew.hpp"
 #include "runtime/device.hpp"
+#include "runtime/worker.hpp"
 
 namespace tephra {
 
@@ -25,6 +28,8 @@ class Arena {
     return take<T, Space::host>(pinned_, rows, cols);
   }
 
+  std::size_t device_bytes() const { return device_.used; }
+
  private:
   friend class Context;
 
@@ -33,12 +38,15 @@ class Arena {
     std::size_t used = 0;
   };
 
-  // Every column starts on a 128-byte line.
+  // Every view starts on a 128-byte line, and so do its columns unless they are shorter than one.
   template <class T, Space S>
   static View<T, S> take(Cursor& cursor, Index rows, Index cols) {
-    const Index ld = round_up(std::max<Index>(rows, 1), 128 / sizeof(T));
+    constexpr Index kLine = 128;
+    constexpr Index kElement = sizeof(T);
+    const Index alignment = rows * kElement < kLine ? 16 : kLine;
+    const Index ld = round_up(std::max<Index>(rows, 1), alignment / kElement);
     T* data = cursor.base != nullptr ? reinterpret_cast<T*>(cursor.base + cursor.used) : nullptr;
-    cursor.used += static_cast<std::size_t>(ld * cols) * sizeof(T);
+    if (rows > 0) cursor.used += static_cast<std::size_t>(round_up(ld * cols * kElement, kLine));
     return {data, rows, cols, ld};
   }
 
@@ -50,28 +58,44 @@ class ContextPool;
 
 class Context {
  public:
-  enum class Signal { caller_done, panel_ready, update_done, leaf_arrived };
-
   Context(Device& device, ContextPool& pool);
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
   ~Context();
 
   Device& device() const { return device_; }
-  Queue& panel_queue() const { return *panel_queue_; }
-  Queue& update_queue() const { return *update_queue_; }
-  Event& event(Signal signal) const { return *events_.at(static_cast<std::size_t>(signal)); }
+  ContextPool& pool() const { return pool_; }
 
-  // Returns `layout(arena)` over memory that stays valid until the next call of this function.
-  // Call it before the first write to the caller's data, so that a failure leaves that intact.
+  // Created at the first call, so ask before the first write to the caller's data.
+  Queue& queue(QueueRole role);
+  Queue& panel_queue() { return queue(QueueRole::panel); }
+  Queue& update_queue() { return queue(QueueRole::update); }
+
+  // The thread that feeds the upload or the download queue. Its current card is this device's.
+  Worker& feeder(QueueRole role);
+
+  // Waits for every queue. `settle` is for clean-up after a failure, and ignores further ones.
+  void sync();
+  void settle() noexcept;
+
+  // The largest device workspace to plan for, if `sharers` contexts are about to take one from this
+  // card. It respects the cap, and leaves room for the card's overhead.
+  std::size_t room(int sharers) const;
+
+  // Gives back a device workspace that is too large to keep. The queues must be idle.
+  void trim();
+
+  // Calls `layout(arena)` twice: to measure, and then over memory that stays valid until the next
+  // call. Call it before the first write to the caller's data, so that a failure leaves that
+  // intact.
   template <class Layout>
-  auto workspace(Layout&& layout) {
+  void workspace(Layout&& layout) {
     Arena measure;
     layout(measure);
     Arena arena;
     arena.device_.base = reserve(device_buffer_, measure.device_.used);
     arena.pinned_.base = reserve(pinned_buffer_, measure.pinned_.used);
-    return layout(arena);
+    layout(arena);
   }
 
  private:
@@ -86,9 +110,9 @@ class Context {
 
   Device& device_;
   ContextPool& pool_;
-  std::unique_ptr<Queue> panel_queue_;
-  std::unique_ptr<Queue> update_queue_;
-  std::array<std::unique_ptr<Event>, 4> events_;
+  std::array<std::unique_ptr<Queue>, kQueueRoleNames.size()> queues_;
+  std::optional<Worker> uploader_;
+  std::optional<Worker> downloader_;
   Buffer device_buffer_{Memory::device};
   Buffer pinned_buffer_{Memory::pinned};
 };
@@ -102,14 +126,16 @@ class ContextPool {
   explicit ContextPool(Device& device,
                        std::size_t memory_cap = std::numeric_limits<std::size_t>::max());
 
-  // Calls `work(context)`, whose panel queue waits for the caller's earlier work on the device.
-  // Both queues are idle on return, whether by a result or by an exception.
-  template <class Work>
-  void run(Work&& work) {
-    std::unique_ptr<Context> context = acquire();
-    work(*context);
-    recycle(std::move(context));
-  }
+  Device& device() const { return device_; }
+
+  // The context's panel queue waits for the caller's earlier work on the device.
+  std::unique_ptr<Context> acquire();
+
+  // Takes a context whose queues are idle.
+  void recycle(std::unique_ptr<Context> context);
+
+  // Started at the first call.
+  Crew& crew();
 
   // Device::allocate, tried again without the idle contexts before it is reported as failed.
   void* allocate(Memory kind, std::size_t bytes);
@@ -121,14 +147,13 @@ class ContextPool {
  private:
   friend class Context;
 
-  std::unique_ptr<Context> acquire();
-  void recycle(std::unique_ptr<Context> context);
   void charge(std::size_t bytes);
 
   Device& device_;
   std::size_t memory_cap_;
   std::atomic<std::size_t> workspace_bytes_ = 0;
   std::mutex mutex_;
+  std::optional<Crew> crew_;
   std::vector<std::unique_ptr<Context>> idle_;
 };
 

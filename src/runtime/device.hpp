@@ -1,6 +1,7 @@
 // A logical device: memory, queues and events. Several may share one card.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -20,7 +21,20 @@ enum class QueueRole {
   user,    // made for the caller; ordered with the default queue as CUDA's blocking streams are
   update,  // the library's bulk work
   panel,   // the critical path, which overtakes the others
+
+  // These only copy: to and from other devices, and from and to the host.
+  send,
+  receive,
+  upload,
+  download,
 };
+
+inline constexpr std::array kQueueRoleNames{"user",    "update", "panel",   "send",
+                                            "receive", "upload", "download"};
+
+constexpr const char* name_of(QueueRole role) {
+  return kQueueRoleNames.at(static_cast<std::size_t>(role));
+}
 
 enum class Timing { off, on };
 
@@ -31,6 +45,7 @@ struct DeviceProperties {
   int architecture = 0;  // 900 for sm_90, and 0 on the host
   int multiprocessors = 0;
   std::size_t memory_bytes = 0;
+  std::size_t overhead_bytes = 0;  // about what a call's queues, handles and code take of that
 };
 
 class Device {
@@ -53,6 +68,15 @@ class Device {
   virtual void release(Memory kind, void* pointer) = 0;
 
   virtual Residence locate(const void* pointer) const = 0;
+
+  // Whether device memory is that of another card or, on the host, of another logical device.
+  virtual bool is_foreign(const void* pointer) const = 0;
+
+  // Of the card, which other logical devices may share.
+  virtual std::size_t free_memory() = 0;
+
+  // Lets this device's queues write into the peer's memory. False if the hardware cannot.
+  virtual bool connect(Device& peer) = 0;
 
   virtual std::unique_ptr<Queue> create_queue(QueueRole role) = 0;
 

@@ -48,9 +48,10 @@ class Kernels {
   // Without pivots it only solves.
   virtual void swap_and_solve(IntsIn pivots, Index origin, Out a, Range leaf, Index solve_end) = 0;
 
-  // Applies to each panel of L the swaps of all later panels. Panel p ends at column ends(p), and
-  // A ends with the last. `sources` is scratch of A's height and a column per panel; `scratch`
-  // has A's height and at least one column.
+  // Applies to each panel of L the swaps of all later panels. Panel p ends at column ends(p, 0)
+  // of the whole matrix and at ends(p, 1) of this device's part, and A ends with the last.
+  // `sources` is scratch of A's height and a column per panel; `scratch` has A's height and at
+  // least one column.
   virtual void apply_later_swaps(IntsIn pivots, IntsIn ends, Out a, IntsOut sources,
                                  Out scratch) = 0;
 

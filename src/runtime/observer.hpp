@@ -14,6 +14,7 @@ class Event;
 class Queue;
 
 struct Access {
+  Access() = default;
   Access(Region region, Index element_bytes, bool writes)
       : region(region), element_bytes(element_bytes), writes(writes) {}
 
@@ -25,8 +26,8 @@ struct Access {
   Index rows() const { return region.column_bytes / element_bytes; }
 
   Region region;
-  Index element_bytes;
-  bool writes;
+  Index element_bytes = 1;
+  bool writes = false;
 };
 
 struct Operation {

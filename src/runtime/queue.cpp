@@ -1,5 +1,7 @@
 #include "runtime/queue.hpp"
 
+#include "runtime/device.hpp"
+
 namespace tephra {
 
 std::vector<Observer*>& observers() {
@@ -11,6 +13,41 @@ std::vector<Observer*>& observers() {
 void Event::sync() {
   do_sync();
   for (Observer* observer : observers()) observer->waited(nullptr, *this);
+}
+
+Mark& Mark::operator=(Mark&& other) noexcept {
+  std::swap(queue_, other.queue_);
+  std::swap(event_, other.event_);
+  return *this;
+}
+
+Mark::~Mark() {
+  if (!event_) return;
+  const std::scoped_lock lock(queue_->spare_mutex_);
+  queue_->spare_events_.push_back(std::move(event_));
+}
+
+void Mark::sync() const {
+  if (event_) event_->sync();
+}
+
+// A wait holds on to the recording that it saw, so an event is free again once its mark is gone.
+Mark Queue::mark() {
+  Mark mark;
+  mark.queue_ = this;
+  if (const std::scoped_lock lock(spare_mutex_); spare_events_.empty()) {
+    spare_events_.reserve(spare_events_.capacity() + 1);  // so that ~Mark never allocates
+    mark.event_ = device_.create_event(Timing::off);
+  } else {
+    mark.event_ = std::move(spare_events_.back());
+    spare_events_.pop_back();
+  }
+  record(*mark.event_);
+  return mark;
+}
+
+void Queue::wait(const Mark& mark) {
+  if (mark.event_ && mark.queue_ != this) wait(*mark.event_);
 }
 
 void Queue::record(Event& event) {
@@ -28,9 +65,9 @@ void Queue::sync() {
   for (Observer* observer : observers()) observer->synchronized(*this);
 }
 
-void Queue::copy(Region from, Region to, Index element_bytes) {
+void Queue::copy(Region from, Region to, Index element_bytes, const Device* peer) {
   if (to.empty()) return;
-  observed(this, {"transfer", {{from, element_bytes, false}, {to, element_bytes, true}}},
+  observed(this, {"transfer", {{from, element_bytes, false}, {to, element_bytes, true}}, 0, peer},
            [&] { do_copy(from, to); });
 }
 

@@ -1,8 +1,12 @@
 // In-order, asynchronous queues of work, and the events that order one after another.
 #pragma once
 
+#include <memory>
+#include <mutex>
 #include <string>
 #include <tuple>
+#include <utility>
+#include <vector>
 
 #include "runtime/kernels.hpp"
 #include "runtime/observer.hpp"
@@ -26,6 +30,23 @@ class Event {
   virtual void do_sync() = 0;
 };
 
+// The work that a queue had been given at some moment. It borrows an event from the queue, which
+// must outlive it. A default one stands for no work.
+class Mark {
+ public:
+  Mark() = default;
+  Mark(Mark&& other) noexcept = default;
+  Mark& operator=(Mark&& other) noexcept;
+  ~Mark();
+
+  void sync() const;
+
+ private:
+  friend class Queue;
+  Queue* queue_ = nullptr;
+  std::unique_ptr<Event> event_;
+};
+
 // A back end's stream and BLAS handle, for programs that mix their own calls with ours.
 struct NativeHandles {
   void* stream = nullptr;
@@ -44,11 +65,17 @@ class Queue {
   void record(Event& event);
   void wait(Event& event);
 
+  // Queues of any devices of one back end can wait for each other.
+  Mark mark();
+  void wait(const Mark& mark);
+  void follow(Queue& other) { wait(other.mark()); }
+
   // Returns once all earlier work is done, and throws if any of it failed.
   void sync();
 
-  // Copies between regions of one shape, each in host or device memory.
-  void copy(Region from, Region to, Index element_bytes = 1);
+  // Copies between regions of one shape, each in host memory or this device's. `to` may be on a
+  // `peer` instead, to which this device is connected.
+  void copy(Region from, Region to, Index element_bytes = 1, const Device* peer = nullptr);
 
   template <class From, Space FromSpace, class To, Space ToSpace>
   requires std::same_as<const From, const To>
@@ -70,6 +97,7 @@ class Queue {
   Queue(Device& device, std::string name) : device_(device), name_(std::move(name)) {}
 
  private:
+  friend class Mark;
   friend class Trace;  // its own events must not be observed
   virtual AllKernels all_kernels() = 0;
   virtual void do_record(Event& event) = 0;
@@ -79,6 +107,8 @@ class Queue {
 
   Device& device_;
   std::string name_;
+  std::mutex spare_mutex_;
+  std::vector<std::unique_ptr<Event>> spare_events_;
 };
 
 // One back end's kernels in every precision, for a queue to hold.

@@ -114,6 +114,13 @@ std::optional<Index> read_block_size() {
   variable.reject("auto or a whole number from 2 to ", kMaxForcedBlockSize);
 }
 
+bool read_peer_access() {
+  const Variable variable("MAGMA_PEER");
+  if (variable.is_automatic()) return true;
+  if (variable.text() == "off") return false;
+  variable.reject("auto or off");
+}
+
 }  // namespace
 
 Settings read_settings() {
@@ -124,7 +131,7 @@ Settings read_settings() {
           .trace_path = std::string(Variable("MAGMA_TRACE").text())};
 }
 
-Overrides read_overrides() { return {read_panel(), read_block_size()}; }
+Overrides read_overrides() { return {read_panel(), read_block_size(), read_peer_access()}; }
 
 int read_gpu_count() {
   const Variable variable("MAGMA_NUM_GPUS");

@@ -32,7 +32,7 @@ struct Settings {
 // Also checks the variables of read_overrides, so that a mistake shows at start-up.
 Settings read_settings();
 
-// MAGMA_PANEL and MAGMA_NB. Every call reads them, so this allocates nothing.
+// MAGMA_PANEL, MAGMA_NB and MAGMA_PEER. Every call reads them, so this allocates nothing.
 Overrides read_overrides();
 
 // MAGMA_NUM_GPUS.

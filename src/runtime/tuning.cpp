@@ -83,16 +83,14 @@ Range Blocking::panel_at(Index begin, Index end, Index cols) const {
 
 Index Blocking::widest_panel(Index end, Index cols) const {
   Index widest = 0;
-  for (Range at = panel_at(0, end, cols); !at.empty(); at = panel_at(at.end, end, cols)) {
-    widest = std::max(widest, at.size());
-  }
+  for_each_panel(end, cols, [&](Range panel) { widest = std::max(widest, panel.size()); });
   return widest;
 }
 
-Index Blocking::panel_count(Index end, Index cols) const {
-  Index count = 0;
-  for (Index begin = 0; begin < end; begin = panel_at(begin, end, cols).end) ++count;
-  return count;
+Blocking Blocking::narrowed(Index width) const {
+  Blocking narrower = *this;
+  for (Tier& tier : narrower.tiers) tier.width = std::min(tier.width, width);
+  return narrower;
 }
 
 Index layout_block_size(const Problem& problem, const Overrides& overrides) {
@@ -134,7 +132,27 @@ Blocking choose_blocking(const Problem& problem, const DeviceProperties& device,
     blocking.leaf =
         whole ? kSmallOrder : std::min<Index>(blocking.leaf, leaf_width(problem.precision));
   }
+  if (problem.devices > 1 || problem.space == Space::host) {
+    // Every device gets several panels to factor, and transfers get something to overlap.
+    const Index nb = layout_block_size(problem, overrides);
+    const Index share = std::min(problem.rows, problem.cols) / (Index{4} * problem.devices);
+    blocking = blocking.narrowed(std::max(share / nb * nb, problem.devices > 1 ? nb : 256));
+  }
   return blocking;
+}
+
+Transport choose_transport(const Overrides& overrides) {
+  Transport transport{.peer_access = overrides.peer_access};
+  if (const auto nb = overrides.block_size) {
+    transport.chunk_bytes = std::min(transport.chunk_bytes, 256 * *nb * *nb);
+  }
+  return transport;
+}
+
+bool stays_on_cpu(const Problem& problem, const Overrides& overrides) {
+  if (overrides.block_size) return false;
+  return problem.rows * problem.cols <= Index{128} * 128 ||
+         std::min(problem.rows, problem.cols) <= 8;
 }
 
 }  // namespace tephra

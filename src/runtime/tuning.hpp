@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 
+#include "core/limits.hpp"
 #include "core/view.hpp"
 #include "runtime/device.hpp"
 
@@ -18,12 +19,21 @@ struct Problem {
   char precision;  // 's', 'd', 'c' or 'z'
   Index rows;
   Index cols;
+  int devices = 1;
+  Space space = Space::device;  // of the matrix
 };
 
-// What MAGMA_PANEL and MAGMA_NB ask for.
+// What MAGMA_PANEL, MAGMA_NB and MAGMA_PEER ask for.
 struct Overrides {
   std::optional<PanelKind> panel;
   std::optional<Index> block_size;
+  bool peer_access = true;
+};
+
+// How data travels between devices, and between them and the host.
+struct Transport {
+  bool peer_access = true;
+  Index chunk_bytes = Index{16} << 20;  // of what passes through a pinned buffer at once
 };
 
 // A matrix is factored by panels, which set the depth of the trailing updates. A panel is halved
@@ -44,7 +54,15 @@ struct Blocking {
   // The panel that starts at `begin`, in a matrix of `cols` columns whose diagonal ends at `end`.
   Range panel_at(Index begin, Index end, Index cols) const;
   Index widest_panel(Index end, Index cols) const;
-  Index panel_count(Index end, Index cols) const;
+
+  template <class Visit>
+  void for_each_panel(Index end, Index cols, Visit&& visit) const {
+    for (Range at = panel_at(0, end, cols); !at.empty(); at = panel_at(at.end, end, cols))
+      visit(at);
+  }
+
+  // The same with no panel wider than `width`.
+  Blocking narrowed(Index width) const;
 };
 
 // The `nb` of the public getters, which fixes data layouts. It divides every panel width of QR.
@@ -52,5 +70,10 @@ Index layout_block_size(const Problem& problem, const Overrides& overrides);
 
 Blocking choose_blocking(const Problem& problem, const DeviceProperties& device,
                          const Overrides& overrides);
+
+Transport choose_transport(const Overrides& overrides);
+
+// Whether LAPACK is done with a host matrix before it could travel to a device and back.
+bool stays_on_cpu(const Problem& problem, const Overrides& overrides);
 
 }  // namespace tephra

@@ -1,1 +1,2 @@
-tephra_layer(schedule USES tephra_runtime)
+tephra_layer(schedule SOURCES courier.cpp exchange.cpp links.cpp plan.cpp streaming.cpp
+  USES tephra_runtime)

@@ -14,10 +14,8 @@ HostView<T> bring_to_host(Context& context, DeviceView<T> block, HostView<T> buf
   // Packed, so that a short block is as compact in the caches as it can be.
   const HostView<T> copy(buffer.data(), block.rows(), block.cols(), staging_height(block.rows()));
   Queue& queue = context.panel_queue();
-  Event& arrived = context.event(Context::Signal::leaf_arrived);
   queue.copy(block, copy);
-  queue.record(arrived);
-  arrived.sync();
+  queue.mark().sync();
   return copy;
 }
 

@@ -6,8 +6,6 @@
 namespace tephra::cuda {
 namespace {
 
-int narrow(Index size) { return static_cast<int>(size); }
-
 template <Scalar T>
 cublasOperation_t to_cublas(Op op) {
   if (op == Op::none) return CUBLAS_OP_N;

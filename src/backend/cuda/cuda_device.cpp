@@ -79,11 +79,7 @@ class CudaDevice final : public Device {
   }
 
   Residence locate(const void* pointer) const override {
-    if (pointer == nullptr) return Residence::pageable;
-    const CurrentCard card(ordinal());
-    cudaPointerAttributes attributes{};
-    magmablas::check(cudaPointerGetAttributes(&attributes, pointer), "cudaPointerGetAttributes");
-    switch (attributes.type) {
+    switch (attributes_of(pointer).type) {
       case cudaMemoryTypeDevice:
         return Residence::device;
       case cudaMemoryTypeManaged:
@@ -93,6 +89,34 @@ class CudaDevice final : public Device {
       default:
         return Residence::pageable;
     }
+  }
+
+  bool is_foreign(const void* pointer) const override {
+    const cudaPointerAttributes attributes = attributes_of(pointer);
+    return attributes.type == cudaMemoryTypeDevice && attributes.device != ordinal();
+  }
+
+  std::size_t free_memory() override {
+    const CurrentCard card = select();
+    std::size_t free = 0;
+    std::size_t total = 0;
+    magmablas::check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
+    return free;
+  }
+
+  // Access is granted to the current card, in one direction, and stays until the program revokes
+  // it. So it is asked for at every call, and "already enabled" is the usual answer.
+  bool connect(Device& peer) override {
+    const int other = peer.properties().ordinal;
+    if (other == ordinal()) return true;
+    int possible = 0;
+    magmablas::check(cudaDeviceCanAccessPeer(&possible, ordinal(), other),
+                     "cudaDeviceCanAccessPeer");
+    if (possible == 0) return false;
+    peer.start();
+    const CurrentCard card = select();
+    const cudaError_t result = cudaDeviceEnablePeerAccess(other, 0);
+    return succeeded(result) || result == cudaErrorPeerAccessAlreadyEnabled;
   }
 
   std::unique_ptr<Queue> create_queue(QueueRole role) override {
@@ -132,6 +156,14 @@ class CudaDevice final : public Device {
   CurrentCard select() {
     start();
     return CurrentCard(ordinal());
+  }
+
+  cudaPointerAttributes attributes_of(const void* pointer) const {
+    cudaPointerAttributes attributes{};
+    if (pointer == nullptr) return attributes;
+    const CurrentCard card(ordinal());
+    magmablas::check(cudaPointerGetAttributes(&attributes, pointer), "cudaPointerGetAttributes");
+    return attributes;
   }
 
   static std::string free_memory_clause() {

@@ -40,11 +40,6 @@ std::string queue_name(const Device& device, const char* label) {
   return concat("cuda ", device.index(), " ", label);
 }
 
-const char* name_of(QueueRole role) {
-  if (role == QueueRole::user) return "user";
-  return role == QueueRole::panel ? "panel" : "update";
-}
-
 cudaStream_t create_stream(QueueRole role) {
   cudaStream_t stream = nullptr;
   if (role == QueueRole::user) {
@@ -55,7 +50,7 @@ cudaStream_t create_stream(QueueRole role) {
   int highest = 0;
   check(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "cudaDeviceGetStreamPriorityRange");
   check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking,
-                                     role == QueueRole::panel ? highest : lowest),
+                                     role == QueueRole::update ? lowest : highest),
         "cudaStreamCreateWithPriority");
   return stream;
 }
@@ -73,7 +68,7 @@ CudaQueue::CudaQueue(Device& device, const CardLimits& limits, QueueRole role)
       own_stream_(create_stream(role)),
       stream_(own_stream_.get(), limits.kernels),
       kernels_(*this) {
-  if (role == QueueRole::user) return;
+  if (role != QueueRole::panel && role != QueueRole::update) return;
   // A factorization must not run out of memory once it has begun to overwrite the matrix.
   stream_.scratch();
   give_blas_a_workspace();

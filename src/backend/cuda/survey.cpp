@@ -14,6 +14,9 @@
 namespace tephra::cuda {
 namespace {
 
+// Measured on Hopper: two queues, each with scratch, a cuBLAS handle and its workspace; and code.
+constexpr std::size_t kOverheadBytes = std::size_t{256} << 20;
+
 std::string loaded_cuda_libraries() {
   const auto append = [](dl_phdr_info* library, std::size_t /*size*/, void* text) {
     const std::string_view path = library->dlpi_name;
@@ -50,7 +53,8 @@ cudaError_t list_cards(std::vector<DeviceProperties>& cards) {
                      .ordinal = ordinal,
                      .architecture = 100 * card.major + 10 * card.minor,
                      .multiprocessors = card.multiProcessorCount,
-                     .memory_bytes = card.totalGlobalMem});
+                     .memory_bytes = card.totalGlobalMem,
+                     .overhead_bytes = kOverheadBytes});
   }
   if (result != cudaSuccess) cards.clear();
   return result;

@@ -26,7 +26,7 @@ class HostDevice final : public Device {
         default_queue_(*this, default_worker_) {}
 
   void* allocate(Memory kind, std::size_t bytes) override {
-    return allocate_registered(kind, bytes);
+    return allocate_registered(kind, bytes, index());
   }
 
   void release(Memory kind, void* pointer) override {
@@ -34,7 +34,19 @@ class HostDevice final : public Device {
     release_registered(kind, pointer);
   }
 
-  Residence locate(const void* pointer) const override { return locate_registered(pointer); }
+  Residence locate(const void* pointer) const override {
+    return locate_registered(pointer).residence;
+  }
+
+  bool is_foreign(const void* pointer) const override {
+    const Location location = locate_registered(pointer);
+    return location.residence == Residence::device && location.device != index();
+  }
+
+  // The matrix itself is in the same memory, and the system would grant more than it has.
+  std::size_t free_memory() override { return physical_memory_bytes() / 4; }
+
+  bool connect(Device& /*peer*/) override { return true; }
 
   std::unique_ptr<Queue> create_queue(QueueRole role) override {
     return std::make_unique<HostQueue>(*this, role);

@@ -9,12 +9,6 @@
 namespace tephra::host {
 namespace {
 
-// This back end's device memory is host memory.
-template <class T>
-HostView<T> in_host(DeviceView<T> view) {
-  return {view.data(), view.rows(), view.cols(), view.ld()};
-}
-
 template <class T>
 void swap_rows(HostView<const int> pivots, Index origin, Index first, HostView<T> a) {
   for (Index col = 0; col < a.cols(); ++col) {
@@ -125,10 +119,10 @@ template <Scalar T>
 void HostKernels<T>::apply_later_swaps(IntsIn pivots, IntsIn ends, Out a, IntsOut /*sources*/,
                                        Out /*scratch*/) {
   queue_.submit([pivots = in_host(pivots), ends = in_host(ends), a = in_host(a)] {
-    const Index first_column = ends(ends.rows() - 1) - a.cols();
+    const Index first_column = ends(ends.rows() - 1, 1) - a.cols();
     Range panel;
     for (Index p = 0; p < ends.rows(); ++p) {
-      panel = {panel.end, ends(p) - first_column};
+      panel = {panel.end, ends(p, 1) - first_column};
       swap_rows(pivots, 0, ends(p), a.cols(panel));
     }
   });

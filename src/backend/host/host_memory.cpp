@@ -20,6 +20,7 @@ constexpr std::size_t kAlignment = 256;  // as cudaMalloc's
 struct Allocation {
   std::size_t bytes;
   Memory kind;
+  int device;
 };
 
 struct Registry {
@@ -45,7 +46,7 @@ std::size_t physical_memory_bytes() {
   return bytes;
 }
 
-void* allocate_registered(Memory kind, std::size_t bytes) {
+void* allocate_registered(Memory kind, std::size_t bytes, int device) {
   bytes = std::max<std::size_t>(bytes, 1);
   void* pointer = nullptr;
   // A kernel that overcommits would grant more than exists, and kill the process at its first use.
@@ -56,7 +57,7 @@ void* allocate_registered(Memory kind, std::size_t bytes) {
   }
   std::unique_ptr<void, void (*)(void*)> unregistered(pointer, std::free);
   const std::scoped_lock lock(registry().mutex);
-  registry().by_start.insert_or_assign(address_of(pointer), Allocation{bytes, kind});
+  registry().by_start.insert_or_assign(address_of(pointer), Allocation{bytes, kind, device});
   return unregistered.release();
 }
 
@@ -72,13 +73,14 @@ void release_registered(Memory kind, void* pointer) {
   std::free(pointer);
 }
 
-Residence locate_registered(const void* pointer) {
+Location locate_registered(const void* pointer) {
   const std::scoped_lock lock(registry().mutex);
   const auto after = registry().by_start.upper_bound(address_of(pointer));
-  if (after == registry().by_start.begin()) return Residence::pageable;
+  if (after == registry().by_start.begin()) return {};
   const auto& [start, allocation] = *std::prev(after);
-  if (address_of(pointer) - start >= allocation.bytes) return Residence::pageable;
-  return allocation.kind == Memory::device ? Residence::device : Residence::pinned;
+  if (address_of(pointer) - start >= allocation.bytes) return {};
+  return {allocation.kind == Memory::device ? Residence::device : Residence::pinned,
+          allocation.device};
 }
 
 }  // namespace tephra::host

@@ -10,11 +10,16 @@ namespace tephra::host {
 
 std::size_t physical_memory_bytes();
 
-void* allocate_registered(Memory kind, std::size_t bytes);
+void* allocate_registered(Memory kind, std::size_t bytes, int device);
 
 // Throws invalid_pointer unless `pointer` is null or the start of a live allocation of that kind.
 void release_registered(Memory kind, void* pointer);
 
-Residence locate_registered(const void* pointer);
+struct Location {
+  Residence residence = Residence::pageable;
+  int device = 0;
+};
+
+Location locate_registered(const void* pointer);
 
 }  // namespace tephra::host

@@ -77,11 +77,6 @@ LiveQueues& live() {
   return *instance;
 }
 
-const char* name_of(QueueRole role) {
-  if (role == QueueRole::user) return "user";
-  return role == QueueRole::panel ? "panel" : "update";
-}
-
 void copy_columns(Region from, Region to) {
   for (Index column = 0; column < to.columns; ++column) {
     std::memmove(to.data + column * to.pitch, from.data + column * from.pitch,
@@ -89,7 +84,9 @@ void copy_columns(Region from, Region to) {
   }
 }
 
-bool is_pageable(Region region) { return locate_registered(region.data) == Residence::pageable; }
+bool is_pageable(Region region) {
+  return locate_registered(region.data).residence == Residence::pageable;
+}
 
 }  // namespace
 

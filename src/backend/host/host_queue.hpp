@@ -6,8 +6,8 @@
 #include <string>
 
 #include "backend/host/host_kernels.hpp"
-#include "backend/host/worker.hpp"
 #include "runtime/device.hpp"
+#include "runtime/worker.hpp"
 
 namespace tephra::host {
 

@@ -215,7 +215,13 @@ TYPED_TEST(Movement, FinishedPanelsTakeLaterSwaps) {
       const std::vector<Index> pivots = make_pivots(kind, count, m, this->random_);
       Dense values = this->random_.matrix(m, n);
       const auto pivot_operand = this->template input<int>(column_of(pivots));
-      const auto end_operand = this->template input<int>(column_of(ends));
+      // Only differences matter among the ends in the device's part, so they are shifted.
+      Dense both_ends(std::ssize(ends), 2);
+      for (Index p = 0; p < both_ends.rows(); ++p) {
+        both_ends(p, 0) = static_cast<double>(ends[p]);
+        both_ends(p, 1) = static_cast<double>(ends[p] + 5);
+      }
+      const auto end_operand = this->template input<int>(both_ends);
       const auto a = this->output(values);
       const auto sources = this->template output<int>(Dense(m, std::ssize(ends), -1));
       const auto scratch = this->output(Dense(m, scratch_cols, kPoison));

@@ -7,6 +7,8 @@ void* CountingDevice::allocate(Memory kind, std::size_t bytes) {
   void* pointer = real_.allocate(kind, kind == exhausted_ ? std::size_t{1} << 50 : bytes);
   ++created_;
   ++live_allocations_;
+  if (kind == Memory::device)
+    largest_device_allocation_ = std::max(largest_device_allocation_, bytes);
   return pointer;
 }
 

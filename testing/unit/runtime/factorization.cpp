@@ -33,13 +33,37 @@ std::ostream& operator<<(std::ostream& out, const Variant& variant) {
              << (variant.panel == PanelKind::cpu ? "_cpu" : "_gpu");
 }
 
+Layout layout_for(Driver driver, Index rows, Index cols, Cyclic cyclic) {
+  const Index order = std::min(rows, cols);
+  if (driver == Driver::cholesky_lower) return {Part::lower, order, order, cyclic};
+  if (driver == Driver::cholesky_upper) return {Part::upper, order, order, cyclic};
+  return {Part::all, rows, cols, cyclic};
+}
+
+Index run_driver(Team& team, Variant variant, const Operand<double>& a, std::vector<double>& vector,
+                 double* blocks) {
+  const Blocking blocking = small_blocking(variant.panel);
+  if (a.layout.form != Part::all) return factor_cholesky(team, blocking, a);
+  if (variant.driver == Driver::lu || variant.driver == Driver::lu_without_pivots) {
+    const auto [pivots, info] = factor_lu(
+        team, blocking, variant.driver == Driver::lu ? Pivoting::partial : Pivoting::none, a);
+    vector.insert(vector.end(), pivots.data(), pivots.data() + pivots.rows());
+    return info;
+  }
+  std::optional<QrBlocks<double>> with_blocks;
+  if (variant.driver == Driver::qr_with_blocks) with_blocks = {blocks, kLayoutBlock, true};
+  const Index diagonal = a.layout.diagonal();
+  vector.resize(vector.size() + diagonal);
+  factor_qr(team, blocking, a, {&vector.back() + 1 - diagonal, diagonal}, with_blocks);
+  return 0;
+}
+
 Factorization::Factorization(Device& device, Variant variant, Index rows, Index cols)
     : device_(device),
       variant_(variant),
       input_(device, rows, cols),
       matrix_(device, rows, cols),
-      blocks_(device, kLayoutBlock, 2 * std::min(rows, cols) + round_up(cols, 32)),
-      tau_(std::min(rows, cols)) {
+      blocks_(device, kLayoutBlock, 2 * std::min(rows, cols) + round_up(cols, 32)) {
   // Symmetric and diagonally dominant, which suits every driver.
   for (Index j = 0; j < cols; ++j) {
     for (Index i = 0; i < rows; ++i) {
@@ -52,34 +76,14 @@ Factorization::Factorization(Device& device, Variant variant, Index rows, Index 
 void Factorization::upload() { device_.default_queue().copy(input_.view(), matrix_.view()); }
 
 Index Factorization::run(ContextPool& pool) {
+  const Layout layout = layout_for(variant_.driver, matrix_.view().rows(), matrix_.view().cols());
+  const Operand<double> a{layout, {matrix_.view().block(0, 0, layout.rows, layout.cols)}};
+  std::vector<double> unused;
   Index info = 0;
-  pool.run([&](Context& context) { info = run(context); });
+  Team::run(std::array{&pool}, {}, [&](Team& team) {
+    info = run_driver(team, variant_, a, unused, blocks_.view().data());
+  });
   return info;
-}
-
-Index Factorization::run(Context& context) {
-  const Blocking blocking = small_blocking(variant_.panel);
-  const DeviceView<double> a = matrix_.view();
-  const Index diagonal = std::ssize(tau_);
-  const auto square = a.block(0, 0, diagonal, diagonal);
-  std::optional<QrBlocks<double>> blocks;
-  switch (variant_.driver) {
-    case Driver::lu:
-      return factor_lu(context, blocking, Pivoting::partial, a).info;
-    case Driver::lu_without_pivots:
-      return factor_lu(context, blocking, Pivoting::none, a).info;
-    case Driver::cholesky_lower:
-      return factor_cholesky(context, blocking, Uplo::lower, square);
-    case Driver::cholesky_upper:
-      return factor_cholesky(context, blocking, Uplo::upper, square);
-    case Driver::qr_with_blocks:
-      blocks = {blocks_.view().data(), kLayoutBlock, true};
-      break;
-    case Driver::qr:
-      break;
-  }
-  factor_qr(context, blocking, a, {tau_.data(), diagonal}, blocks);
-  return 0;
 }
 
 std::vector<double> Factorization::download() {

@@ -4,8 +4,8 @@
 #include <ostream>
 #include <vector>
 
-#include "runtime/context.hpp"
-#include "runtime/tuning.hpp"
+#include "core/layout.hpp"
+#include "runtime/team.hpp"
 #include "unit/support/test_device.hpp"
 
 namespace tephra::test {
@@ -22,10 +22,16 @@ std::vector<Variant> all_variants();
 // An identifier, such as lu_cpu.
 std::ostream& operator<<(std::ostream& out, const Variant& variant);
 
+// Cholesky takes the leading square.
+Layout layout_for(Driver driver, Index rows, Index cols, Cyclic cyclic = {});
+
+// Returns info, and adds the pivots or tau to `vector`. `blocks` is for Driver::qr_with_blocks.
+Index run_driver(Team& team, Variant variant, const Operand<double>& a, std::vector<double>& vector,
+                 double* blocks = nullptr);
+
 // A matrix on a device, with everything else that the caller of a driver provides.
 class Factorization {
  public:
-  // Cholesky takes the leading square.
   Factorization(Device& device, Variant variant, Index rows, Index cols);
 
   // Starts to copy the input to the device, on the default queue.
@@ -39,14 +45,11 @@ class Factorization {
   static constexpr Index kWidestPanel = 32;
 
  private:
-  Index run(Context& context);
-
   Device& device_;
   Variant variant_;
   PinnedBuffer<double> input_;
   DeviceBuffer<double> matrix_;
   DeviceBuffer<double> blocks_;
-  std::vector<double> tau_;
 };
 
 }  // namespace tephra::test

@@ -6,6 +6,7 @@
 #include <bitset>
 
 #include "backend/host/host_backend.hpp"
+#include "unit/support/test_device.hpp"
 
 namespace tephra::test {
 namespace {
@@ -30,6 +31,25 @@ TEST(Overlap, AgreesWithComparingEveryByte) {
       ASSERT_EQ(overlap(a, b), (bytes_of_a & bytes_of_b).any()) << bytes_of_a << '\n' << bytes_of_b;
     }
   }
+}
+
+TEST(Ownership, AnOperandOfAnotherDeviceIsRejectedUnlessItIsSentThere) {
+  const auto here = host::open_device(0);
+  const auto there = host::open_device(1);
+  const DeviceBuffer<int> own(*here, 4);
+  const DeviceBuffer<int> foreign(*there, 4);
+  const auto queue = here->create_queue(QueueRole::send);
+  const auto strays = [&](const DeviceBuffer<int>& from, const DeviceBuffer<int>& to,
+                          Device* peer) {
+    const OrderingChecker checker;
+    observed(queue.get(), {"copy", {DeviceView<const int>(from.view()), to.view()}, 0, peer},
+             [] {});
+    return checker.strays().size();
+  };
+  EXPECT_EQ(strays(own, own, nullptr), 0U);
+  EXPECT_EQ(strays(own, foreign, nullptr), 1U);
+  EXPECT_EQ(strays(own, foreign, there.get()), 0U);
+  EXPECT_EQ(strays(foreign, own, there.get()), 2U);
 }
 
 // The operations are only declared, so a race here harms nothing.

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "core/error.hpp"
+#include "runtime/device.hpp"
 
 namespace tephra::test {
 namespace {
@@ -26,6 +27,13 @@ bool conflict(const std::vector<Access>& earlier, std::initializer_list<Access> 
     }
   }
   return false;
+}
+
+// Only a transfer to a peer may touch another device's memory, and only to write it.
+bool is_stray(const Device& device, const Operation& operation, const Access& access) {
+  if (access.region.empty()) return false;
+  const Device& owner = operation.peer != nullptr && access.writes ? *operation.peer : device;
+  return owner.is_foreign(access.region.data);
 }
 
 }  // namespace
@@ -69,6 +77,10 @@ OrderingChecker::Actor& OrderingChecker::submit_to(Queue* queue) {
 void OrderingChecker::submitting(Queue* queue, const Operation& operation) {
   const std::scoped_lock lock(mutex_);
   Actor& actor = submit_to(queue);
+  for (const Access& access : operation.accesses) {
+    if (queue == nullptr || !is_stray(queue->device(), operation, access)) continue;
+    strays_.push_back(concat(operation.name, " on ", actor.name, " uses another device's memory"));
+  }
   const auto compare_with = [&](const Actor& other) {
     for (std::size_t i = actor.clock[&other]; i < other.history.size(); ++i) {
       if (!conflict(other.history[i].accesses, operation.accesses)) continue;

@@ -16,7 +16,8 @@ namespace tephra::test {
 bool overlap(Region a, Region b);
 
 // Keeps a vector clock for each queue and each calling thread, and reports two overlapping
-// accesses, one of them a write, with no order between them. It observes during its lifetime.
+// accesses, one of them a write, with no order between them. It also reports an operand
+// in the memory of a device that the queue cannot reach. It observes during its lifetime.
 // Only submission, events and syncs count as order: the default queue's implicit waits and the
 // program's own locks do not.
 class OrderingChecker final : public Observer {
@@ -29,6 +30,7 @@ class OrderingChecker final : public Observer {
 
   // Read these while no other thread is inside the library.
   const std::vector<std::string>& races() const { return races_; }
+  const std::vector<std::string>& strays() const { return strays_; }
   const std::vector<std::string>& waits() const { return waits_; }  // "<who> waits for <whom>"
 
   void submitting(Queue* queue, const Operation& operation) override;
@@ -69,6 +71,7 @@ class OrderingChecker final : public Observer {
   std::map<std::pair<const Queue*, std::string>, Actor> queues_;
   std::map<const Event*, Recording> recordings_;
   std::vector<std::string> races_;
+  std::vector<std::string> strays_;
   std::vector<std::string> waits_;
 };
 

@@ -1,4 +1,4 @@
-#include "backend/host/worker.hpp"
+#include "runtime/worker.hpp"
 
 #include <condition_variable>
 #include <deque>
@@ -9,7 +9,7 @@
 
 #include "core/error.hpp"
 
-namespace tephra::host {
+namespace tephra {
 
 struct Worker::State {
   std::mutex mutex;
@@ -108,4 +108,4 @@ void Worker::serve() {
   }
 }
 
-}  // namespace tephra::host
+}  // namespace tephra

@@ -6,7 +6,7 @@
 #include <memory>
 #include <thread>
 
-namespace tephra::host {
+namespace tephra {
 
 class Worker {
   struct State;
@@ -50,4 +50,4 @@ class Worker {
   std::thread thread_;
 };
 
-}  // namespace tephra::host
+}  // namespace tephra

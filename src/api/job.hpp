@@ -1,0 +1,72 @@
+// One call of a factorization: its checked matrix, and the devices that will share the work.
+#pragma once
+
+#include "api/arguments.hpp"
+#include "api/library.hpp"
+#include "core/layout.hpp"
+#include "runtime/team.hpp"
+
+namespace tephra::api {
+
+// How an entry point takes its matrix.
+struct Matrix {
+  enum class Kind { on_device, dealt, on_host };
+
+  static Matrix on_device(void* da, Index ldda) { return {Kind::on_device, da, ldda, {}}; }
+  static Matrix dealt(Index ngpu, void* parts, Index ldda) {
+    return {Kind::dealt, parts, ldda, ngpu};
+  }
+  static Matrix on_host(void* a, Index lda, std::optional<Index> ngpu = {}) {
+    return {Kind::on_host, a, lda, ngpu};
+  }
+
+  // An argument's position, given the one that it has where the routine takes no `ngpu`.
+  int position(int without_ngpu) const { return without_ngpu + (ngpu ? 1 : 0); }
+
+  Kind kind;
+  void* data;
+  Index ld;
+  std::optional<Index> ngpu;
+};
+
+// The _native routines keep their panels on the device whatever MAGMA_PANEL says.
+enum class Panels { as_set, native };
+
+template <Scalar T>
+class Job {
+ public:
+  // Checks the sizes. `first` is the argument after any `ngpu`: m, or Cholesky's uplo.
+  Job(const char* name, Routine routine, Index first, Index cols, const Matrix& matrix,
+      Panels panels = Panels::as_set);
+
+  // Checks the pointers of a matrix that is not empty.
+  void bind();
+
+  bool empty() const { return problem_.rows == 0 || problem_.cols == 0; }
+  const Operand<T>& operand() const { return operand_; }
+  Device& device() const { return pools_[0]->device(); }
+  Index block_size() const { return layout_block_size(problem_, overrides_); }
+
+  bool stays_on_cpu() const;
+
+  // Calls `work(team, blocking)`.
+  template <class Work>
+  void run(Work&& work) const {
+    const Blocking blocking = choose_blocking(problem_, device().properties(), overrides_);
+    Team::run(std::span(pools_).first(problem_.devices), choose_transport(overrides_),
+              [&](Team& team) {
+                work(team, blocking);
+                if (operand_.on_host()) team.trim();
+              });
+  }
+
+ private:
+  Matrix matrix_;
+  Problem problem_{};
+  Overrides overrides_;
+  Operand<T> operand_;
+  PerDevice<ContextPool*> pools_{};
+  int devices_asked_ = 1;
+};
+
+}  // namespace tephra::api

@@ -1,0 +1,46 @@
+#include "runtime/crew.hpp"
+
+#include <algorithm>
+
+namespace tephra {
+
+Crew::Crew() {
+  constexpr unsigned kMaxThreads = 16;
+  const unsigned count = std::clamp(std::thread::hardware_concurrency(), 2U, kMaxThreads);
+  while (threads_.size() + 1 < count) {
+    threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
+  }
+}
+
+void Crew::run(Index count, const std::function<void(Index)>& task) {
+  if (count == 1) return task(0);
+  const std::scoped_lock turn(turn_);
+  task_ = &task;
+  unfinished_ = count;
+  {
+    const std::scoped_lock lock(sleep_);
+    unclaimed_ = count;
+  }
+  wake_.notify_all();
+  work();
+  // Tasks are short, and falling asleep would take longer than the last of them.
+  while (unfinished_ > 0) std::this_thread::yield();
+}
+
+void Crew::serve(const std::stop_token& stop) {
+  while (true) {
+    if (std::unique_lock lock(sleep_); !wake_.wait(lock, stop, [&] { return unclaimed_ > 0; })) {
+      return;
+    }
+    work();
+  }
+}
+
+void Crew::work() {
+  for (Index index = --unclaimed_; index >= 0; index = --unclaimed_) {
+    (*task_)(index);
+    --unfinished_;
+  }
+}
+
+}  // namespace tephra

@@ -1,0 +1,36 @@
+// Threads that share a pass over host memory, since one alone reaches a fraction of its bandwidth.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "core/scalar.hpp"
+
+namespace tephra {
+
+class Crew {
+ public:
+  Crew();
+
+  // Calls task(0) to task(count - 1) in any order, on the calling thread too. They must not throw.
+  // Concurrent callers take turns.
+  void run(Index count, const std::function<void(Index)>& task);
+
+ private:
+  void serve(const std::stop_token& stop);
+  void work();
+
+  std::mutex turn_;
+  const std::function<void(Index)>* task_ = nullptr;
+  std::atomic<Index> unclaimed_ = 0;  // publishes the task
+  std::atomic<Index> unfinished_ = 0;
+  std::mutex sleep_;
+  std::condition_variable_any wake_;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace tephra

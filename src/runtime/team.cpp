@@ -1,0 +1,57 @@
+#include "runtime/team.hpp"
+
+namespace tephra {
+
+// Members write into each other's workspace, so all must be idle before any lets go of it.
+Team::~Team() {
+  for (const auto& context : contexts_) {
+    if (context) context->settle();
+  }
+}
+
+bool Team::is_connected(int from) const {
+  for (int to = 0; to < size_; ++to) {
+    if (to != from && !is_connected(from, to)) return false;
+  }
+  return true;
+}
+
+std::size_t Team::room(int member) const {
+  const auto card_of = [&](int index) { return (*this)[index].device().properties().ordinal; };
+  int sharers = 1;
+  for (int other = 0; other < size_; ++other) {
+    if (other != member && card_of(other) == card_of(member)) ++sharers;
+  }
+  return (*this)[member].room(sharers);
+}
+
+void Team::trim() {
+  sync();
+  for (int member = 0; member < size_; ++member) (*this)[member].trim();
+}
+
+void Team::add(ContextPool& pool) {
+  contexts_.at(size_) = pool.acquire();
+  const int added = size_++;
+  const auto connect = [&](int from, int to) {
+    connected_.at(from).at(to) = (*this)[from].device().connect((*this)[to].device());
+  };
+  for (int other = 0; transport_.peer_access && other < added; ++other) {
+    connect(added, other);
+    connect(other, added);
+  }
+}
+
+void Team::sync() {
+  for (int member = 0; member < size_; ++member) (*this)[member].sync();
+}
+
+void Team::disband() {
+  sync();
+  for (auto& context : std::span(contexts_).first(size_)) {
+    ContextPool& pool = context->pool();
+    pool.recycle(std::move(context));
+  }
+}
+
+}  // namespace tephra

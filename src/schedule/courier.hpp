@@ -1,0 +1,58 @@
+// Carries data in one direction between the host and a device, on a thread of its own, so that the
+// caller goes on submitting work. Pageable memory passes through pinned buffers.
+#pragma once
+
+#include <future>
+#include <vector>
+
+#include "core/options.hpp"
+#include "schedule/ring.hpp"
+
+namespace tephra {
+
+// Yields a mark once the work that it stands for has been submitted.
+using Ticket = std::shared_future<Mark>;
+
+Ticket ticket_for(Mark mark);
+
+struct Parcel {
+  Region host;
+  Region device;
+  Index element_bytes = 1;
+  Part part = Part::all;  // all that a download writes
+};
+
+class Courier {
+ public:
+  // `direction` is upload or download.
+  Courier(Context& context, QueueRole direction, Crew& crew, HostView<std::byte> ring,
+          bool host_is_pinned);
+  Courier(const Courier&) = delete;
+  Courier& operator=(const Courier&) = delete;
+  ~Courier() { feeder_.mark().wait(); }
+
+  // Deliveries are made in order. One that fails hands its exception to its ticket.
+  Ticket deliver(std::vector<Parcel> parcels, Ticket after);
+
+ private:
+  // A chunk on its way from the device into a buffer.
+  struct Arrival {
+    Ring::Buffer* buffer;
+    Parcel parcel;
+    Range bytes;
+    Range cols;
+  };
+
+  void upload(const std::vector<Parcel>& parcels, const Mark& after);
+  void download(const std::vector<Parcel>& parcels);
+  void unpack(const Arrival& arrival);
+
+  Queue& queue_;
+  Worker& feeder_;
+  Crew& crew_;
+  Ring ring_;
+  QueueRole direction_;
+  bool host_is_pinned_;
+};
+
+}  // namespace tephra

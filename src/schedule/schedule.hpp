@@ -1,0 +1,172 @@
+// The loop that all factorizations share, on one device or several, in core or out of it.
+// It is right-looking within a slab, and left-looking from slab to slab.
+#pragma once
+
+#include <optional>
+
+#include "schedule/exchange.hpp"
+#include "schedule/streaming.hpp"
+
+namespace tephra {
+
+template <Scalar T, FactorizationSteps<T> Steps>
+class Schedule {
+ public:
+  // Takes all workspace. Each device gets Steps(context, arena, plan, device, options...).
+  template <class... Options>
+  Schedule(Team& team, const Blocking& blocking, const Operand<T>& a, const Options&... options)
+      : team_(team), a_(a), plan_{a.layout, blocking, Space::device, a.layout.cols} {
+    const auto lay_out = [&](Arena& arena, const Plan& plan, int device) {
+      buffers_.at(device) = Buffers<T>(arena, team, plan, device);
+      steps_.at(device).emplace(team[device], arena, plan, device, options...);
+    };
+    if (a.on_host()) {
+      plan_ = plan_for_host_matrix(team, a.layout, blocking, [&](const Plan& plan, int device) {
+        Arena measure;
+        lay_out(measure, plan, device);
+        return measure.device_bytes();
+      });
+    }
+    for_each_device([&](int device) {
+      team[device].workspace([&](Arena& arena) { lay_out(arena, plan_, device); });
+    });
+    if (team.size() > 1) exchange_.emplace(team, plan_, buffers_);
+    if (a.on_host()) streaming_.emplace(team, plan_, buffers_, a.host);
+  }
+
+  const Plan& plan() const { return plan_; }
+
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): every member of the team has its steps
+  Steps& steps(int device) { return *steps_.at(device); }
+
+  // Afterwards each panel queue is ordered after all work on its device, and a host matrix is
+  // complete. Out of core, Steps::revise is left to the caller.
+  void run() {
+    if constexpr (requires { steps(0).start(); }) {
+      for_each_device([&](int device) { steps(device).start(); });
+    }
+    Range slab = plan_.slab_at(0);
+    while (!slab.empty() && sweep(slab)) slab = plan_.slab_at(slab.end);
+    if constexpr (kRevises) {
+      if (!plan_.out_of_core()) revise();
+    }
+    if (streaming_) streaming_->finish();
+  }
+
+ private:
+  static constexpr bool kRevises = requires(Steps steps, Share<T> a) { steps.revise(a); };
+  static constexpr bool kRetires = requires(Steps steps, Panel<T> panel, Queue& queue) {
+    steps.retire(panel, queue);
+  };
+
+  template <class Visit>
+  void for_each_device(Visit&& visit) {
+    for (int device = 0; device < team_.size(); ++device) visit(device);
+  }
+
+  Share<T> share(int device, Index col) const {
+    return streaming_ ? streaming_->share(device, col)
+                      : Share<T>{a_.parts.at(device), plan_.layout, device};
+  }
+
+  // Applies every panel up to the slab's last to the slab, and factors those within it.
+  bool sweep(Range slab) {
+    if (streaming_) streaming_->await_slab();
+    const Index end = std::min(slab.end, plan_.layout.diagonal());
+    bool succeeded = true;
+    for (Range cols = plan_.panel_at(0); succeeded && cols.begin < end;) {
+      succeeded = produce(cols, slab);
+      const Range next = plan_.panel_at(cols.end);
+      const Range pending{std::max(cols.end, slab.begin), slab.end};
+      if (succeeded) for_each_device([&](int device) { update(device, pending, next); });
+      if (streaming_ && cols.begin >= slab.begin) {
+        streaming_->store({0, kRevises && !plan_.out_of_core() ? cols.end : plan_.layout.rows},
+                          cols);
+      }
+      cols = next;
+    }
+    for_each_device([&](int device) { await_bulk(device); });
+    if (const Range past_diagonal{std::max(end, slab.begin), slab.end};
+        streaming_ && !past_diagonal.empty()) {
+      streaming_->store(plan_.rows_from(0), past_diagonal);
+    }
+    return succeeded;
+  }
+
+  // Gives every device the factored panel, on its panel queue. With CPU panels this occupies the
+  // calling thread, so the updates that it overlaps are submitted first.
+  bool produce(Range cols, Range slab) {
+    const bool fresh = cols.begin >= slab.begin;
+    const bool reloaded = !fresh && plan_.out_of_core();
+    const int slot = produced_++ % kPanelSlots;
+    for_each_device([&](int device) {
+      const Buffers<T>& buffers = buffers_.at(device);
+      const Share<T> own =
+          reloaded ? Share<T>{buffers.recalled.at(slot), plan_.layout, device, 0, cols.begin}
+                   : share(device, cols.begin);
+      panel_.at(device) = {
+          cols, slot,
+          exchange_ ? undivided(buffers.replicas.at(slot), plan_.layout, cols.begin) : own, own};
+    });
+    if (streaming_ && reloaded) streaming_->recall(panel_);
+
+    const int root = exchange_ ? exchange_->gather(panel_) : 0;
+    if (!fresh) steps(root).recall(panel_.at(root));
+    const bool succeeded = !fresh || steps(root).factor(panel_.at(root));
+    if (!exchange_) return succeeded;
+
+    PerDevice<Extras> extras;
+    for_each_device(
+        [&](int device) { extras.at(device) = steps(device).extras(panel_.at(device)); });
+    exchange_->broadcast(root, panel_, extras);
+    for_each_device([&](int device) {
+      if (fresh) exchange_->scatter(device, panel_.at(device));
+      if (device != root) steps(device).adopt(panel_.at(device));
+    });
+    return succeeded;
+  }
+
+  // Lookahead: the panel queue updates the next panel while the update queue does the rest.
+  void update(int device, Range pending, Range next) {
+    Queue& critical = team_[device].panel_queue();
+    Queue& bulk = team_[device].update_queue();
+    const Panel<T>& panel = panel_.at(device);
+    const Share<T> a = share(device, pending.begin);
+    const Range ahead = pending.common(next);
+    const Range rest{ahead.empty() ? pending.begin : ahead.end, pending.end};
+    const bool has_bulk = !rest.empty() || kRetires;
+
+    const Mark panel_ready = has_bulk ? critical.mark() : Mark();
+    await_bulk(device);
+    if (!ahead.empty()) steps(device).update(panel, a, ahead, critical);
+    if (!has_bulk) return;
+    bulk.wait(panel_ready);
+    if (!rest.empty()) steps(device).update(panel, a, rest, bulk);
+    if constexpr (kRetires) steps(device).retire(panel, bulk);
+    bulk_done_.at(device) = bulk.mark();
+  }
+
+  void await_bulk(int device) {
+    team_[device].panel_queue().wait(std::exchange(bulk_done_.at(device), {}));
+  }
+
+  void revise() {
+    if (streaming_) streaming_->await_stores();
+    for_each_device([&](int device) { steps(device).revise(share(device, 0)); });
+    if (!streaming_) return;
+    plan_.for_each_panel([&](Range cols) { streaming_->store(plan_.rows_from(cols.end), cols); });
+  }
+
+  Team& team_;
+  const Operand<T>& a_;
+  Plan plan_;
+  PerDevice<Buffers<T>> buffers_;
+  PerDevice<std::optional<Steps>> steps_;
+  PerDevice<Panel<T>> panel_;
+  int produced_ = 0;
+  PerDevice<Mark> bulk_done_;
+  std::optional<Exchange<T>> exchange_;
+  std::optional<Streaming<T>> streaming_;
+};
+
+}  // namespace tephra
