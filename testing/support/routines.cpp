@@ -1,31 +1,13 @@
 #include "support/routines.hpp"
 
-#include <magma_v2.h>
-
 #include <algorithm>
 #include <limits>
 #include <vector>
 
-#include "core/error.hpp"
-
-#define TEPHRA_MAGMA(prefix, name) \
-  by_scalar<T>(prefix##s##name, prefix##d##name, prefix##c##name, prefix##z##name)
+#include "support/c_interface.hpp"
 
 namespace tephra::support {
 namespace {
-
-magma_int_t narrow(Index size) {
-  if (size > std::numeric_limits<magma_int_t>::max()) {
-    throw Error(Status::illegal_value, "the dimension ", size, " does not fit in magma_int_t");
-  }
-  return static_cast<magma_int_t>(size);
-}
-
-template <Scalar T>
-auto* to_c(T* data) {
-  using C = decltype(by_scalar<T>(float{}, double{}, magmaFloatComplex{}, magmaDoubleComplex{}));
-  return reinterpret_cast<C*>(data);
-}
 
 template <class Routine, class... Arguments>
 Index call(const char* name, Routine routine, Arguments... arguments) {
@@ -37,27 +19,30 @@ Index call(const char* name, Routine routine, Arguments... arguments) {
   return require_success(name, info);
 }
 
+// Calls factor(ipiv) with the pivots as magma_int_t.
+template <class Factor>
+Index with_pivots(std::span<int> pivots, Factor factor) {
+#ifdef MAGMA_ILP64
+  std::vector<magma_int_t> wide(pivots.begin(), pivots.end());
+  const Index info = factor(wide.data());
+  std::copy(wide.begin(), wide.end(), pivots.begin());
+  return info;
+#else
+  return factor(pivots.data());
+#endif
+}
+
+// Calls the plain form, or the _m form with the number of devices first.
+template <class Plain, class Several, class... Arguments>
+Index call_on_host(const char* name, HostCall how, Plain plain, Several several,
+                   Arguments... arguments) {
+  return how.form == HostForm::m ? call(name, several, how.devices, arguments...)
+                                 : call(name, plain, arguments...);
+}
+
+magma_uplo_t uplo_to_c(Uplo uplo) { return uplo == Uplo::lower ? MagmaLower : MagmaUpper; }
+
 }  // namespace
-
-Index require_success(const char* operation, Index code) {
-  if (code >= 0) return code;
-  throw Error(Status::unknown, operation, " failed with code ", code, ": ",
-              magma_strerror(static_cast<magma_int_t>(code)));
-}
-
-template <Scalar T>
-DeviceMatrix<T>::DeviceMatrix(Index rows, Index cols, Index row_alignment) {
-  const Index ld = round_up(std::max<Index>(rows, 1), row_alignment);
-  void* data = nullptr;
-  require_success("magma_malloc", magma_malloc(&data, sizeof(T) * ld * cols));
-  storage_.reset(static_cast<T*>(data));
-  DeviceView<T>::operator=({storage_.get(), rows, cols, ld});
-}
-
-template <Scalar T>
-void DeviceMatrix<T>::Free::operator()(T* data) const {
-  magma_free(data);
-}
 
 template <Scalar T>
 void Magma<T>::upload(HostView<const T> from, DeviceView<T> to) {
@@ -82,22 +67,14 @@ Index Magma<T>::getrf(LuForm form, DeviceView<T> a, std::span<int> pivots) {
   if (form == LuForm::nopiv) return factor(TEPHRA_MAGMA(magma_, getrf_nopiv_gpu));
   const auto routine =
       form == LuForm::gpu ? TEPHRA_MAGMA(magma_, getrf_gpu) : TEPHRA_MAGMA(magma_, getrf_native);
-#ifdef MAGMA_ILP64
-  std::vector<magma_int_t> wide(pivots.begin(), pivots.end());
-  const Index info = factor(routine, wide.data());
-  std::copy(wide.begin(), wide.end(), pivots.begin());
-  return info;
-#else
-  return factor(routine, pivots.data());
-#endif
+  return with_pivots(pivots, [&](magma_int_t* ipiv) { return factor(routine, ipiv); });
 }
 
 template <Scalar T>
 Index Magma<T>::potrf(CholeskyForm form, Uplo uplo, DeviceView<T> a) {
   const auto routine = form == CholeskyForm::gpu ? TEPHRA_MAGMA(magma_, potrf_gpu)
                                                  : TEPHRA_MAGMA(magma_, potrf_native);
-  return call("potrf", routine, uplo == Uplo::lower ? MagmaLower : MagmaUpper, narrow(a.rows()),
-              to_c(a.data()), narrow(a.ld()));
+  return call("potrf", routine, uplo_to_c(uplo), narrow(a.rows()), to_c(a.data()), narrow(a.ld()));
 }
 
 template <Scalar T>
@@ -110,6 +87,70 @@ Index Magma<T>::geqrf(QrForm form, DeviceView<T> a, std::span<T> tau, DeviceView
   return factor(form == QrForm::inverted_blocks ? TEPHRA_MAGMA(magma_, geqrf_gpu)
                                                 : TEPHRA_MAGMA(magma_, geqrf3_gpu),
                 to_c(dt.data()));
+}
+
+template <Scalar T>
+Index Magma<T>::getrf(const DistributedMatrix<T>& a, std::span<int> pivots) {
+  return with_pivots(pivots, [&](magma_int_t* ipiv) {
+    return call("getrf_mgpu", TEPHRA_MAGMA(magma_, getrf_mgpu), a.devices(), narrow(a.rows()),
+                narrow(a.cols()), parts_to_c(a).data(), narrow(a.ld()), ipiv);
+  });
+}
+
+template <Scalar T>
+Index Magma<T>::potrf(Uplo uplo, const DistributedMatrix<T>& a) {
+  return call("potrf_mgpu", TEPHRA_MAGMA(magma_, potrf_mgpu), a.devices(), uplo_to_c(uplo),
+              narrow(a.rows()), parts_to_c(a).data(), narrow(a.ld()));
+}
+
+template <Scalar T>
+Index Magma<T>::geqrf(const DistributedMatrix<T>& a, std::span<T> tau) {
+  return call("geqrf2_mgpu", TEPHRA_MAGMA(magma_, geqrf2_mgpu), a.devices(), narrow(a.rows()),
+              narrow(a.cols()), parts_to_c(a).data(), narrow(a.ld()), to_c(tau.data()));
+}
+
+template <Scalar T>
+Distribution Magma<T>::getrf_distribution(int devices, Index m, Index n) {
+  return {devices, getrf_nb(m, n)};
+}
+
+template <Scalar T>
+Distribution Magma<T>::potrf_distribution(int devices, Uplo uplo, Index n) {
+  return {devices, potrf_nb(n), uplo == Uplo::lower ? Blocks::rows : Blocks::columns};
+}
+
+template <Scalar T>
+Distribution Magma<T>::geqrf_distribution(int devices, Index m, Index n) {
+  return {devices, geqrf_nb(m, n)};
+}
+
+template <Scalar T>
+Index Magma<T>::getrf(HostCall how, HostView<T> a, std::span<int> pivots) {
+  return with_pivots(pivots, [&](magma_int_t* ipiv) {
+    return call_on_host("getrf", how, TEPHRA_MAGMA(magma_, getrf), TEPHRA_MAGMA(magma_, getrf_m),
+                        narrow(a.rows()), narrow(a.cols()), to_c(a.data()), narrow(a.ld()), ipiv);
+  });
+}
+
+template <Scalar T>
+Index Magma<T>::potrf(HostCall how, Uplo uplo, HostView<T> a) {
+  return call_on_host("potrf", how, TEPHRA_MAGMA(magma_, potrf), TEPHRA_MAGMA(magma_, potrf_m),
+                      uplo_to_c(uplo), narrow(a.rows()), to_c(a.data()), narrow(a.ld()));
+}
+
+template <Scalar T>
+Index Magma<T>::geqrf(HostCall how, HostView<T> a, std::span<T> tau) {
+  const auto plain =
+      how.form == HostForm::ooc ? TEPHRA_MAGMA(magma_, geqrf_ooc) : TEPHRA_MAGMA(magma_, geqrf);
+  const auto factor = [&](T* work, Index lwork) {
+    return call_on_host("geqrf", how, plain, TEPHRA_MAGMA(magma_, geqrf_m), narrow(a.rows()),
+                        narrow(a.cols()), to_c(a.data()), narrow(a.ld()), to_c(tau.data()),
+                        to_c(work), narrow(lwork));
+  };
+  T best{};
+  factor(&best, -1);
+  const HostMatrix<T> work(static_cast<Index>(std::real(best)), 1, HostMemory::pageable);
+  return factor(work.data(), work.rows());
 }
 
 template <Scalar T>
@@ -133,9 +174,7 @@ DeviceMatrix<T> Magma<T>::allocate_dt(QrForm form, Index m, Index n) {
   return {geqrf_nb(m, n), 2 * std::min(m, n) + round_up(n, 32)};
 }
 
-#define TEPHRA_INSTANTIATE(T)     \
-  template class DeviceMatrix<T>; \
-  template struct Magma<T>;
+#define TEPHRA_INSTANTIATE(T) template struct Magma<T>;
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 
 }  // namespace tephra::support
