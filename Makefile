@@ -30,7 +30,7 @@ compile = cmake --build $(BUILD) --parallel $(JOBS)
 demos := testing_dgetrf_gpu testing_dgeqrf_gpu testing_dpotrf_gpu
 venv = $(BUILD)/venv
 
-.PHONY: all configure lib demo check install bench report check-report lint clean
+.PHONY: all configure lib demo check install bench scaling report check-report lint clean
 .NOTPARALLEL:
 
 all: configure
@@ -57,6 +57,12 @@ bench: configure
 	$(compile) --target bench_factor
 	@mkdir -p benchmarks/results
 	$(BUILD)/benchmarks/bench_factor --benchmark_out=benchmarks/results/$(RESULT).json $(BENCH_FLAGS)
+
+scaling: configure $(venv)/ready
+	$(compile) --target benchmark_scaling
+	@mkdir -p benchmarks/results
+	$(BUILD)/benchmarks/benchmark_scaling $(SCALING_FLAGS) --python $(venv)/bin/python \
+	  --json benchmarks/results/$(RESULT)-scaling.json --plot $(BUILD)/scaling.png
 
 report: $(venv)/ready
 	$(venv)/bin/python -m benchmarks.report

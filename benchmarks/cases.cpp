@@ -1,5 +1,7 @@
 #include "cases.hpp"
 
+#include <unistd.h>
+
 #include <array>
 
 #include "core/error.hpp"
@@ -10,6 +12,7 @@ namespace {
 
 constexpr Index largest_on_cpu = 8192;
 constexpr Index largest_gemm_on_cpu = 2048;
+constexpr Index smallest_capped = 16384;
 
 std::vector<Case> all_cases() {
   std::vector<Case> cases;
@@ -17,8 +20,7 @@ std::vector<Case> all_cases() {
   for (const char precision : {'d', 's', 'c', 'z'}) {
     for (const Index n : {2048, 8192}) cases.push_back({Routine::gemm, precision, n, n});
   }
-  for (const Routine routine :
-       {Routine::lu, Routine::qr, Routine::chol_lower, Routine::chol_upper}) {
+  for (const Routine routine : kFactorizations) {
     for (const Index n :
          {16, 32, 48, 64, 96, 128, 256, 512, 1024, 2048, 4096, 5001, 8192, 12345, 16384, 32768}) {
       cases.push_back({routine, 'd', n, n});
@@ -38,6 +40,31 @@ bool suits_cpu(const Case& task) {
   return task.m <= (task.routine == Routine::gemm ? largest_gemm_on_cpu : largest_on_cpu);
 }
 
+// The input, the working copy and cuSOLVER's workspace, with room to spare.
+bool suits_device(const Case& task, Index gpu_bytes) {
+  return gpu_bytes > 0 ? 4 * task.bytes() <= gpu_bytes : suits_cpu(task);
+}
+
+void plan_host_matrix_trials(Index gpu_bytes, std::vector<Trial>& trials) {
+  const Index host_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  for (const Routine routine : kFactorizations) {
+    for (const Index n : {64, 128, 256, 512, 1024, 4096, 16384, 32768}) {
+      const Case task{routine, 'd', n, n};
+      // The host holds a pinned and a pageable copy.
+      if (!suits_device(task, gpu_bytes) || 3 * task.bytes() > host_bytes) continue;
+      if (gpu_bytes > 0) trials.push_back({task, Contender::host_cusolver});
+      trials.push_back({task, Contender::host_pageable});
+      trials.push_back({task, Contender::host_pinned});
+      if (n >= smallest_capped) trials.push_back({task, Contender::host_capped});
+    }
+  }
+}
+
+bool stays_on_card(Contender contender) {
+  return contender == Contender::tephra || contender == Contender::tephra_dt ||
+         contender == Contender::cusolver;
+}
+
 // Large hybrid runs take seconds each, so only double precision has them.
 bool suits_hybrid(const Case& task) {
   return task.routine != Routine::qr_illcond && (task.precision == 'd' || suits_cpu(task));
@@ -52,11 +79,11 @@ double count_flops(const Case& task) {
   return support::flops<T>(products, products);
 }
 
-// Rough seconds on a data-centre GPU with 16 CPU cores: arithmetic, plus the panels' traffic.
+// Rough seconds on a data-centre GPU with 16 CPU cores: arithmetic, plus the traffic.
 double nominal_seconds(const Trial& trial) {
   const double flops = trial.task.flops();
   if (trial.contender == Contender::lapack) return flops / 3e11;
-  const double per_entry = trial.contender == Contender::hybrid ? 1e-9 : 1e-10;
+  const double per_entry = stays_on_card(trial.contender) ? 1e-10 : 1e-9;
   return flops / 4e13 + per_entry * static_cast<double>(trial.task.m * trial.task.n);
 }
 
@@ -72,20 +99,24 @@ Index Case::bytes() const {
   return (precision == 'z' ? 16 : 8) * m * n;
 }
 
+const char* name_of(Routine routine) {
+  static constexpr std::array names{"gemm", "lu", "qr", "qr_illcond", "chol_lower", "chol_upper"};
+  return names.at(static_cast<std::size_t>(routine));
+}
+
 std::string Trial::name() const {
-  static constexpr std::array routines{"gemm",       "lu",         "qr",
-                                       "qr_illcond", "chol_lower", "chol_upper"};
-  static constexpr std::array contenders{"tephra", "tephra_dt", "hybrid", "cusolver", "lapack"};
+  static constexpr std::array contenders{"tephra",      "tephra_dt",   "hybrid",
+                                         "cusolver",    "lapack",      "host_pageable",
+                                         "host_pinned", "host_capped", "host_cusolver"};
   const char* who = contenders.at(static_cast<std::size_t>(contender));
   if (task.routine == Routine::gemm) who = contender == Contender::cusolver ? "cublas" : "blas";
-  return concat(routines.at(static_cast<std::size_t>(task.routine)), '/', task.precision, '/',
-                task.m, 'x', task.n, '/', who);
+  return concat(name_of(task.routine), '/', task.precision, '/', task.m, 'x', task.n, '/', who);
 }
 
 int Trial::repetitions() const {
   const double seconds = nominal_seconds(*this);
   // A card at its power limit swings by several percent, so its own trials are repeated more.
-  const bool on_card = contender != Contender::lapack && contender != Contender::hybrid;
+  const bool on_card = stays_on_card(contender);
   if (seconds > 0.5) return on_card ? 3 : 1;
   if (seconds > 5e-3) return on_card && task.precision == 'd' ? 7 : 3;
   if (seconds > 5e-4) return 7;
@@ -100,8 +131,7 @@ std::vector<Trial> plan_trials(Index gpu_bytes) {
   const bool on_gpu = gpu_bytes > 0;
   std::vector<Trial> trials;
   for (const Case& task : cases) {
-    // The input, the working copy and cuSOLVER's workspace, with room to spare.
-    if (on_gpu ? 4 * task.bytes() > gpu_bytes : !suits_cpu(task)) continue;
+    if (!suits_device(task, gpu_bytes)) continue;
     if (on_gpu) trials.push_back({task, Contender::cusolver});
     if (task.routine == Routine::gemm) continue;
     trials.push_back({task, Contender::tephra});
@@ -110,6 +140,7 @@ std::vector<Trial> plan_trials(Index gpu_bytes) {
     }
     if (suits_hybrid(task)) trials.push_back({task, Contender::hybrid});
   }
+  plan_host_matrix_trials(gpu_bytes, trials);
   // LAPACK goes last, so that the card is never left idle before a short trial.
   for (const Case& task : cases) {
     if (suits_cpu(task)) trials.push_back({task, Contender::lapack});

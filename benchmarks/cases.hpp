@@ -1,6 +1,7 @@
 // What is timed: the cases, who runs each, and how often.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -11,12 +12,23 @@ namespace tephra::bench {
 
 enum class Routine { gemm, lu, qr, qr_illcond, chol_lower, chol_upper };
 
+inline constexpr std::array kFactorizations{Routine::lu, Routine::qr, Routine::chol_lower,
+                                            Routine::chol_upper};
+
+const char* name_of(Routine routine);
+
 enum class Contender {
   tephra,     // the _gpu entry points, with geqrf2_gpu for QR
   tephra_dt,  // geqrf_gpu, which also fills dT
   hybrid,     // as tephra, with MAGMA_PANEL=cpu
   cusolver,   // cuBLAS for GEMM
   lapack,     // on the CPU; BLAS for GEMM
+
+  // From a matrix in host memory to its factors there.
+  host_pageable,  // the host-matrix entry points
+  host_pinned,
+  host_capped,    // as host_pinned, with MAGMA_DEVICE_MEMORY at a quarter of the matrix
+  host_cusolver,  // cudaMemcpy, cuSOLVER and cudaMemcpy, from pageable memory
 };
 
 // The leading dimension is always m, so an odd m gives an odd one. m >= n.

@@ -1,6 +1,7 @@
 // Gives each contender its machine and its solver. Both need magma_init first.
 #pragma once
 
+#include "host_buffers.hpp"
 #include "problem.hpp"
 
 namespace tephra::bench {
@@ -11,6 +12,7 @@ template <Scalar T>
 std::shared_ptr<Machine<T>> open_machine(Contender contender);
 
 template <Scalar T>
-std::unique_ptr<Solver<T>> make_solver(Contender contender, const Problem<T>& problem);
+std::unique_ptr<Solver<T>> make_solver(Contender contender, const Problem<T>& problem,
+                                       HostBuffers& buffers);
 
 }  // namespace tephra::bench

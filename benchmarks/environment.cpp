@@ -1,8 +1,10 @@
 #include "environment.hpp"
 
-#include <benchmark/benchmark.h>
 #include <magma_v2.h>
 #include <unistd.h>
+
+#include <future>
+#include <thread>
 
 #include "core/error.hpp"
 #include "core/processor.hpp"
@@ -14,8 +16,6 @@
 
 namespace tephra::bench {
 namespace {
-
-using benchmark::AddCustomContext;
 
 #ifdef MAGMA_HAVE_CUDA
 template <class GetProperty>
@@ -34,37 +34,39 @@ std::string cuda_version(cudaError_t (*get_version)(int*)) {
   return concat(version / 1000, '.', version % 1000 / 10);
 }
 
-void record_gpu() {
+void describe_gpu(Facts& facts) {
   int ordinal = 0;
   cudaDeviceProp card{};
   CHECKED(cudaGetDevice(&ordinal));
   CHECKED(cudaGetDeviceProperties(&card, ordinal));
-  AddCustomContext("gpu", card.name);
-  AddCustomContext("cuda_driver", cuda_version(cudaDriverGetVersion));
-  AddCustomContext("cuda_runtime", cuda_version(cudaRuntimeGetVersion));
-  AddCustomContext("cublas", library_version(cublasGetProperty));
-  AddCustomContext("cusolver", library_version(cusolverGetProperty));
+  facts.emplace("gpu", card.name);
+  facts.emplace("cuda_driver", cuda_version(cudaDriverGetVersion));
+  facts.emplace("cuda_runtime", cuda_version(cudaRuntimeGetVersion));
+  facts.emplace("cublas", library_version(cublasGetProperty));
+  facts.emplace("cusolver", library_version(cusolverGetProperty));
 }
 #endif
 
 }  // namespace
 
-void record_environment() {
+Facts describe_environment() {
+  Facts facts;
   const BlasDescription blas = describe_blas();
-  AddCustomContext("tephra", TEPHRA_VERSION);
-  AddCustomContext("cpu", processor_name());
-  AddCustomContext("blas", blas.configuration);
-  AddCustomContext("blas_kernel", blas.kernel);
-  AddCustomContext("blas_threads", concat(blas.threads));
+  facts.emplace("tephra", TEPHRA_VERSION);
+  facts.emplace("cpu", processor_name());
+  facts.emplace("blas", blas.configuration);
+  facts.emplace("blas_kernel", blas.kernel);
+  facts.emplace("blas_threads", concat(blas.threads));
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view setting = *entry;
     const std::size_t equals = setting.find('=');
     if (!setting.starts_with("MAGMA_")) continue;
-    AddCustomContext(concat(setting.substr(0, equals)), concat(setting.substr(equals + 1)));
+    facts.emplace(concat(setting.substr(0, equals)), concat(setting.substr(equals + 1)));
   }
 #ifdef MAGMA_HAVE_CUDA
-  if (magma_getdevice_arch() > 0) record_gpu();
+  if (magma_getdevice_arch() > 0) describe_gpu(facts);
 #endif
+  return facts;
 }
 
 Index free_gpu_bytes() {
@@ -77,6 +79,25 @@ Index free_gpu_bytes() {
   }
 #endif
   return 0;
+}
+
+Index least_free_gpu_bytes(const std::function<void()>& work) {
+  magma_device_t device = 0;
+  magma_getdevice(&device);
+  std::packaged_task<Index(std::stop_token)> sample([device](const std::stop_token& stop) {
+    magma_setdevice(device);
+    Index least = free_gpu_bytes();
+    while (!stop.stop_requested()) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      least = std::min(least, free_gpu_bytes());
+    }
+    return least;
+  });
+  std::future<Index> least = sample.get_future();
+  std::jthread sampler(std::move(sample));
+  work();
+  sampler.request_stop();
+  return std::min(least.get(), free_gpu_bytes());
 }
 
 }  // namespace tephra::bench

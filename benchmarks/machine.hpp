@@ -2,7 +2,9 @@
 // place, so only vectors ever cross the bus.
 #pragma once
 
+#include <map>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "cases.hpp"
@@ -12,6 +14,7 @@
 namespace tephra::bench {
 
 using Buffer = std::shared_ptr<void>;
+using Counters = std::map<std::string, Index>;
 
 // What a factorization leaves beside the matrix.
 template <Scalar T>
@@ -27,8 +30,15 @@ template <Scalar T>
 class Solver {
  public:
   virtual ~Solver() = default;
+
+  // A solver with a matrix of its own fills it from the problem's working copy in prepare(), and
+  // puts the factors there in outputs().
+  virtual void prepare() {}
   virtual void run() = 0;
   virtual Outputs<T> outputs() = 0;
+
+  virtual void warm_up() { run(); }
+  virtual Counters counters() const { return {}; }
 };
 
 template <Scalar T>
@@ -43,9 +53,14 @@ class Machine {
   virtual Buffer allocate(Index entries) = 0;
   virtual void synchronize() = 0;
 
-  // Both take whole buffers. The random parts have mean 0 and a deviation of about 1/2.
+  // Takes a whole buffer. The random parts have mean 0 and a deviation of about 1/2.
   virtual void randomize(Out a) = 0;
-  virtual void copy(In from, Out to) = 0;
+
+  // Between the memories of the host and of any device.
+  template <class From, class To>
+  void copy(From from, To to) {
+    copy_region(from.region(), to.region());
+  }
 
   // c = op(a) + beta b, where c overlaps neither.
   virtual void add(Op op, In a, T beta, In b, Out c) = 0;
@@ -58,6 +73,9 @@ class Machine {
 
   // cuSOLVER or LAPACK, which factors `work` in place. For GEMM, work = input * input.
   virtual std::unique_ptr<Solver<T>> peer(const Case& task, In input, Out work) = 0;
+
+ private:
+  virtual void copy_region(Region from, Region to) = 0;
 };
 
 }  // namespace tephra::bench

@@ -2,15 +2,12 @@
 #include <benchmark/benchmark.h>
 #include <magma_v2.h>
 
-#include <algorithm>
 #include <any>
-#include <chrono>
 #include <iostream>
 
 #include "contenders.hpp"
-#include "core/error.hpp"
 #include "environment.hpp"
-#include "support/check.hpp"
+#include "measure.hpp"
 
 namespace tephra::bench {
 namespace {
@@ -22,7 +19,7 @@ class Runner {
     while (state.KeepRunning()) {
       try {
 #define MEASURE(T) \
-  if (trial.task.precision == precision_letter<T>) measure<T>(trial, state);
+  if (trial.task.precision == precision_letter<T>) run_as<T>(trial, state);
         TEPHRA_FOR_EACH_SCALAR(MEASURE)
       } catch (const std::exception& error) {
         state.SkipWithError(error.what());
@@ -44,35 +41,22 @@ class Runner {
   }
 
   template <Scalar T>
-  void measure(const Trial& trial, benchmark::State& state) {
+  void run_as(const Trial& trial, benchmark::State& state) {
     Problem<T>& problem = problem_for<T>(trial);
-    const auto solver = make_solver(trial.contender, problem);
-    const auto time_one_call = [&] {
-      problem.restore();
-      const auto start = std::chrono::steady_clock::now();
-      solver->run();
-      problem.machine().synchronize();
-      return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    };
-
-    if (trial.warms_up()) time_one_call();
-    std::vector<double> seconds(trial.repetitions());
-    double residual = 0;
-    for (double& time : seconds) {
-      time = time_one_call();
-      const double found = problem.residual(solver->outputs());
-      if (!support::passes(found)) throw Error(Status::unknown, "the residual is ", found);
-      residual = std::max(residual, found);
-    }
-    std::ranges::sort(seconds);
-    const double median = seconds[seconds.size() / 2];
-    state.SetIterationTime(median);
-    state.counters["tflops"] = trial.task.flops() / median / 1e12;
-    state.counters["residual"] = residual;
+    const auto solver = make_solver(trial.contender, problem, host_buffers_);
+    if (trial.warms_up()) warm_up(problem, *solver);
+    const Measurement timed = measure(problem, *solver, trial.repetitions());
+    state.SetIterationTime(timed.seconds);
+    state.counters["tflops"] = trial.task.flops() / timed.seconds / 1e12;
+    state.counters["residual"] = timed.residual;
     state.counters["runs"] = trial.repetitions();
-    state.counters["spread"] = (seconds.back() - seconds.front()) / median;
+    state.counters["spread"] = timed.spread;
+    for (const auto& [name, count] : solver->counters()) {
+      state.counters[name] = static_cast<double>(count);
+    }
   }
 
+  HostBuffers host_buffers_;
   std::any problem_;  // the latest Problem<T>, which the next contender may share
   bool problem_on_gpu_ = false;
   int failures_ = 0;
@@ -80,7 +64,7 @@ class Runner {
 
 bool run_selected_trials() {
   Runner runner;
-  record_environment();
+  for (const auto& [name, value] : describe_environment()) benchmark::AddCustomContext(name, value);
   for (const Trial& trial : plan_trials(free_gpu_bytes())) {
     benchmark::RegisterBenchmark(trial.name().c_str(),
                                  [&runner, trial](auto& state) { runner.run(trial, state); })

@@ -5,7 +5,8 @@
 
 #include "contenders.hpp"
 #include "core/error.hpp"
-#include "support/check.hpp"
+#include "measure.hpp"
+#include "settings.hpp"
 
 namespace tephra::bench {
 namespace {
@@ -25,7 +26,8 @@ class ResidualCheck : public testing::Test {
   }
 
   static Outputs<T> solve(Problem<T>& problem) {
-    const auto solver = make_solver(peer(), problem);
+    HostBuffers buffers;
+    const auto solver = make_solver(peer(), problem, buffers);
     problem.restore();
     solver->run();
     return solver->outputs();
@@ -65,6 +67,24 @@ TYPED_TEST(ResidualCheck, RefusesAWrongReflectorOfATallMatrix) {
   EXPECT_LT(problem.residual(outputs), support::ratio_limit);
   outputs.tau[4] /= 2;
   EXPECT_GT(problem.residual(outputs), support::ratio_limit);
+}
+
+// The capped contender is planned only at sizes too large for a test.
+TYPED_TEST(ResidualCheck, SeesTheHostMatrixAndNotTheWorkingCopy) {
+  const Setting small_blocks("MAGMA_NB", "4");
+  HostBuffers buffers;
+  auto problem = this->problem_of(Routine::chol_upper, 160, 160);
+  for (const Contender contender : {Contender::host_pageable, Contender::host_pinned,
+                                    Contender::host_capped, Contender::host_cusolver}) {
+    SCOPED_TRACE(Trial({problem.task(), contender}).name());
+    const auto solver = make_solver(contender, problem, buffers);
+    warm_up(problem, *solver);
+    EXPECT_LT(measure(problem, *solver, 1).residual, support::ratio_limit);
+    const bool pinned = contender == Contender::host_pinned || contender == Contender::host_capped;
+    buffers.matrix<TypeParam>(pinned ? HostMemory::pinned : HostMemory::pageable, problem.task())(
+        5, 5) = 100;
+    EXPECT_THROW(check(problem, *solver), Error);
+  }
 }
 
 }  // namespace

@@ -37,11 +37,6 @@ class CudaMachine final : public Machine<T> {
     synchronize();
   }
 
-  void copy(In from, Out to) override {
-    const std::size_t bytes = from.rows() * from.cols() * sizeof(T);
-    CHECKED(cudaMemcpy(to.data(), from.data(), bytes, cudaMemcpyDeviceToDevice));
-  }
-
   void add(Op op, In a, T beta, In b, Out c) override {
     const auto one = native_value(T{1});
     const auto scale = native_value(beta);
@@ -120,6 +115,15 @@ class CudaMachine final : public Machine<T> {
   }
 
  private:
+  void copy_region(Region from, Region to) override {
+    if (from.pitch == from.column_bytes && to.pitch == to.column_bytes) {
+      CHECKED(cudaMemcpy(to.data, from.data, to.column_bytes * to.columns, cudaMemcpyDefault));
+    } else {
+      CHECKED(cudaMemcpy2D(to.data, to.pitch, from.data, from.pitch, to.column_bytes, to.columns,
+                           cudaMemcpyDefault));
+    }
+  }
+
   Handles with_ = handles();
 };
 

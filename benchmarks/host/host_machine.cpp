@@ -2,6 +2,8 @@
 
 #include <magma_v2.h>
 
+#include <cstring>
+
 #include "core/error.hpp"
 #include "lapack/bindings.hpp"
 #include "lapack/lapack.hpp"
@@ -78,8 +80,6 @@ class HostMachine final : public Machine<T> {
 
   void randomize(Out a) override { support::generate<T>({}, in_host(a)); }
 
-  void copy(In from, Out to) override { Lapack<T>::copy(Part::all, in_host(from), in_host(to)); }
-
   void add(Op op, In a, T beta, In b, Out c) override {
     for (Index j = 0; j < c.cols(); ++j) {
       for (Index i = 0; i < c.rows(); ++i) {
@@ -120,6 +120,13 @@ class HostMachine final : public Machine<T> {
 
   std::unique_ptr<Solver<T>> peer(const Case& task, In input, Out work) override {
     return std::make_unique<LapackSolver<T>>(task, in_host(input), in_host(work));
+  }
+
+ private:
+  void copy_region(Region from, Region to) override {
+    for (Index j = 0; j < to.columns; ++j) {
+      std::memcpy(to.data + j * to.pitch, from.data + j * from.pitch, to.column_bytes);
+    }
   }
 };
 

@@ -1,1 +1,1 @@
-"""Turns the benchmarks' JSON into the tables and plots of docs/performance.md."""
+"""Turns the benchmarks' JSON into the tables and plots of the pages under docs/."""

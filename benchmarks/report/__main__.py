@@ -1,4 +1,4 @@
-"""Rewrites the part of a page that lies between the two markers."""
+"""Rewrites the parts of the pages that lie between their markers."""
 
 import argparse
 import re
@@ -7,27 +7,54 @@ from pathlib import Path
 
 from benchmarks.report.plots import save_plots
 from benchmarks.report.results import ReportError, read_machines
+from benchmarks.report.scaling_plot import save_scaling_plot
+from benchmarks.report.scaling_results import read_scalings
+from benchmarks.report.scaling_tables import scaling_section
 from benchmarks.report.tables import section
 
 BEGIN = "<!-- results:begin -->"
 END = "<!-- results:end -->"
+SCALING_BEGIN = "<!-- scaling:begin -->"
+SCALING_END = "<!-- scaling:end -->"
+
+
+def surroundings(page: Path, begin: str, end: str) -> tuple[str, str]:
+    """The text to keep, with the markers."""
+    before, _, rest = page.read_text().partition(begin)
+    _, found, after = rest.partition(end)
+    if not found:
+        raise ReportError(f"{page} needs a line {begin} and, after it, a line {end}")
+    return before + begin, end + after
+
+
+def file_stem(name: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", name.lower()))
+
+
+def update_scaling_page(results: Path, page: Path) -> None:
+    runs = read_scalings(results)
+    if not runs:
+        return
+    before, after = surroundings(page, SCALING_BEGIN, SCALING_END)
+    (page.parent / "plots").mkdir(exist_ok=True)
+    sections = []
+    for run in runs:
+        plot = f"plots/{file_stem(Path(run.file).stem)}.png"
+        save_scaling_plot(run, page.parent / plot)
+        sections.append(scaling_section(run, f"![Speed-ups and shares of the flops]({plot})"))
+    page.write_text("\n\n".join([before, *sections, after]))
 
 
 def update_page(results: Path, page: Path) -> list[str]:
     """Returns the trials that failed, whose times the page leaves out."""
-    before, _, rest = page.read_text().partition(BEGIN)
-    _, end, after = rest.partition(END)
-    if not end:
-        raise ReportError(f"{page} needs a line {BEGIN} and, after it, a line {END}")
-
+    before, after = surroundings(page, BEGIN, END)
     machines = read_machines(results)
     sections = []
     for machine, runs in machines.items():
-        stem = "-".join(re.findall(r"[a-z0-9]+", machine.lower()))
-        plots = save_plots(runs, page.parent / "plots", stem)
+        plots = save_plots(runs, page.parent / "plots", file_stem(machine))
         images = [f"![{caption}](plots/{file.name})" for caption, file in plots.items()]
         sections.append(section(runs, images))
-    page.write_text("\n\n".join([before + BEGIN, *sections, END + after]))
+    page.write_text("\n\n".join([before, *sections, after]))
 
     return [
         f"{run.file}: {case.routine}/{case.precision}/{case.m}x{case.n}/{contender}"
@@ -43,9 +70,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python3 -m benchmarks.report", description=__doc__)
     parser.add_argument("--results", type=Path, default=Path("benchmarks/results"))
     parser.add_argument("--page", type=Path, default=Path("docs/performance.md"))
+    parser.add_argument("--scaling-page", type=Path, default=Path("docs/multi-gpu.md"))
     arguments = parser.parse_args()
     try:
         failures = update_page(arguments.results, arguments.page)
+        update_scaling_page(arguments.results, arguments.scaling_page)
     except (OSError, ReportError) as error:
         sys.exit(str(error))
     if failures:

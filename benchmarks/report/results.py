@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 RESIDUAL_LIMIT = 30
+SCALING_KEY = "scaling"  # marks the files of benchmark_scaling
 NAME = re.compile(r"(\w+)/([sdcz])/(\d+)x(\d+)/(\w+)")
 MILLISECONDS = {"ns": 1e-6, "us": 1e-3, "ms": 1.0, "s": 1e3}
 
@@ -26,6 +27,8 @@ class Case(NamedTuple):
 class Timing(NamedTuple):
     ms: float
     tflops: float
+    memory_cap: float | None  # in bytes, of a capped trial
+    memory_peak: float | None
 
 
 # By contender. None stands for a trial that failed, whose time is never shown.
@@ -81,12 +84,22 @@ def read_timing(entry: dict[str, Any]) -> Timing | None:
     residual = entry.get("residual")
     if entry.get("error_occurred") or residual is None or not residual < RESIDUAL_LIMIT:
         return None
-    return Timing(entry["real_time"] * MILLISECONDS[entry["time_unit"]], entry["tflops"])
+    ms = entry["real_time"] * MILLISECONDS[entry["time_unit"]]
+    return Timing(ms, entry["tflops"], entry.get("memory_cap"), entry.get("memory_peak"))
 
 
-def read_run(path: Path) -> Run:
+def documents(folder: Path) -> list[tuple[Path, dict[str, Any]]]:
+    found = []
+    for path in sorted(folder.glob("*.json")):
+        try:
+            found.append((path, dict(json.loads(path.read_text()))))
+        except (TypeError, ValueError) as error:
+            raise ReportError(f"{path} is not a JSON object: {error}") from error
+    return found
+
+
+def read_run(path: Path, document: dict[str, Any]) -> Run:
     try:
-        document = json.loads(path.read_text())
         context = document["context"]
         if "tephra" not in context:
             raise ValueError("its context names no version of Tephra")
@@ -107,9 +120,10 @@ def read_run(path: Path) -> Run:
 
 def read_machines(folder: Path) -> dict[str, list[Run]]:
     """Each machine's runs, oldest first."""
-    runs = sorted(map(read_run, folder.glob("*.json")), key=lambda run: run.date)
+    found = (read_run(path, d) for path, d in documents(folder) if SCALING_KEY not in d)
+    runs = sorted(found, key=lambda run: run.date)
     if not runs:
-        raise ReportError(f"{folder} holds no JSON files; `make bench` writes one")
+        raise ReportError(f"{folder} holds no JSON files of bench_factor; `make bench` writes one")
     machines: dict[str, list[Run]] = {}
     for run in runs:
         machines.setdefault(run.machine, []).append(run)

@@ -1,6 +1,7 @@
 """One machine's results as Markdown."""
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from benchmarks.report.results import Case, Row, Run, latest_rows
 
@@ -25,17 +26,21 @@ def size(case: Case) -> str:
     return str(case.n) if case.m == case.n else f"{case.m} x {case.n}"
 
 
+def milliseconds(ms: float) -> str:
+    return f"{ms:.0f}" if ms >= 99.95 else f"{ms:#.3g}"
+
+
 def time_of(row: Row, contender: str) -> str:
     if contender not in row.timings:
         return ABSENT
     timing = row.timings[contender]
     if timing is None:
         return "failed"
-    return f"{timing.ms:.0f}" if timing.ms >= 100 else f"{timing.ms:#.3g}"
+    return milliseconds(timing.ms)
 
 
-def speedup_over_cusolver(row: Row) -> str:
-    ratio = row.speedup("cusolver")
+def speedup_over_cusolver(row: Row, peer: str = "cusolver") -> str:
+    ratio = row.speedup(peer)
     if ratio is None:
         return ABSENT
     return f"{ratio:.2f}" if ratio >= 1 else f"**{ratio:.2f} (loss)**"
@@ -44,6 +49,19 @@ def speedup_over_cusolver(row: Row) -> str:
 def share_of_roof(row: Row) -> str:
     share = row.share_of_roof()
     return ABSENT if share is None else f"{share:.1%}"
+
+
+def capped_speed(row: Row) -> str:
+    capped, uncapped = row.timings.get("host_capped"), row.timings.get("host_pinned")
+    return f"{uncapped.ms / capped.ms:.2f}" if capped and uncapped else ABSENT
+
+
+def memory_under_cap(row: Row) -> str:
+    timing = row.timings.get("host_capped")
+    if not timing or timing.memory_cap is None or timing.memory_peak is None:
+        return ABSENT
+    text = f"{timing.memory_peak / 2**20:.0f} of {timing.memory_cap / 2**20:.0f}"
+    return text if timing.memory_peak <= timing.memory_cap else f"**{text} (exceeded)**"
 
 
 COLUMNS: list[Column] = [
@@ -59,8 +77,21 @@ COLUMNS: list[Column] = [
 ]
 
 
-def routine_table(rows: list[Row]) -> str:
-    used = [column for column in COLUMNS if any(column[1](row) != ABSENT for row in rows)]
+HOST_COLUMNS: list[Column] = [
+    ("Routine", lambda row: TITLES[row.case.routine]),
+    ("Size", lambda row: size(row.case)),
+    ("Pageable, ms", lambda row: time_of(row, "host_pageable")),
+    ("Copies and cuSOLVER, ms", lambda row: time_of(row, "host_cusolver")),
+    ("Copies and cuSOLVER / pageable", lambda row: speedup_over_cusolver(row, "host_cusolver")),
+    ("Pinned, ms", lambda row: time_of(row, "host_pinned")),
+    ("Pinned and capped, ms", lambda row: time_of(row, "host_capped")),
+    ("Capped speed / uncapped", capped_speed),
+    ("Peak of cap, MiB", memory_under_cap),
+]
+
+
+def row_table(rows: list[Row], columns: list[Column]) -> str:
+    used = [column for column in columns if any(column[1](row) != ABSENT for row in rows)]
     ordered = sorted(rows, key=lambda row: "dscz".index(row.case.precision))
     return table([title for title, _ in used], ([cell(r) for _, cell in used] for r in ordered))
 
@@ -76,22 +107,27 @@ def overview(rows: list[Row], cell: Callable[[Row], str]) -> str:
     return table(["Size", *(TITLES[name] for name in routines)], lines)
 
 
-def describe(run: Run) -> str:
-    context = run.context
-    facts = [f"Tephra {context['tephra']}", context["cpu"]]
-    facts.append(
+def facts(context: dict[str, Any]) -> list[str]:
+    found = [f"Tephra {context['tephra']}", context["cpu"]]
+    found.append(
         f"{context['blas']} ({context['blas_kernel']} kernels, {context['blas_threads']} threads)"
     )
     if "gpu" in context:
-        facts.append(
+        found.append(
             f"CUDA {context['cuda_runtime']} (driver {context['cuda_driver']}), "
             f"cuBLAS {context['cublas']}, cuSOLVER {context['cusolver']}"
         )
-    facts += [f"`{key}={value}`" for key, value in context.items() if key.startswith("MAGMA_")]
+    return found + [
+        f"`{key}={value}`" for key, value in context.items() if key.startswith("MAGMA_")
+    ]
+
+
+def describe(run: Run) -> str:
+    found = facts(run.context)
     roofs = [f"{letter} {rate:#.3g}" for letter in "sdcz" if (rate := run.roof(letter))]
     if roofs:
-        facts.append(f"GEMM roof in Tflop/s: {', '.join(roofs)}")
-    return f"- `{run.file}`: {'; '.join(facts)}."
+        found.append(f"GEMM roof in Tflop/s: {', '.join(roofs)}")
+    return f"- `{run.file}`: {'; '.join(found)}."
 
 
 def section(runs: list[Run], images: list[str]) -> str:
@@ -103,8 +139,12 @@ def section(runs: list[Run], images: list[str]) -> str:
         blocks.append(overview(default, speedup_over_cusolver))
     for routine, title in TITLES.items():
         if rows := [row for row in default if row.case.routine == routine]:
-            blocks += [f"#### {title}", routine_table(rows)]
+            blocks += [f"#### {title}", row_table(rows, COLUMNS)]
     if any(row.case.precision == "d" for row in hybrid):
         blocks.append("#### Hybrid (`MAGMA_PANEL=cpu`), double precision, ms")
         blocks.append(overview(hybrid, lambda row: time_of(row, "hybrid")))
+    if host := latest_rows(runs, "host_pageable"):
+        host.sort(key=lambda row: list(TITLES).index(row.case.routine))
+        blocks.append("#### Matrices in host memory, end to end, double precision")
+        blocks.append(row_table(host, HOST_COLUMNS))
     return "\n\n".join(blocks)

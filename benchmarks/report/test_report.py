@@ -5,7 +5,14 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from benchmarks.report.__main__ import BEGIN, END, update_page
+from benchmarks.report.__main__ import (
+    BEGIN,
+    END,
+    SCALING_BEGIN,
+    SCALING_END,
+    update_page,
+    update_scaling_page,
+)
 from benchmarks.report.results import ReportError
 
 CONTEXT = {
@@ -89,6 +96,77 @@ class ReportTest(unittest.TestCase):
         self.write_run(10, entry("lu/d/64x64/tephra", 2), entry("lu/d/64x64/cusolver", 6))
         self.write_run(11, entry("lu/d/64x64/cusolver", 5))
         self.assertIn("| 64 | d | 2.00 | 6.00 | 3.00 |", self.report())
+
+    def test_gives_both_ratios_of_host_matrices_and_flags_an_exceeded_cap(self) -> None:
+        mib = 2**20
+        self.write_run(
+            1,
+            entry("lu/d/64x64/host_cusolver", 9),
+            entry("lu/d/64x64/host_pageable", 4),
+            entry("lu/d/64x64/host_pinned", 3),
+            entry("lu/d/64x64/host_capped", 5, memory_cap=8 * mib, memory_peak=7 * mib),
+            entry("qr/d/64x64/host_pageable", 4),
+            entry("qr/d/64x64/host_capped", 5, memory_cap=8 * mib, memory_peak=9 * mib),
+        )
+        text = self.report()
+        self.assertIn("| LU | 64 | 4.00 | 9.00 | 2.25 | 3.00 | 5.00 | 0.60 | 7 of 8 |", text)
+        self.assertIn("| 5.00 | - | **9 of 8 (exceeded)** |", text)
+
+    def write_scaling(self, day: int, residual: float = 0.5) -> None:
+        study = {
+            "routine": "lu",
+            "precision": "d",
+            "n": 64,
+            "gpu_ms": 9,
+            "gpu_residual": 0.5,
+            "measured": [
+                {"devices": 1, "ms": 10, "residual": 0.5, "flop_shares": [1], "busy_ms": [8]},
+                {
+                    "devices": 2,
+                    "ms": 12,
+                    "residual": residual,
+                    "flop_shares": [0.6, 0.4],
+                    "busy_ms": [7, 6],
+                },
+            ],
+            "notes": ["They share a card."],
+            "model": [
+                {"cards": cards, "link_gbs": 50, "prediction": {"ms": ms}}
+                for cards, ms in [(1, 11), (4, 4)]
+            ],
+        }
+        document = {
+            "context": {**CONTEXT, "date": f"2000-01-{day:02}T00:00:00+00:00"},
+            "devices": ["Test Card (cuda:0)"] * 2,
+            "scaling": [study],
+            "model_assumptions": {"latency_us": 17, "operation_us": 4, "event_us": 1},
+        }
+        (self.folder / f"{day}-scaling.json").write_text(json.dumps(document))
+
+    def test_keeps_measured_scaling_apart_from_the_model(self) -> None:
+        self.write_run(1, entry("lu/d/64x64/tephra", 2))
+        self.write_scaling(9)
+        self.write_scaling(10)
+        self.assertNotIn("scaling", self.report())
+        self.assertRaisesRegex(
+            ReportError, SCALING_BEGIN, update_scaling_page, self.folder, self.page
+        )
+        self.page.write_text(f"{SCALING_BEGIN}\n{SCALING_END}\n")
+        update_scaling_page(self.folder, self.page)
+        measured, model = self.page.read_text().split("a model, not a measurement")
+        self.assertIn("2 logical devices on Test Card (cuda:0)", measured)
+        self.assertIn("They share a card.", measured)
+        self.assertIn("| 2 | 12.0 | 0.75 | 60.0%, 40.0% | 7.00, 6.00 |", measured)
+        self.assertIn("17 us of latency", model)
+        self.assertIn("| LU | 50 | 10.0 | 11.0 | 4.00 (2.75) |", model)
+        self.assertIn("(plots/10-scaling.png)", measured)
+        self.assertTrue((self.folder / "plots/10-scaling.png").read_bytes().startswith(b"\x89PNG"))
+
+    def test_refuses_scaling_that_failed_its_check(self) -> None:
+        self.write_scaling(1, residual=31)
+        self.assertRaisesRegex(
+            ReportError, "1-scaling.json.*31", update_scaling_page, self.folder, self.page
+        )
 
     def test_names_what_it_cannot_use(self) -> None:
         self.assertRaisesRegex(ReportError, "no JSON files", self.report)

@@ -1,0 +1,94 @@
+// The contenders whose matrix starts and ends in host memory.
+#pragma once
+
+#include "core/error.hpp"
+#include "environment.hpp"
+#include "host_buffers.hpp"
+#include "settings.hpp"
+#include "tephra_solver.hpp"
+
+namespace tephra::bench {
+
+template <Scalar T>
+class HostMatrixSolver : public TephraSolver<T> {
+ public:
+  HostMatrixSolver(const Problem<T>& problem, HostMemory memory, HostBuffers& buffers)
+      : TephraSolver<T>(problem), a_(problem, memory, buffers) {}
+
+  void prepare() override { a_.fetch(); }
+
+  void run() override {
+    using Magma = support::Magma<T>;
+    const support::HostCall plain;
+    this->factor([&](auto& pivots) { return Magma::getrf(plain, a_.view(), pivots); },
+                 [&](Uplo uplo) { return Magma::potrf(plain, uplo, a_.view()); },
+                 [&](auto& tau) { return Magma::geqrf(plain, a_.view(), tau); });
+  }
+
+  Outputs<T> outputs() override {
+    a_.put_back();
+    return TephraSolver<T>::outputs();
+  }
+
+ private:
+  HostCopy<T> a_;
+};
+
+template <Scalar T>
+class CappedSolver final : public HostMatrixSolver<T> {
+ public:
+  CappedSolver(const Problem<T>& problem, HostBuffers& buffers)
+      : HostMatrixSolver<T>(problem, HostMemory::pinned, buffers),
+        cap_(problem.task().bytes() / 4),
+        restart_("MAGMA_DEVICE_MEMORY", concat(cap_)),
+        free_after_init_(free_gpu_bytes()) {}
+
+  // This is the call that allocates, and no sampling disturbs the timed ones.
+  void warm_up() override {
+    peak_ = free_after_init_ - least_free_gpu_bytes([&] { this->run(); });
+  }
+
+  Counters counters() const override {
+    if (free_after_init_ == 0) return {};
+    return {{"memory_cap", cap_}, {"memory_peak", peak_}};
+  }
+
+ private:
+  Index cap_;
+  Restart restart_;
+  Index free_after_init_;
+  Index peak_ = 0;
+};
+
+// Copies a pageable matrix to the device, calls the machine's peer, and copies it back.
+template <Scalar T>
+class RoundTripSolver final : public Solver<T> {
+ public:
+  RoundTripSolver(const Problem<T>& problem, HostBuffers& buffers)
+      : problem_(problem),
+        a_(problem, HostMemory::pageable, buffers),
+        peer_(problem.machine().peer(problem.task(), problem.input(), problem.work())) {}
+
+  void prepare() override { a_.fetch(); }
+
+  // The copies take seconds at the largest size, and keep nothing that depends on it.
+  void warm_up() override { peer_->run(); }
+
+  void run() override {
+    problem_.machine().copy(a_.view(), problem_.work());
+    peer_->run();
+    problem_.machine().copy(problem_.work(), a_.view());
+  }
+
+  Outputs<T> outputs() override {
+    a_.put_back();
+    return peer_->outputs();
+  }
+
+ private:
+  const Problem<T>& problem_;
+  HostCopy<T> a_;
+  std::unique_ptr<Solver<T>> peer_;
+};
+
+}  // namespace tephra::bench
