@@ -3,8 +3,12 @@
 
 namespace tephra::tester {
 
-[[gnu::visibility("default")]] int geqrf_gpu(char precision, int argc, char** argv);
-[[gnu::visibility("default")]] int getrf_gpu(char precision, int argc, char** argv);
-[[gnu::visibility("default")]] int potrf_gpu(char precision, int argc, char** argv);
+using EntryPoint = int(char precision, int argc, char** argv);
+
+#pragma GCC visibility push(default)
+EntryPoint geqrf, geqrf_gpu, geqrf_mgpu;
+EntryPoint getrf, getrf_gpu, getrf_mgpu;
+EntryPoint potrf, potrf_gpu, potrf_mgpu;
+#pragma GCC visibility pop
 
 }  // namespace tephra::tester

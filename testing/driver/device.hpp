@@ -1,13 +1,17 @@
-// The library's lifetime in a tester, and the device that the tester runs on.
+// The library's lifetime in a tester, and the devices that the tester runs on.
 #pragma once
 
 #include <string>
+#include <vector>
+
+#include "driver/options.hpp"
 
 namespace tephra::tester {
 
 struct Device {
   int number = 0;
   bool host = false;
+  int card = 0;  // CUDA's number
   std::string name;
 };
 
@@ -19,7 +23,10 @@ class Library {
   ~Library();
 };
 
-// Makes a logical device current. Needs a Library.
-Device select_device(int number);
+// The devices that the options ask for, the first of which becomes current. Needs a Library.
+std::vector<Device> select_devices(const Options& options);
+
+// How many cards they are on. The host counts as one.
+int count_cards(const std::vector<Device>& devices);
 
 }  // namespace tephra::tester

@@ -29,6 +29,7 @@ struct Raw {
   Index seed = 1;
   int devices = 1;
   int batch = 1;
+  bool pinned = false;
 };
 
 std::string kind_names() {
@@ -73,12 +74,16 @@ void declare(CLI::App& app, const Routine& routine, Options& options, Raw& raw) 
   app.add_option("--tol", options.tolerance, "A ratio passes below this (30)");
   app.add_flag("-l,--lapack", options.lapack, "Also time LAPACK on the CPU");
   app.add_option("--niter", options.iterations, "Runs of each size");
-  app.add_option("--dev", options.device, "The logical device");
+  auto* device = app.add_option("--dev", options.device, "The logical device, if one is used");
+  auto* devices = app.add_option("--ngpu", raw.devices, "How many devices (MAGMA_NUM_GPUS, or 1)");
+  auto* pinned = app.add_flag("--pinned,!--pageable", raw.pinned, "The matrix's memory (pageable)");
   app.add_option("--align", options.alignment, "Round the leading dimension up to a multiple (32)");
   app.add_flag("--json", options.json, "Print one JSON document instead of the table");
 
   // Known, so that a refusal can give the cause, but left out of the help.
-  app.add_option("--ngpu", raw.devices)->group("");
+  if (routine.placement == Placement::device) devices->group("");
+  if (routine.placement == Placement::devices) device->group("");
+  if (routine.placement != Placement::host) pinned->group("");
   app.add_option("--batch", raw.batch)->group("");
   if (!routine.positive_definite) {
     lower->group("");
@@ -86,7 +91,9 @@ void declare(CLI::App& app, const Routine& routine, Options& options, Raw& raw) 
   }
 }
 
-void refuse_bad_values(const CLI::App& app, const Routine& routine, const Options& options) {
+void refuse_bad_values(const CLI::App& app, const Routine& routine, const Options& options,
+                       const Raw& raw) {
+  if (raw.devices < 1) refuse("--ngpu must be at least 1");
   if (options.version < 1 || options.version > std::ssize(routine.versions)) {
     refuse("--version must be from 1 to ", routine.versions.size());
   }
@@ -102,11 +109,24 @@ void refuse_bad_values(const CLI::App& app, const Routine& routine, const Option
   if (app.count("--file") > 0 && options.file.empty()) refuse("--file needs the name of a file");
 }
 
-void refuse_inapplicable(const CLI::App& app, const Routine& routine, const Options& options,
-                         const Raw& raw) {
+void refuse_inapplicable(const CLI::App& app, const Routine& routine, char precision,
+                         const Options& options, const Raw& raw) {
   const std::string& name = routine.versions[options.version - 1].routine;
-  if (raw.devices != 1) {
-    refuse("--ngpu ", raw.devices, " does not apply: ", name, " uses one device, chosen by --dev");
+  const auto tester = [&](Placement placement) {
+    return program_name(routine.factorization, precision, placement);
+  };
+  if (routine.placement == Placement::device && raw.devices != 1) {
+    refuse("--ngpu ", raw.devices, " does not apply: ", name,
+           " uses one device, chosen by --dev; for several, run ", tester(Placement::devices),
+           " or ", tester(Placement::host));
+  }
+  if (routine.placement == Placement::devices && options.device != 0) {
+    refuse("--dev ", options.device, " does not apply: ", name,
+           " starts at device 0; MAGMA_DEVICES chooses the cards");
+  }
+  if (routine.placement != Placement::host && app.count("--pinned") > 0) {
+    refuse("--pinned and --pageable do not apply: ", name,
+           " takes a matrix in device memory; for one on the host, run ", tester(Placement::host));
   }
   if (app.count("--batch") > 0) refuse("--batch does not apply: ", name, " factors one matrix");
   if (!routine.positive_definite && app.count("-L") + app.count("-U") > 0) {
@@ -123,12 +143,18 @@ void refuse_inapplicable(const CLI::App& app, const Routine& routine, const Opti
 
 }  // namespace
 
+std::string program_name(const std::string& factorization, char precision, Placement placement) {
+  if (placement == Placement::host) return concat("testing_", precision, factorization);
+  return concat("testing_", precision, factorization,
+                placement == Placement::device ? "_gpu" : "_mgpu");
+}
+
 std::optional<Options> parse_options(const Routine& routine, char precision,
                                      std::vector<std::string> arguments) {
   Options options;
   Raw raw;
-  CLI::App app(concat("Times and checks magma_", precision, routine.name, "."),
-               concat("testing_", precision, routine.name));
+  CLI::App app(concat("Times and checks magma_", precision, routine.versions[0].routine, "."),
+               program_name(routine.factorization, precision, routine.placement));
   app.footer("Exit status: 0 passed, 1 a check failed, 2 could not run, 3 not positive definite.");
   declare(app, routine, options, raw);
   // CLI11 would read -c2 as -c -2, and takes its arguments last to first.
@@ -142,15 +168,20 @@ std::optional<Options> parse_options(const Routine& routine, char precision,
   } catch (const CLI::ParseError& error) {
     refuse(error.what(), "; --help lists the flags");
   }
-  refuse_bad_values(app, routine, options);
+  refuse_bad_values(app, routine, options, raw);
 
   options.uplo = app.count("-U") > 0 ? Uplo::upper : Uplo::lower;
+  options.placement = routine.placement;
+  if (raw.pinned) options.memory = support::HostMemory::pinned;
+  if (routine.placement == Placement::device || app.count("--ngpu") > 0) {
+    options.device_count = raw.devices;
+  }
   options.recipe.seed = raw.seed;
   options.recipe.positive_definite = routine.positive_definite;
   options.recipe.kind = routine.versions[options.version - 1].default_matrix;
   if (app.count("--cond") > 0) options.recipe.kind = Kind::conditioned;
   if (app.count("--matrix") > 0) options.recipe.kind = parse_kind(raw.matrix);
-  refuse_inapplicable(app, routine, options, raw);
+  refuse_inapplicable(app, routine, precision, options, raw);
 
   if (raw.sizes.empty() && options.file.empty()) raw.sizes.emplace_back("1088:4160:1024");
   for (const auto& text : raw.sizes) {
@@ -165,7 +196,8 @@ std::optional<Options> parse_options(const Routine& routine, char precision,
 void require_suitable(const Routine& routine, const Options& options, Size size) {
   if (size.rows == size.cols) return;
   const auto shape = concat(size.rows, " x ", size.cols);
-  if (routine.positive_definite) refuse(routine.name, " needs a square matrix, not ", shape);
+  if (routine.positive_definite)
+    refuse(routine.versions[0].routine, " needs a square matrix, not ", shape);
   if (options.solve && (size.rows < size.cols || !routine.solves_tall_systems)) {
     refuse("-c2 needs a square ", routine.solves_tall_systems ? "or tall " : "", "matrix, not ",
            shape);

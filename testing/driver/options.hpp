@@ -8,10 +8,14 @@
 #include "core/options.hpp"
 #include "support/check.hpp"
 #include "support/generate.hpp"
+#include "support/storage.hpp"
 
 namespace tephra::tester {
 
 struct Routine;
+
+// Where a routine takes its matrix: the _gpu, _mgpu and plain testers.
+enum class Placement { device, devices, host };
 
 struct Size {
   Index rows = 0;
@@ -24,7 +28,10 @@ struct Options {
   support::Recipe recipe;
   int version = 1;
   Uplo uplo = Uplo::lower;
+  Placement placement = Placement::device;
+  support::HostMemory memory = support::HostMemory::pageable;
   int device = 0;
+  std::optional<int> device_count;  // none: MAGMA_NUM_GPUS decides
   int alignment = 32;
   int iterations = 1;
   int right_hand_sides = 1;
@@ -34,6 +41,8 @@ struct Options {
   bool lapack = false;
   bool json = false;
 };
+
+std::string program_name(const std::string& factorization, char precision, Placement placement);
 
 // Gives nothing after printing the help. A flag that is wrong or does not apply is an Error.
 std::optional<Options> parse_options(const Routine& routine, char precision,

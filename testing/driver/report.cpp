@@ -37,20 +37,29 @@ Json speed_as_json(const Row& row, std::optional<double> seconds) {
 
 const char* name_of(Uplo uplo) { return uplo == Uplo::lower ? "lower" : "upper"; }
 
+const char* name_of(support::HostMemory memory) {
+  return memory == support::HostMemory::pinned ? "pinned" : "pageable";
+}
+
+Json device_as_json(const Device& device) {
+  return {
+      {"number", device.number}, {"backend", device.host ? "host" : "cuda"}, {"name", device.name}};
+}
+
 }  // namespace
 
-Report::Report(const Routine& routine, char precision, const Options& options, Device device)
+Report::Report(const Routine& routine, char precision, const Options& options,
+               std::vector<Device> devices)
     : routine_(routine),
       options_(options),
       function_(concat("magma_", precision, routine.versions[options.version - 1].routine)),
-      device_(std::move(device)),
+      devices_(std::move(devices)),
       ratios_(routine.ratios) {
   if (options.solve) ratios_.push_back({"solve", "|b-Ax|/(m|A||x|)"});
   if (!options.json) print_header();
 }
 
 void Report::add(Row row) {
-  row.ratios.resize(ratios_.size());
   if (stopped(row)) row.flops.reset();
   if (!options_.json) print_row(row);
   rows_.push_back(std::move(row));
@@ -66,8 +75,14 @@ ExitStatus Report::finish() const {
   return status;
 }
 
+std::optional<double> Report::ratio_of(const Row& row, std::size_t column) const {
+  if (column == routine_.ratios.size()) return row.solve_ratio;
+  return column < row.ratios.size() ? std::optional(row.ratios[column]) : std::nullopt;
+}
+
 ExitStatus Report::status_of(const Row& row) const {
-  for (const auto& ratio : row.ratios) {
+  for (std::size_t i = 0; i < ratios_.size(); ++i) {
+    const auto ratio = ratio_of(row, i);
     if (ratio && !support::passes(*ratio, options_.tolerance)) return ExitStatus::failed;
   }
   return stopped(row) ? ExitStatus::not_positive_definite : ExitStatus::passed;
@@ -80,13 +95,38 @@ std::string Report::verdict(const Row& row) const {
   return options_.check ? "ok" : "unchecked";
 }
 
+void Report::print_devices() const {
+  const Device& first = devices_.front();
+  if (devices_.size() == 1) {
+    std::cout << " on device " << first.number << ": " << first.name;
+  } else {
+    std::cout << " on " << devices_.size() << " devices";
+  }
+  if (first.host) std::cout << " (no GPU is used; the GPU column times the CPU)";
+  if (devices_.size() == 1) return;
+  for (const Device& device : devices_) {
+    std::cout << "\n%   device " << device.number << ": " << device.name;
+  }
+  if (!share_hardware()) return;
+  const int cards = count_cards(devices_);
+  std::cout << "\n% these " << devices_.size() << " logical devices share ";
+  if (cards == 1) {
+    std::cout << (first.host ? "the CPU" : "one card") << ": expect no speed-up over one device";
+  } else {
+    std::cout << cards << " cards: expect no speed-up over " << cards << " devices";
+  }
+}
+
 void Report::print_header() const {
   magma_print_environment();
   std::fflush(stdout);
   std::cout << "% " << function_;
   if (routine_.positive_definite) std::cout << ", " << name_of(options_.uplo) << ",";
-  std::cout << " on device " << device_.number << ": " << device_.name;
-  if (device_.host) std::cout << " (no GPU is used; the GPU column times the CPU)";
+  print_devices();
+  if (options_.placement == Placement::host) {
+    std::cout << "\n% the matrix is in " << name_of(options_.memory)
+              << " host memory, and the times include its transfers";
+  }
   if (options_.file.empty()) {
     std::cout << "\n% matrix " << name_of(options_.recipe.kind) << ", seed "
               << options_.recipe.seed;
@@ -116,7 +156,7 @@ void Report::print_row(const Row& row) const {
   std::cout << std::setw(speed_width) << speed(row, row.cpu_seconds) << std::setw(speed_width)
             << speed(row, row.seconds);
   for (std::size_t i = 0; i < ratios_.size(); ++i) {
-    const auto& ratio = row.ratios[i];
+    const auto ratio = ratio_of(row, i);
     std::cout << std::setw(width_of(ratios_[i]))
               << (ratio ? concat(std::scientific, std::setprecision(2), *ratio) : "---");
   }
@@ -125,6 +165,7 @@ void Report::print_row(const Row& row) const {
     std::cout << (routine_.positive_definite ? " (info " : " (U is singular: info ") << row.info
               << ')';
   }
+  if (!row.usage.note.empty()) std::cout << " (" << row.usage.note << ')';
   std::cout << '\n' << std::flush;
 }
 
@@ -132,9 +173,10 @@ void Report::print_json() const {
   Json document;
   document["routine"] = function_;
   if (routine_.positive_definite) document["uplo"] = name_of(options_.uplo);
-  document["device"] = {{"number", device_.number},
-                        {"backend", device_.host ? "host" : "cuda"},
-                        {"name", device_.name}};
+  document["device"] = device_as_json(devices_.front());
+  for (const Device& device : devices_) document["devices"].push_back(device_as_json(device));
+  document["devices_share_hardware"] = share_hardware();
+  if (options_.placement == Placement::host) document["memory"] = name_of(options_.memory);
   if (options_.file.empty()) {
     document["matrix"] = {{"kind", name_of(options_.recipe.kind)}, {"seed", options_.recipe.seed}};
     if (options_.recipe.condition > 0) document["matrix"]["cond"] = options_.recipe.condition;
@@ -145,10 +187,11 @@ void Report::print_json() const {
   for (const Row& row : rows_) {
     Json ratios = Json::object();
     for (std::size_t i = 0; i < ratios_.size(); ++i) {
-      if (const auto& ratio = row.ratios[i]) ratios[ratios_[i].key] = *ratio;
+      if (const auto ratio = ratio_of(row, i)) ratios[ratios_[i].key] = *ratio;
     }
     document["results"].push_back({{"m", row.size.rows},
                                    {"n", row.size.cols},
+                                   {"devices_used", row.usage.devices},
                                    {"cpu", speed_as_json(row, row.cpu_seconds)},
                                    {"gpu", speed_as_json(row, row.seconds)},
                                    {"info", row.info},

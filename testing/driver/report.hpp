@@ -7,6 +7,7 @@
 
 #include "driver/device.hpp"
 #include "driver/routine.hpp"
+#include "driver/usage.hpp"
 
 namespace tephra::tester {
 
@@ -14,24 +15,30 @@ enum class ExitStatus { passed = 0, failed = 1, cannot_run = 2, not_positive_def
 
 struct Row {
   Size size;
+  Usage usage;
   std::optional<double> flops;  // none if the factorization stopped early
   double seconds = 0;
   std::optional<double> cpu_seconds;
   Index info = 0;
-  std::vector<std::optional<double>> ratios;  // the routine's, then that of -c2
+  std::vector<double> ratios;  // as Trial::check gives them
+  std::optional<double> solve_ratio;
 };
 
 class Report {
  public:
-  Report(const Routine& routine, char precision, const Options& options, Device device);
+  Report(const Routine& routine, char precision, const Options& options,
+         std::vector<Device> devices);
 
   void add(Row row);
   ExitStatus finish() const;
 
  private:
   bool stopped(const Row& row) const { return row.info > 0 && routine_.positive_definite; }
+  std::optional<double> ratio_of(const Row& row, std::size_t column) const;
   ExitStatus status_of(const Row& row) const;
   std::string verdict(const Row& row) const;
+  bool share_hardware() const { return count_cards(devices_) < std::ssize(devices_); }
+  void print_devices() const;
   void print_header() const;
   void print_row(const Row& row) const;
   void print_json() const;
@@ -39,7 +46,7 @@ class Report {
   const Routine& routine_;
   const Options& options_;
   std::string function_;
-  Device device_;
+  std::vector<Device> devices_;
   std::vector<Ratio> ratios_;
   std::vector<Row> rows_;
 };

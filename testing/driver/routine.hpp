@@ -2,11 +2,12 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "driver/options.hpp"
+#include "runtime/tuning.hpp"
+#include "support/routines.hpp"
 
 namespace tephra::tester {
 
@@ -21,12 +22,21 @@ struct Ratio {
 };
 
 struct Routine {
-  std::string name;
+  std::string factorization;  // such as "getrf"
+  tephra::Routine kind;       // the same, as the tuning tables know it
+  Placement placement = Placement::device;
   std::vector<Version> versions;
   std::vector<Ratio> ratios;
   bool positive_definite = false;  // and so square, with one triangle stored
   bool solves_tall_systems = false;
 };
+
+// The one-device form that --version names, or else the one whose results the routine shares.
+template <class Form>
+Form device_form(const Options& options, Form equivalent) {
+  return options.placement == Placement::device ? static_cast<Form>(options.version - 1)
+                                                : equivalent;
+}
 
 // One matrix shape, and the results beside the matrix, such as pivots.
 template <Scalar T>
@@ -39,16 +49,21 @@ class Trial {
 
   virtual double flops() const = 0;
 
-  // The call that is timed. Returns info.
+  // How the routines for several devices deal out the matrix.
+  virtual support::Distribution distribution(int devices) const = 0;
+
+  // The call that is timed, for each Placement. Returns info.
   virtual Index factor(DeviceView<T> a) = 0;
+  virtual Index factor(const support::DistributedMatrix<T>& a) = 0;
+  virtual Index factor(support::HostCall how, HostView<T> a) = 0;
 
   // LAPACK's routine. It may overwrite the results of `factor`.
   virtual void factor_on_cpu(HostView<T> a) = 0;
 
-  // One value for each of Routine::ratios, or none where that ratio does not apply. `factors` is
-  // left in LAPACK's form, and `scratch` has A's shape.
-  virtual std::vector<std::optional<double>> check(HostView<const T> a, HostView<T> factors,
-                                                   Index info, DeviceView<T> scratch) = 0;
+  // One value for each of Routine::ratios, less any last ones that do not apply. `factors` is
+  // left in LAPACK's form, and with Placement::device `scratch` has A's shape.
+  virtual std::vector<double> check(HostView<const T> a, HostView<T> factors, Index info,
+                                    DeviceView<T> scratch) = 0;
 
   // Overwrites b with the solution, from the factors that `check` left.
   virtual void solve(HostView<const T> factors, HostView<T> b) const = 0;

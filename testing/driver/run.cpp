@@ -6,15 +6,15 @@
 
 #include "core/error.hpp"
 #include "driver/device.hpp"
+#include "driver/operand.hpp"
 #include "driver/report.hpp"
 #include "support/matrix_market.hpp"
-#include "support/routines.hpp"
+#include "support/setting.hpp"
 #include "support/solve.hpp"
 
 namespace tephra::tester {
 namespace {
 
-using support::Magma;
 using support::Matrix;
 
 template <class Work>
@@ -38,31 +38,32 @@ void require_hermitian(const std::string& file, HostView<const T> a) {
 }
 
 template <Scalar T>
-void measure(const Options& options, const TrialFactory<T>& make_trial, HostView<const T> a,
-             Report& report) {
+void measure(const Routine& routine, const Options& options, int devices,
+             const TrialFactory<T>& make_trial, HostView<const T> a, Report& report) {
   const Size size{a.rows(), a.cols()};
-  const support::DeviceMatrix<T> on_device(size.rows, size.cols, options.alignment);
   const auto trial = make_trial(options, size);
+  const Operand<T> operand(options, devices, size, *trial);
   const auto factors =
       options.check || options.lapack ? Matrix<T>(size.rows, size.cols) : Matrix<T>();
 
   // The first call at a size loads kernels and grows the library's workspace.
-  Magma<T>::upload(a, on_device);
-  trial->factor(on_device);
+  operand.write(a);
+  operand.factor();
 
   for (int iteration = 0; iteration < options.iterations; ++iteration) {
     Row row;
     row.size = size;
+    row.usage = usage_of(routine, precision_letter<T>, size, trial->distribution(devices));
     row.flops = trial->flops();
-    Magma<T>::upload(a, on_device);
-    row.seconds = seconds_for([&] { row.info = trial->factor(on_device); });
+    operand.write(a);
+    row.seconds = seconds_for([&] { row.info = operand.factor(); });
     if (options.check) {
-      Magma<T>::download(on_device, factors);
-      row.ratios = trial->check(a, factors, row.info, on_device);
+      operand.read(factors);
+      row.ratios = trial->check(a, factors, row.info, operand.on_device());
     }
     if (options.solve && row.info == 0) {
-      row.ratios.emplace_back(support::solve_ratio<T>(
-          a, options.right_hand_sides, [&](HostView<T> b) { trial->solve(factors, b); }));
+      row.solve_ratio = support::solve_ratio<T>(a, options.right_hand_sides,
+                                                [&](HostView<T> b) { trial->solve(factors, b); });
     }
     if (options.lapack) {
       support::copy<T>(a, factors);
@@ -87,17 +88,21 @@ ExitStatus run_sizes(const Routine& routine, const TrialFactory<T>& make_trial,
       support::require_host_memory(size.rows, size.cols, sizeof(T), copies);
     }
   };
-  const int copies = options.check || options.lapack ? 2 : 1;
+  const int copies =
+      1 + int{options.check || options.lapack} + int{options.placement == Placement::host};
   require_memory(copies);
 
   const Library library;
-  const Device device = select_device(options.device);
-  if (device.host) require_memory(copies + 1);
-  Report report(routine, precision_letter<T>, options, device);
-  if (!options.file.empty()) measure<T>(options, make_trial, from_file, report);
+  const std::vector<Device> devices = select_devices(options);
+  const int count = static_cast<int>(devices.size());
+  // For the routines that take no ngpu.
+  const support::Setting gpu_count("MAGMA_NUM_GPUS", concat(count).c_str());
+  if (devices.front().host && options.placement != Placement::host) require_memory(copies + 1);
+  Report report(routine, precision_letter<T>, options, devices);
+  if (!options.file.empty()) measure<T>(routine, options, count, make_trial, from_file, report);
   for (const Size size : options.sizes) {
-    measure<T>(options, make_trial, support::generate<T>(options.recipe, size.rows, size.cols),
-               report);
+    measure<T>(routine, options, count, make_trial,
+               support::generate<T>(options.recipe, size.rows, size.cols), report);
   }
   return report.finish();
 }
@@ -111,7 +116,8 @@ int run(const Routine& routine, const TrialFactory<T>& make_trial, const Argumen
     return static_cast<int>(options ? run_sizes(routine, make_trial, *options)
                                     : ExitStatus::passed);
   } catch (const std::exception& error) {
-    std::cerr << "testing_" << precision_letter<T> << routine.name << ": " << error.what() << '\n';
+    std::cerr << program_name(routine.factorization, precision_letter<T>, routine.placement) << ": "
+              << error.what() << '\n';
     return static_cast<int>(ExitStatus::cannot_run);
   }
 }

@@ -8,50 +8,14 @@
 #include <cstdio>
 #include <fstream>
 #include <functional>
-#include <nlohmann/json.hpp>
 #include <sstream>
 #include <vector>
 
 #include "core/error.hpp"
-#include "testers.hpp"
+#include "in_process.hpp"
 
 namespace tephra::tester {
 namespace {
-
-using Json = nlohmann::json;
-using Tester = int (*)(char, int, char**);
-
-struct Outcome {
-  int status;
-  std::string out;
-  std::string err;
-};
-
-Outcome run(Tester tester, const std::string& flags, char precision = 'd') {
-  std::vector<std::string> words{"tester"};
-  std::istringstream text(flags);
-  for (std::string word; text >> word;) words.push_back(word);
-  std::vector<char*> argv(words.size());
-  for (std::size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
-
-  ::testing::internal::CaptureStdout();
-  ::testing::internal::CaptureStderr();
-  const int status = tester(precision, static_cast<int>(argv.size()), argv.data());
-  return {status, ::testing::internal::GetCapturedStdout(),
-          ::testing::internal::GetCapturedStderr()};
-}
-
-// Errors are looked for on stderr, and everything else on stdout.
-void expect(const Outcome& outcome, int status, const std::string& text) {
-  EXPECT_EQ(outcome.status, status) << outcome.out << outcome.err;
-  EXPECT_NE((status == 2 ? outcome.err : outcome.out).find(text), std::string::npos)
-      << "no '" << text << "' in\n"
-      << outcome.out << outcome.err;
-}
-
-Json run_json(Tester tester, const std::string& flags) {
-  return Json::parse(run(tester, flags + " --json").out);
-}
 
 Outcome run_file(Tester tester, const std::string& content, const std::string& flags = "") {
   const auto path = concat(::testing::TempDir(), "tephra_", getpid(), ".mtx");
@@ -170,6 +134,8 @@ TEST(Tester, RefusesFlagsWithTheCause) {
 TEST(Tester, SaysWhatAFilesMatrixIs) {
   const char* ones = "array real symmetric\n2 2\n1\n1\n1\n";
   expect(run_file(geqrf_gpu, ones), 0, " ok\n");
+  expect(run_file(getrf, ones), 0, " ok (U is singular: info 2)");
+  expect(run_file(potrf_mgpu, ones), 3, " not positive definite (info 2)\n");
   expect(run_file(getrf_gpu, ones, "-c2"), 0, " ok (U is singular: info 2)\n");
   expect(run_file(potrf_gpu, ones), 3, " not positive definite (info 2)\n");
   expect(run_file(potrf_gpu, ones, "--json"), 3, "\"gflops\": null");
@@ -190,6 +156,8 @@ struct Written {
   magma_int_t* info;
 };
 std::function<void(const Written&)> spoil;
+std::string last_routine;
+void* last_pinned = nullptr;
 
 void nudge(double* on_device) {
   double value = 0;
@@ -235,10 +203,35 @@ TEST_F(SpoiledResult, InInfoFails) {
   expect(run(geqrf_gpu, "-n 70"), 2, "code -113");
 }
 
+TEST_F(SpoiledResult, InADistributedOrHostMatrixFails) {
+  spoil = [](const Written& written) { nudge(written.a + 5); };
+  expect(run(getrf_mgpu, "-n 70 --ngpu 1"), 1, " failed\n");
+  spoil = [](const Written& written) { written.a[5] += 1e-4; };
+  expect(run(geqrf, "-n 70 --ngpu 1"), 1, " failed");
+}
+
+TEST_F(SpoiledResult, ShowsWhichHostRoutineIsCalledOnWhichMemory) {
+  bool pinned = false;
+  magma_int_t ld = 0;
+  spoil = [&](const Written& written) {
+    pinned = written.a == last_pinned;
+    ld = written.ld;
+  };
+  const auto called = [&](const char* flags) {
+    last_pinned = nullptr;
+    expect(run(geqrf, concat("-n 20 --ngpu 1 ", flags)), 0, " ok");
+    return concat(last_routine, pinned ? " pinned " : " pageable ", ld);
+  };
+  EXPECT_EQ(called(""), "magma_dgeqrf pageable 32");
+  EXPECT_EQ(called("--version 2 --pinned"), "magma_dgeqrf_m pinned 32");
+  EXPECT_EQ(called("--version 3 --pageable --align 7"), "magma_dgeqrf_ooc pageable 21");
+}
+
 template <class... Arguments>
 magma_int_t forward(const char* name, const Written& written, Arguments... arguments) {
   using Routine = magma_int_t (*)(Arguments..., magma_int_t*);
   reinterpret_cast<Routine>(dlsym(RTLD_NEXT, name))(arguments..., written.info);
+  last_routine = name;
   if (spoil) spoil(written);
   return *written.info;
 }
@@ -259,4 +252,34 @@ magma_int_t magma_dpotrf_gpu(magma_uplo_t uplo, magma_int_t n, double* dA, magma
 magma_int_t magma_dgeqrf_gpu(magma_int_t m, magma_int_t n, double* dA, magma_int_t ldda,
                              double* tau, double* dT, magma_int_t* info) {
   return tephra::tester::forward(__func__, {dA, ldda, dT, info}, m, n, dA, ldda, tau, dT);
+}
+
+magma_int_t magma_dgetrf_mgpu(magma_int_t ngpu, magma_int_t m, magma_int_t n, double* dA[],
+                              magma_int_t ldda, magma_int_t* ipiv, magma_int_t* info) {
+  return tephra::tester::forward(__func__, {dA[0], ldda, nullptr, info}, ngpu, m, n, dA, ldda,
+                                 ipiv);
+}
+
+magma_int_t magma_dgeqrf(magma_int_t m, magma_int_t n, double* A, magma_int_t lda, double* tau,
+                         double* work, magma_int_t lwork, magma_int_t* info) {
+  return tephra::tester::forward(__func__, {A, lda, nullptr, info}, m, n, A, lda, tau, work, lwork);
+}
+
+magma_int_t magma_dgeqrf_ooc(magma_int_t m, magma_int_t n, double* A, magma_int_t lda, double* tau,
+                             double* work, magma_int_t lwork, magma_int_t* info) {
+  return tephra::tester::forward(__func__, {A, lda, nullptr, info}, m, n, A, lda, tau, work, lwork);
+}
+
+magma_int_t magma_dgeqrf_m(magma_int_t ngpu, magma_int_t m, magma_int_t n, double* A,
+                           magma_int_t lda, double* tau, double* work, magma_int_t lwork,
+                           magma_int_t* info) {
+  return tephra::tester::forward(__func__, {A, lda, nullptr, info}, ngpu, m, n, A, lda, tau, work,
+                                 lwork);
+}
+
+magma_int_t magma_malloc_pinned(void** pointer, size_t bytes) {
+  using Routine = magma_int_t (*)(void**, size_t);
+  const magma_int_t code = reinterpret_cast<Routine>(dlsym(RTLD_NEXT, __func__))(pointer, bytes);
+  tephra::tester::last_pinned = *pointer;
+  return code;
 }

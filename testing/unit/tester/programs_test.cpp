@@ -1,4 +1,4 @@
-// The twelve programs, started as a user starts them.
+// The programs, started as a user starts them.
 #include <gtest/gtest.h>
 #include <sys/wait.h>
 
@@ -47,6 +47,20 @@ TEST(Programs, PassAndNameTheirRoutineAndDevice) {
       EXPECT_NE(output.find(devices.starts_with("host") ? ": host back end" : "(cuda:"),
                 std::string::npos);
     }
+  }
+}
+
+// One precision each: placement_test.cpp runs them all, without the cost of a process.
+TEST(Programs, ForSeveralDevicesAndHostMatricesPass) {
+  for (const auto& [program, routine] : {std::pair{"sgetrf_mgpu", "sgetrf_mgpu "},
+                                         {"cpotrf_mgpu", "cpotrf_mgpu,"},
+                                         {"dgeqrf_mgpu", "dgeqrf2_mgpu "},
+                                         {"zgetrf", "zgetrf "},
+                                         {"dpotrf", "dpotrf,"},
+                                         {"sgeqrf", "sgeqrf "}}) {
+    const auto [status, output] = run(concat("testing_", program, " -n 200"));
+    EXPECT_EQ(status, 0) << output;
+    EXPECT_NE(output.find(concat("% magma_", routine)), std::string::npos) << output;
   }
 }
 

@@ -1,4 +1,4 @@
-// testing_Xgetrf_gpu: LU.
+// testing_Xgetrf, testing_Xgetrf_gpu and testing_Xgetrf_mgpu: LU.
 #include <algorithm>
 
 #include "driver/run.hpp"
@@ -12,18 +12,29 @@ namespace tephra::tester {
 namespace {
 
 using support::LuForm;
+using support::Magma;
 
 template <class T>
 class LuTrial final : public Trial<T> {
  public:
   LuTrial(const Options& options, Size size)
-      : form_(static_cast<LuForm>(options.version - 1)),
+      : form_(device_form(options, LuForm::gpu)),
         size_(size),
         pivots_(std::min(size.rows, size.cols)) {}
 
   double flops() const override { return support::lu_flops<T>(size_.rows, size_.cols); }
 
-  Index factor(DeviceView<T> a) override { return support::Magma<T>::getrf(form_, a, pivots_); }
+  support::Distribution distribution(int devices) const override {
+    return Magma<T>::getrf_distribution(devices, size_.rows, size_.cols);
+  }
+
+  Index factor(DeviceView<T> a) override { return Magma<T>::getrf(form_, a, pivots_); }
+  Index factor(const support::DistributedMatrix<T>& a) override {
+    return Magma<T>::getrf(a, pivots_);
+  }
+  Index factor(support::HostCall how, HostView<T> a) override {
+    return Magma<T>::getrf(how, a, pivots_);
+  }
 
   void factor_on_cpu(HostView<T> a) override {
     const auto getrf = TEPHRA_LAPACKE(T, getrf);
@@ -31,8 +42,8 @@ class LuTrial final : public Trial<T> {
           static_cast<int>(a.ld()), pivots_.data());
   }
 
-  std::vector<std::optional<double>> check(HostView<const T> a, HostView<T> factors, Index info,
-                                           DeviceView<T> /*scratch*/) override {
+  std::vector<double> check(HostView<const T> a, HostView<T> factors, Index info,
+                            DeviceView<T> /*scratch*/) override {
     if (info != first_zero_pivot(factors)) return {std::numeric_limits<double>::infinity()};
     return {support::lu_ratio<T>(a, factors, swaps())};
   }
@@ -65,14 +76,30 @@ class LuTrial final : public Trial<T> {
   std::vector<int> pivots_;
 };
 
+int run_tester(Placement placement, const std::vector<Version>& versions, char precision,
+               const Arguments& arguments) {
+  const Routine routine{.factorization = "getrf",
+                        .kind = tephra::Routine::lu,
+                        .placement = placement,
+                        .versions = versions,
+                        .ratios = {{"factorization", "|PA-LU|/(n|A|)"}}};
+  return run<LuTrial>(routine, precision, arguments);
+}
+
 }  // namespace
 
 int getrf_gpu(char precision, int argc, char** argv) {
-  const Routine routine{
-      .name = "getrf_gpu",
-      .versions = {{"getrf_gpu"}, {"getrf_nopiv_gpu", support::Kind::dominant}, {"getrf_native"}},
-      .ratios = {{"factorization", "|PA-LU|/(n|A|)"}}};
-  return run<LuTrial>(routine, precision, {argv + 1, argv + argc});
+  return run_tester(Placement::device,
+                    {{"getrf_gpu"}, {"getrf_nopiv_gpu", support::Kind::dominant}, {"getrf_native"}},
+                    precision, {argv + 1, argv + argc});
+}
+
+int getrf_mgpu(char precision, int argc, char** argv) {
+  return run_tester(Placement::devices, {{"getrf_mgpu"}}, precision, {argv + 1, argv + argc});
+}
+
+int getrf(char precision, int argc, char** argv) {
+  return run_tester(Placement::host, {{"getrf"}, {"getrf_m"}}, precision, {argv + 1, argv + argc});
 }
 
 }  // namespace tephra::tester

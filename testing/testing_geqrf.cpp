@@ -1,4 +1,4 @@
-// testing_Xgeqrf_gpu: QR in its three forms.
+// testing_Xgeqrf, testing_Xgeqrf_gpu and testing_Xgeqrf_mgpu: QR in all its forms.
 #include <algorithm>
 
 #include "driver/run.hpp"
@@ -20,14 +20,22 @@ template <class T>
 class QrTrial final : public Trial<T> {
  public:
   QrTrial(const Options& options, Size size)
-      : form_(static_cast<QrForm>(options.version - 1)),
+      : form_(device_form(options, QrForm::lapack)),
         size_(size),
         tau_(std::min(size.rows, size.cols)),
         dt_(Magma<T>::allocate_dt(form_, size.rows, size.cols)) {}
 
   double flops() const override { return support::qr_flops<T>(size_.rows, size_.cols); }
 
+  support::Distribution distribution(int devices) const override {
+    return Magma<T>::geqrf_distribution(devices, size_.rows, size_.cols);
+  }
+
   Index factor(DeviceView<T> a) override { return Magma<T>::geqrf(form_, a, tau_, dt_); }
+  Index factor(const support::DistributedMatrix<T>& a) override { return Magma<T>::geqrf(a, tau_); }
+  Index factor(support::HostCall how, HostView<T> a) override {
+    return Magma<T>::geqrf(how, a, tau_);
+  }
 
   void factor_on_cpu(HostView<T> a) override {
     if (a.empty()) return;
@@ -35,14 +43,13 @@ class QrTrial final : public Trial<T> {
     Lapack<T>::geqrf(a, {tau_.data(), std::ssize(tau_)}, work);
   }
 
-  std::vector<std::optional<double>> check(HostView<const T> a, HostView<T> factors, Index /*info*/,
-                                           DeviceView<T> scratch) override {
-    std::optional<double> blocks;
-    if (form_ != QrForm::lapack && dt_.rows() < std::ssize(tau_)) {
-      blocks = check_and_restore_blocks(a, factors, scratch);
-    }
+  std::vector<double> check(HostView<const T> a, HostView<T> factors, Index /*info*/,
+                            DeviceView<T> scratch) override {
+    const bool has_blocks = form_ != QrForm::lapack && dt_.rows() < std::ssize(tau_);
+    const double blocks = has_blocks ? check_and_restore_blocks(a, factors, scratch) : 0;
     const auto ratios = support::qr_ratios<T>(a, factors, tau_);
-    return {ratios.factorization, ratios.orthogonality, blocks};
+    if (has_blocks) return {ratios.factorization, ratios.orthogonality, blocks};
+    return {ratios.factorization, ratios.orthogonality};
   }
 
   void solve(HostView<const T> factors, HostView<T> b) const override {
@@ -83,16 +90,32 @@ class QrTrial final : public Trial<T> {
   support::DeviceMatrix<T> dt_;
 };
 
+int run_tester(Placement placement, const std::vector<Version>& versions, char precision,
+               const Arguments& arguments) {
+  Routine routine{.factorization = "geqrf",
+                  .kind = tephra::Routine::qr,
+                  .placement = placement,
+                  .versions = versions,
+                  .ratios = {{"factorization", "|R-Q'A|/(m|A|)"}, {"orthogonality", "|I-Q'Q|/m"}},
+                  .solves_tall_systems = true};
+  if (placement == Placement::device) routine.ratios.push_back({"blocks", "dT"});
+  return run<QrTrial>(routine, precision, arguments);
+}
+
 }  // namespace
 
 int geqrf_gpu(char precision, int argc, char** argv) {
-  const Routine routine{.name = "geqrf_gpu",
-                        .versions = {{"geqrf_gpu"}, {"geqrf2_gpu"}, {"geqrf3_gpu"}},
-                        .ratios = {{"factorization", "|R-Q'A|/(m|A|)"},
-                                   {"orthogonality", "|I-Q'Q|/m"},
-                                   {"blocks", "dT"}},
-                        .solves_tall_systems = true};
-  return run<QrTrial>(routine, precision, {argv + 1, argv + argc});
+  return run_tester(Placement::device, {{"geqrf_gpu"}, {"geqrf2_gpu"}, {"geqrf3_gpu"}}, precision,
+                    {argv + 1, argv + argc});
+}
+
+int geqrf_mgpu(char precision, int argc, char** argv) {
+  return run_tester(Placement::devices, {{"geqrf2_mgpu"}}, precision, {argv + 1, argv + argc});
+}
+
+int geqrf(char precision, int argc, char** argv) {
+  return run_tester(Placement::host, {{"geqrf"}, {"geqrf_m"}, {"geqrf_ooc"}}, precision,
+                    {argv + 1, argv + argc});
 }
 
 }  // namespace tephra::tester
