@@ -38,7 +38,7 @@ def draw_shares(axes: Axes, study: Study) -> None:
             axes.bar_label(bar, [f"{share:.0%}" if share else ""], label_type="center", fontsize=8)
             below += share
     axes.set(xticks=[run.devices for run in study.measured], ylim=(0, 1), yticks=[])
-    axes.set(xlabel="devices", ylabel="each one's share of the flops")
+    axes.set(xlabel="devices", ylabel="shares of the flops")
 
 
 def save_scaling_plot(run: Scaling, file: Path) -> None:

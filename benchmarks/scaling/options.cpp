@@ -1,6 +1,7 @@
 #include "scaling/options.hpp"
 
 #include <CLI/CLI.hpp>
+#include <cmath>
 #include <set>
 
 #include "core/limits.hpp"
@@ -35,6 +36,12 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
       ->capture_default_str()
       ->needs(plot);
 
+  // CLI::Range lets it through, and the simulation would never end.
+  const CLI::Validator not_nan(
+      [](const std::string& text) {
+        return std::isnan(std::strtod(text.c_str(), nullptr)) ? text + " is not a number" : "";
+      },
+      "");
   auto* modelled = app.add_flag("--model")->description("Also predict separate cards");
   const auto model_option = [&](const char* name, auto& value, const char* description) {
     return app.add_option(name, value, description)->capture_default_str()->needs(modelled);
@@ -44,8 +51,8 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
       ->check(CLI::Range(1, kMaxDevices));
   model_option("--link", model.links_gbs, "Assumed link speeds in GB/s")
       ->delimiter(',')
-      ->check(CLI::Range(1e-3, 1e9));
-  const CLI::Range microseconds(0.0, 1e6);
+      ->check(CLI::Range(1e-3, 1e9) & not_nan);
+  const CLI::Validator microseconds = CLI::Range(0.0, 1e6) & not_nan;
   model_option("--latency", model.latency_us, "Assumed microseconds to start a transfer")
       ->check(microseconds);
   model_option("--operation-cost", model.operation_us, "Assumed microseconds to submit one")
