@@ -6,6 +6,7 @@
 
 #include "host/host_machine.hpp"
 #include "host_solvers.hpp"
+#include "support/setting.hpp"
 
 #ifdef MAGMA_HAVE_CUDA
 #include "cuda/cuda_machine.hpp"
@@ -48,7 +49,7 @@ class DeviceMatrixSolver final : public TephraSolver<T> {
  private:
   QrForm qr_form_;
   support::DeviceMatrix<T> dt_;
-  std::optional<Setting> panel_;
+  std::optional<support::Setting> panel_;
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include "core/error.hpp"
 #include "environment.hpp"
 #include "host_buffers.hpp"
-#include "settings.hpp"
+#include "restart.hpp"
 #include "tephra_solver.hpp"
 
 namespace tephra::bench {

@@ -6,7 +6,7 @@
 #include "contenders.hpp"
 #include "core/error.hpp"
 #include "measure.hpp"
-#include "settings.hpp"
+#include "support/setting.hpp"
 
 namespace tephra::bench {
 namespace {
@@ -71,7 +71,7 @@ TYPED_TEST(ResidualCheck, RefusesAWrongReflectorOfATallMatrix) {
 
 // The capped contender is planned only at sizes too large for a test.
 TYPED_TEST(ResidualCheck, SeesTheHostMatrixAndNotTheWorkingCopy) {
-  const Setting small_blocks("MAGMA_NB", "4");
+  const support::Setting small_blocks("MAGMA_NB", "4");
   HostBuffers buffers;
   auto problem = this->problem_of(Routine::chol_upper, 160, 160);
   for (const Contender contender : {Contender::host_pageable, Contender::host_pinned,

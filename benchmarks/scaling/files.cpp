@@ -12,7 +12,7 @@
 #include <nlohmann/json.hpp>
 
 #include "environment.hpp"
-#include "settings.hpp"
+#include "support/setting.hpp"
 
 namespace tephra::bench {
 
@@ -35,8 +35,9 @@ void draw_plot(const std::string& json, const Options& options) {
     throw Error(Status::unknown, "cannot write a temporary file: ", std::strerror(errno));
   }
   const char* const path = std::getenv("PYTHONPATH");
-  const Setting package("PYTHONPATH",
-                        path != nullptr ? concat(path, ':', TEPHRA_SOURCE_DIR) : TEPHRA_SOURCE_DIR);
+  const std::string paths =
+      path != nullptr ? concat(path, ':', TEPHRA_SOURCE_DIR) : TEPHRA_SOURCE_DIR;
+  const support::Setting package("PYTHONPATH", paths.c_str());
   const std::array<const char*, 5> command{options.python.c_str(), "-m",
                                            "benchmarks.report.scaling_plot",
                                            options.plot_file.c_str(), nullptr};

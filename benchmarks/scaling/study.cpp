@@ -5,9 +5,9 @@
 
 #include "api/library.hpp"
 #include "contenders.hpp"
+#include "restart.hpp"
 #include "scaling/distributed_solver.hpp"
 #include "scaling/recorder.hpp"
-#include "settings.hpp"
 
 namespace tephra::bench {
 namespace {
