@@ -4,28 +4,42 @@ endif()
 
 find_package(GTest REQUIRED)
 
+# The entries <name>.host and <name>.gpu, which run the command in the further arguments. The
+# second has the labels, and is skipped where there is no GPU, unless MAGMA_DEVICES asks for one.
+function(tephra_backend_runs name labels)
+  tephra_host_run(${name}.host ${ARGN})
+  add_test(NAME ${name}.gpu COMMAND ${ARGN} --gpu-or-skip)
+  set_tests_properties(${name}.gpu PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+
+function(tephra_host_run name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  # Queues call OpenBLAS concurrently, and its threads only contend on matrices this small.
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "MAGMA_DEVICES=host;OPENBLAS_NUM_THREADS=1" TIMEOUT 600)
+endfunction()
+
 # A GoogleTest executable, test_<name>, which CTest runs as <name> on the host back end.
 #
-#   tephra_test(<name> SOURCES <file>... [USES <target>...] [PER_BACKEND])
+#   tephra_test(<name> SOURCES <file>... [USES <target>...] [PER_BACKEND] [MGPU <filter>])
 #
-# With PER_BACKEND it runs twice, as <name>.host and as <name>.gpu (label gpu). The second is
-# skipped where there is no GPU, unless MAGMA_DEVICES asks for one.
+# With PER_BACKEND it runs twice, as <name>.host and as <name>.gpu (label gpu). MGPU does the same,
+# and moves the tests that match a GoogleTest filter to <name>.mgpu.host and <name>.mgpu.gpu (labels
+# gpu and mgpu). Those deal their logical devices over the cards that MAGMA_DEVICES lists.
 function(tephra_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "PER_BACKEND" "" "SOURCES;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 test "PER_BACKEND" "MGPU" "SOURCES;USES")
   set(program test_${name})
   add_executable(${program} ${test_SOURCES})
   target_link_libraries(${program} PRIVATE ${test_USES} tephra_test_main)
 
-  set(host_run ${name})
-  if(test_PER_BACKEND)
-    set(host_run ${name}.host)
-    add_test(NAME ${name}.gpu COMMAND ${program} --gpu-or-skip)
-    set_tests_properties(${name}.gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 TIMEOUT 600)
+  if(test_MGPU)
+    tephra_backend_runs(${name} gpu ${program} "--gtest_filter=-${test_MGPU}")
+    tephra_backend_runs(${name}.mgpu "gpu;mgpu" ${program} "--gtest_filter=${test_MGPU}")
+  elseif(test_PER_BACKEND)
+    tephra_backend_runs(${name} gpu ${program})
+  else()
+    tephra_host_run(${name} ${program})
   endif()
-  add_test(NAME ${host_run} COMMAND ${program})
-  # Queues call OpenBLAS concurrently, and its threads only contend on matrices this small.
-  set_tests_properties(${host_run} PROPERTIES
-    ENVIRONMENT "MAGMA_DEVICES=host;OPENBLAS_NUM_THREADS=1" TIMEOUT 600)
 endfunction()
 
 add_subdirectory(support)

@@ -1,4 +1,5 @@
-set(sources basics_test.cpp factorization_test.cpp lifetime_test.cpp memory_test.cpp)
+set(sources basics_test.cpp distributed_test.cpp factorization_test.cpp host_matrix_test.cpp
+  lifetime_test.cpp memory_test.cpp)
 if(MAGMA_ENABLE_CUDA)
   list(APPEND sources cuda_interop_test.cpp)
 endif()
@@ -6,7 +7,8 @@ if(NOT MAGMA_SANITIZE)
   # It replaces operator new, as the address sanitizer does.
   list(APPEND sources allocation_test.cpp)
 endif()
-tephra_test(api SOURCES ${sources} USES magma PkgConfig::OpenBLAS Threads::Threads PER_BACKEND)
+tephra_test(api SOURCES ${sources} USES magma PkgConfig::OpenBLAS Threads::Threads
+  MGPU "Mgpu*:ThreeDevices.*")
 
 tephra_test(selection SOURCES selection_test.cpp USES tephra_api)
 

@@ -4,39 +4,16 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <cmath>
 #include <initializer_list>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "magma_v2.h"
+#include "settings.hpp"
 
 namespace tephra::test {
-
-// Sets an environment variable for a scope. Null unsets it.
-class Setting {
- public:
-  Setting(const char* name, const char* value) : name_(name) {
-    if (const char* before = std::getenv(name)) before_ = before;
-    set(value);
-  }
-  Setting(const Setting&) = delete;
-  Setting& operator=(const Setting&) = delete;
-  ~Setting() { set(before_ ? before_->c_str() : nullptr); }
-
-  void set(const char* value) const {
-    if (value == nullptr) {
-      unsetenv(name_);
-    } else {
-      setenv(name_, value, 1);
-    }
-  }
-
- private:
-  const char* name_;
-  std::optional<std::string> before_;
-};
 
 // Keeps the library initialized for a scope.
 struct Initialized {
@@ -49,6 +26,19 @@ struct Initialized {
 class WithLibrary : public testing::Test {
   Initialized library_;
 };
+
+// Three logical devices of the back end under test.
+class ThreeDevices : public testing::Test {
+ protected:
+  Setting devices_{"MAGMA_DEVICES", logical_devices(3).c_str()};
+  std::optional<Initialized> library_{std::in_place};
+};
+
+inline magma_device_t current_device() {
+  magma_device_t device = -1;
+  EXPECT_EQ(magma_getdevice(&device), MAGMA_SUCCESS);
+  return device;
+}
 
 class DeviceArray {
  public:
@@ -73,6 +63,43 @@ class DeviceArray {
   magma_int_t size_;
   double* data_ = nullptr;
 };
+
+class PinnedArray {
+ public:
+  explicit PinnedArray(const std::vector<double>& entries) : size_(entries.size()) {
+    EXPECT_EQ(magma_dmalloc_pinned(&data_, size_), MAGMA_SUCCESS);
+    std::copy(entries.begin(), entries.end(), data_);
+  }
+  PinnedArray(const PinnedArray&) = delete;
+  PinnedArray& operator=(const PinnedArray&) = delete;
+  ~PinnedArray() { EXPECT_EQ(magma_free_pinned(data_), MAGMA_SUCCESS); }
+
+  double* data() const { return data_; }
+  std::vector<double> entries() const { return {data_, data_ + size_}; }
+
+ private:
+  std::size_t size_;
+  double* data_ = nullptr;
+};
+
+// Keeps a queue of the current device busy, so that a call that does not wait for it overtakes it.
+class Backlog {
+ public:
+  explicit Backlog(magma_queue_t queue) {
+    for (int copy = 0; copy < 200; ++copy) {
+      EXPECT_EQ(magma_dsetvector_async(kSize, from_.data(), 1, to_.data(), 1, queue), 0);
+    }
+  }
+
+ private:
+  static constexpr magma_int_t kSize = 1 << 17;
+  PinnedArray from_{std::vector<double>(kSize)};
+  DeviceArray to_{std::vector<double>(kSize)};
+};
+
+inline bool near(const std::vector<double>& x, const std::vector<double>& y) {
+  return std::ranges::equal(x, y, [](double a, double b) { return std::abs(a - b) < 1e-14; });
+}
 
 inline testing::AssertionResult mentions(const std::string& text,
                                          std::initializer_list<const char*> phrases) {

@@ -10,12 +10,6 @@
 namespace tephra::test {
 namespace {
 
-magma_device_t current_device() {
-  magma_device_t device = -1;
-  EXPECT_EQ(magma_getdevice(&device), MAGMA_SUCCESS);
-  return device;
-}
-
 void factor_a_small_matrix() {
   const DeviceArray a({4, 2, 2, 10});
   magma_int_t info = -1;
@@ -131,17 +125,14 @@ TEST(Devices, AutoSaysWhyItUsesTheHostAndCudaInsists) {
   EXPECT_REPORTS(magma_init(), MAGMA_ERR_NOT_FOUND, "MAGMA_DEVICES asks for a GPU, but");
 }
 
-// Three logical devices of the back end under test.
-class ThreeDevices : public testing::Test {
- protected:
-  static const char* request() {
-    const char* devices = std::getenv("MAGMA_DEVICES");
-    return devices != nullptr && std::string(devices).starts_with("cuda") ? "cuda:0,0,0" : "host:3";
-  }
-
-  Setting devices_{"MAGMA_DEVICES", request()};
-  std::optional<Initialized> library_{std::in_place};
-};
+TEST(Devices, TestsDealTheirLogicalDevicesOverTheListedCards) {
+  const Setting devices("MAGMA_DEVICES", "cuda:2,0");
+  EXPECT_EQ(logical_devices(3), "cuda:2,0,2");
+  devices.set("cuda");
+  EXPECT_EQ(logical_devices(2), "cuda:0,0");
+  devices.set("host");
+  EXPECT_EQ(logical_devices(8), "host:8");
+}
 
 TEST_F(ThreeDevices, AreListedUpToTheArraysSize) {
   std::vector<magma_device_t> listed(4, -1);

@@ -8,63 +8,14 @@
 #include "core/error.hpp"
 #include "lapack/lapack.hpp"
 #include "support/qr_blocks.hpp"
-#include "support/routines.hpp"
+#include "unit/api/fixture.hpp"
+#include "unit/factor/frames.hpp"
 
 namespace tephra::factor_test {
 namespace {
 
 using support::Magma;
 using support::QrForm;
-
-// Finite, because arithmetic on a NaN can leave its bits as they were.
-constexpr int sentinel = -7777;
-
-class Library : public ::testing::Environment {
-  void SetUp() override { ASSERT_EQ(magma_init(), MAGMA_SUCCESS); }
-  void TearDown() override { EXPECT_EQ(magma_finalize(), MAGMA_SUCCESS); }
-};
-const auto* const library = ::testing::AddGlobalTestEnvironment(new Library);
-
-// A device matrix with sentinels before it, between its columns and after it.
-template <Scalar T>
-class Framed {
- public:
-  Framed(Index rows, Index cols, const Layout& layout)
-      : first_(margin + layout.offset),
-        ld_(std::max<Index>(rows + layout.padding, 1)),
-        host_(first_ + ld_ * cols + margin, 1),
-        device_(host_.rows(), 1),
-        inside_(&host_(first_), rows, cols, ld_) {
-    std::fill_n(host_.data(), host_.rows(), T{sentinel});
-  }
-
-  HostView<T> inside() const { return inside_; }
-
-  DeviceView<T> upload() const {
-    Magma<T>::upload(host_, device_);
-    return {device_.data() + first_, inside_.rows(), inside_.cols(), ld_};
-  }
-
-  void download(const char* name) const {
-    Magma<T>::download(device_, host_);
-    Index written = 0;
-    Index from = 0;
-    for (Index j = 0; j <= inside_.cols(); ++j) {
-      const Index to = j < inside_.cols() ? first_ + j * ld_ : host_.rows();
-      for (Index i = from; i < to; ++i) written += host_(i) != T{sentinel};
-      from = to + inside_.rows();
-    }
-    EXPECT_EQ(written, 0) << "entries outside " << name << " were written";
-  }
-
- private:
-  static constexpr Index margin = 1024;
-  Index first_;
-  Index ld_;
-  Matrix<T> host_;
-  support::DeviceMatrix<T> device_;
-  HostView<T> inside_;
-};
 
 template <Scalar T>
 bool other_triangle_intact(Uplo uplo, HostView<const T> a) {
@@ -77,29 +28,79 @@ bool other_triangle_intact(Uplo uplo, HostView<const T> a) {
 }
 
 template <Scalar T>
-void call_qr(QrForm form, DeviceView<T> a, Index offset, Result<T>& result) {
+Index call_qr(QrForm form, DeviceView<T> a, Index offset, Result<T>& result) {
+  if (form == QrForm::lapack) return Magma<T>::geqrf(form, a, result.tau, {});
   const Index k = std::min(a.rows(), a.cols());
-  result.tau.assign(k + 1, T{sentinel});
-  if (form == QrForm::lapack) {
-    result.info = Magma<T>::geqrf(form, a, result.tau, {});
-  } else {
-    const Index nb = Magma<T>::geqrf_nb(a.rows(), a.cols());
-    const Framed<T> dt(nb, 2 * k + round_up(a.cols(), 32), {.offset = offset});
-    result.info = Magma<T>::geqrf(form, a, result.tau, dt.upload());
-    dt.download("dT");
-    result.dt = Matrix<T>::copy_of(dt.inside().cols({0, 2 * k}));
-  }
-  EXPECT_TRUE(result.tau.back() == T{sentinel}) << "tau was written past its end";
-  result.tau.pop_back();
+  const Index nb = Magma<T>::geqrf_nb(a.rows(), a.cols());
+  const Frame<T> dt(nb, 2 * k + round_up(a.cols(), 32), {.before = margin + offset});
+  const Index info = on_device_copy(
+      dt, [&](DeviceView<T> blocks) { return Magma<T>::geqrf(form, a, result.tau, blocks); });
+  dt.expect_intact("dT");
+  result.dt = Matrix<T>::copy_of(dt.inside().cols({0, 2 * k}));
+  return info;
 }
 
 template <Scalar T>
-void call_lu(support::LuForm form, DeviceView<T> a, Result<T>& result) {
-  const Index count = form == support::LuForm::nopiv ? 0 : std::min(a.rows(), a.cols());
-  result.pivots.assign(count + 1, sentinel);
-  result.info = Magma<T>::getrf(form, a, result.pivots);
-  EXPECT_EQ(result.pivots.back(), sentinel) << "ipiv was written past its end";
-  result.pivots.pop_back();
+Index call_on_device(const Routine& routine, const Frame<T>& frame, Index offset,
+                     Result<T>& result) {
+  return on_device_copy(frame, [&](DeviceView<T> a) {
+    if (routine.family == Family::lu) {
+      return Magma<T>::getrf(static_cast<support::LuForm>(routine.form), a, result.pivots);
+    }
+    if (routine.family == Family::cholesky) {
+      return Magma<T>::potrf(static_cast<support::CholeskyForm>(routine.form), routine.uplo, a);
+    }
+    return call_qr(static_cast<QrForm>(routine.form), a, offset, result);
+  });
+}
+
+template <Scalar T>
+Index call_distributed(const Variant& variant, HostView<T> a, Index padding, Result<T>& result) {
+  const Routine& routine = variant.routine;
+  support::Distribution layout{.devices = variant.placement.devices, .padding = padding};
+  if (routine.family == Family::lu) {
+    layout.nb = Magma<T>::getrf_nb(a.rows(), a.cols());
+    return on_distributed_copy(a, layout,
+                               [&](auto& da) { return Magma<T>::getrf(da, result.pivots); });
+  }
+  if (routine.family == Family::cholesky) {
+    layout.nb = Magma<T>::potrf_nb(a.rows());
+    if (routine.uplo == Uplo::lower) layout.blocks = support::Blocks::rows;
+    return on_distributed_copy(a, layout,
+                               [&](auto& da) { return Magma<T>::potrf(routine.uplo, da); });
+  }
+  layout.nb = Magma<T>::geqrf_nb(a.rows(), a.cols());
+  return on_distributed_copy(a, layout, [&](auto& da) { return Magma<T>::geqrf(da, result.tau); });
+}
+
+template <Scalar T>
+Index call_on_host(const Variant& variant, HostView<T> a, Result<T>& result) {
+  const Routine& routine = variant.routine;
+  const support::HostCall how{static_cast<support::HostForm>(routine.form),
+                              variant.placement.devices};
+  if (routine.family == Family::lu) return Magma<T>::getrf(how, a, result.pivots);
+  if (routine.family == Family::cholesky) return Magma<T>::potrf(how, routine.uplo, a);
+  return Magma<T>::geqrf(how, a, result.tau);
+}
+
+// Leaves a variable that already has the value alone, so that concurrent callers only read.
+void set_variable(const char* name, const std::string& value) {
+  const char* now = std::getenv(name);
+  if (now == nullptr || value != now) setenv(name, value.c_str(), 1);
+}
+
+void apply_settings(const Variant& variant, Index nb, Index cap_bytes) {
+  const Routine& routine = variant.routine;
+  set_variable("MAGMA_PANEL", variant.panel);
+  set_variable("MAGMA_NB", nb > 0 ? concat(nb) : "");
+  set_variable("MAGMA_PEER", variant.placement.peer ? "auto" : "off");
+  // A routine that takes ngpu must not follow the setting, so it gets a contrary one.
+  const bool follows = routine.home == Home::host &&
+                       static_cast<support::HostForm>(routine.form) != support::HostForm::m;
+  const int devices = variant.placement.devices;
+  set_variable("MAGMA_NUM_GPUS",
+               concat(follows || routine.home == Home::device ? devices : devices % 2 + 1));
+  open_library(routine.home == Home::device ? Devices::as_set : Devices::eight, cap_bytes);
 }
 
 bool is_native(const Routine& routine) {
@@ -143,7 +144,7 @@ void check_qr(const Variant& variant, HostView<const T> a, const Layout& layout,
     EXPECT_TRUE(support::restore_r_blocks<T>(plain.dt, result.factors));
     expect_passes("inv(R)", support::inverse_blocks_ratio<T>(result.dt, result.factors));
   }
-  if (variant.routine != geqrf2_gpu) {
+  if (variant.routine == geqrf_gpu || variant.routine == geqrf3_gpu) {
     expect_passes("T", support::t_blocks_ratio<T>(result.dt, result.factors, result.tau), limit);
   }
   const auto ratios = support::qr_ratios<T>(a, result.factors, result.tau, method);
@@ -165,43 +166,64 @@ std::vector<Variant> variants_of(std::initializer_list<Routine> routines) {
   return variants;
 }
 
+std::vector<Variant> variants_of(std::initializer_list<Routine> routines,
+                                 std::span<const Placement> placements) {
+  std::vector<Variant> variants = variants_of(routines);
+  for (std::size_t i = 0; i < variants.size(); ++i) {
+    const std::size_t turn = i / 8 + i % 8;
+    variants[i].placement = placements[turn % placements.size()];
+  }
+  return variants;
+}
+
 std::ostream& operator<<(std::ostream& out, const Variant& variant) {
   out << variant.precision << variant.routine.name;
-  return is_native(variant.routine) ? out : out << '_' << variant.panel << "_panel";
+  if (!is_native(variant.routine)) out << '_' << variant.panel << "_panel";
+  return variant.routine.home == Home::device ? out : out << '_' << variant.placement;
 }
 
 std::string name_of(const ::testing::TestParamInfo<Variant>& info) { return concat(info.param); }
 
 template <Scalar T>
 Result<T> factor(const Variant& variant, HostView<const T> a, const Layout& layout) {
-  setenv("MAGMA_PANEL", variant.panel, 1);
-  unsetenv("MAGMA_NB");
-  if (layout.nb > 0) setenv("MAGMA_NB", concat(layout.nb).c_str(), 1);
-
   const Routine& routine = variant.routine;
+  apply_settings(variant, layout.nb, variant.placement.cap_bytes(a.rows(), a.cols(), sizeof(T)));
+  const magma_device_t current = routine.home == Home::device ? 0 : current_of_several;
+  magma_setdevice(current);
+
   const bool cholesky = routine.family == Family::cholesky;
-  const Framed<T> framed(a.rows(), a.cols(), layout);
-  Lapack<T>::copy(cholesky ? part_of(routine.uplo) : Part::all, a, framed.inside());
-  const DeviceView<T> on_device = framed.upload();
+  const Frame<T> frame(a.rows(), a.cols(),
+                       {layout.padding, margin + layout.offset, margin, variant.placement.memory});
+  Lapack<T>::copy(cholesky ? part_of(routine.uplo) : Part::all, a, frame.inside());
+  const Index k = std::min(a.rows(), a.cols());
   Result<T> result;
-  if (cholesky) {
-    const auto form = static_cast<support::CholeskyForm>(routine.form);
-    result.info = Magma<T>::potrf(form, routine.uplo, on_device);
-  } else if (routine.family == Family::lu) {
-    call_lu(static_cast<support::LuForm>(routine.form), on_device, result);
+  result.pivots.assign(routine.family == Family::lu && routine != getrf_nopiv ? k + 1 : 1,
+                       sentinel);
+  result.tau.assign(routine.family == Family::qr ? k + 1 : 1, T{sentinel});
+
+  if (routine.home == Home::device) {
+    result.info = call_on_device(routine, frame, layout.offset, result);
+  } else if (routine.home == Home::distributed) {
+    result.info = call_distributed(variant, frame.inside(), layout.padding, result);
   } else {
-    call_qr(static_cast<QrForm>(routine.form), on_device, layout.offset, result);
+    result.info = call_on_host(variant, frame.inside(), result);
   }
-  framed.download("A");
-  EXPECT_TRUE(!cholesky || other_triangle_intact<T>(routine.uplo, framed.inside()));
-  result.factors = Matrix<T>::copy_of(framed.inside());
+
+  EXPECT_EQ(test::current_device(), current);
+  frame.expect_intact("A");
+  EXPECT_TRUE(!cholesky || other_triangle_intact<T>(routine.uplo, frame.inside()));
+  EXPECT_EQ(result.pivots.back(), sentinel) << "ipiv was written past its end";
+  EXPECT_TRUE(result.tau.back() == T{sentinel}) << "tau was written past its end";
+  result.pivots.pop_back();
+  result.tau.pop_back();
+  result.factors = Matrix<T>::copy_of(frame.inside());
   return result;
 }
 
 template <Scalar T>
 Result<T> factor_and_check(const Variant& variant, HostView<const T> a, const Layout& layout) {
-  SCOPED_TRACE(concat(a.rows(), " x ", a.cols(), ", MAGMA_NB ", layout.nb, ", padding ",
-                      layout.padding, ", offset ", layout.offset));
+  SCOPED_TRACE(concat(variant, ", ", a.rows(), " x ", a.cols(), ", MAGMA_NB ", layout.nb,
+                      ", padding ", layout.padding, ", offset ", layout.offset));
   auto result = factor<T>(variant, a, layout);
   // The full check of a larger matrix would cost several times its factorization.
   const auto method =

@@ -3,11 +3,14 @@
 
 #include <gtest/gtest.h>
 
+#include <span>
 #include <string>
 #include <vector>
 
 #include "support/check.hpp"
 #include "support/generate.hpp"
+#include "support/routines.hpp"
+#include "unit/factor/placement.hpp"
 
 namespace tephra::factor_test {
 
@@ -16,11 +19,15 @@ using support::Matrix;
 
 enum class Family { lu, cholesky, qr };
 
+// Where a routine takes its matrix.
+enum class Home { device, distributed, host };
+
 struct Routine {
   const char* name;
   Family family;
-  int form;  // a support::LuForm, CholeskyForm or QrForm
+  int form;  // a support::LuForm, CholeskyForm or QrForm; for a host matrix, a HostForm
   Uplo uplo = Uplo::lower;
+  Home home = Home::device;
 };
 
 inline constexpr Routine getrf_gpu{"getrf_gpu", Family::lu, 0};
@@ -34,8 +41,29 @@ inline constexpr Routine geqrf_gpu{"geqrf_gpu", Family::qr, 0};
 inline constexpr Routine geqrf2_gpu{"geqrf2_gpu", Family::qr, 1};
 inline constexpr Routine geqrf3_gpu{"geqrf3_gpu", Family::qr, 2};
 
+inline constexpr Routine getrf_mgpu{"getrf_mgpu", Family::lu, 0, Uplo::lower, Home::distributed};
+inline constexpr Routine potrf_mgpu_lower{"potrf_mgpu_lower", Family::cholesky, 0, Uplo::lower,
+                                          Home::distributed};
+inline constexpr Routine potrf_mgpu_upper{"potrf_mgpu_upper", Family::cholesky, 0, Uplo::upper,
+                                          Home::distributed};
+inline constexpr Routine geqrf2_mgpu{"geqrf2_mgpu", Family::qr, 1, Uplo::lower, Home::distributed};
+
+inline constexpr Routine getrf_host{"getrf", Family::lu, 0, Uplo::lower, Home::host};
+inline constexpr Routine getrf_m{"getrf_m", Family::lu, 1, Uplo::lower, Home::host};
+inline constexpr Routine potrf_host_lower{"potrf_lower", Family::cholesky, 0, Uplo::lower,
+                                          Home::host};
+inline constexpr Routine potrf_host_upper{"potrf_upper", Family::cholesky, 0, Uplo::upper,
+                                          Home::host};
+inline constexpr Routine potrf_m_lower{"potrf_m_lower", Family::cholesky, 1, Uplo::lower,
+                                       Home::host};
+inline constexpr Routine potrf_m_upper{"potrf_m_upper", Family::cholesky, 1, Uplo::upper,
+                                       Home::host};
+inline constexpr Routine geqrf_host{"geqrf", Family::qr, 0, Uplo::lower, Home::host};
+inline constexpr Routine geqrf_m{"geqrf_m", Family::qr, 1, Uplo::lower, Home::host};
+inline constexpr Routine geqrf_ooc{"geqrf_ooc", Family::qr, 2, Uplo::lower, Home::host};
+
 constexpr bool operator==(const Routine& x, const Routine& y) {
-  return x.family == y.family && x.form == y.form && x.uplo == y.uplo;
+  return x.family == y.family && x.form == y.form && x.uplo == y.uplo && x.home == y.home;
 }
 
 // The parameter of a test.
@@ -43,17 +71,22 @@ struct Variant {
   char precision;
   Routine routine;
   const char* panel;  // MAGMA_PANEL
+  Placement placement{};
 };
 
 // Each routine in every precision and with each panel kind. A _native routine has only one.
 std::vector<Variant> variants_of(std::initializer_list<Routine> routines);
+// The same, with each routine's eight variants dealt over the placements. Each routine starts one
+// placement further on, so that together they meet many more combinations than they cost.
+std::vector<Variant> variants_of(std::initializer_list<Routine> routines,
+                                 std::span<const Placement> placements);
 std::string name_of(const ::testing::TestParamInfo<Variant>& info);
 std::ostream& operator<<(std::ostream& out, const Variant& variant);
 
 struct Layout {
   Index nb = 0;       // MAGMA_NB, or 0 to leave it unset
   Index padding = 0;  // the leading dimension less the number of rows
-  Index offset = 0;   // entries between an aligned address and the matrix
+  Index offset = 0;   // entries between an aligned address and the matrix, unless distributed
 };
 
 template <Scalar T>
@@ -65,7 +98,9 @@ struct Result {
   Matrix<T> dt;  // the part before the scratch space, as nb rows
 };
 
-// Fails the test if anything outside the results is written, Cholesky's other triangle included.
+// Fails the test if anything outside the results is written, Cholesky's other triangle included, or
+// if the current device changes. Threads may call it at once to repeat the settings of the last
+// call.
 template <Scalar T>
 Result<T> factor(const Variant& variant, HostView<const T> a, const Layout& layout = {});
 
@@ -97,3 +132,8 @@ using FactorTest = ::testing::TestWithParam<Variant>;
 #define TEPHRA_FACTOR_SUITE(suite, ...) \
   class suite : public FactorTest {};   \
   INSTANTIATE_TEST_SUITE_P(, suite, ::testing::ValuesIn(variants_of({__VA_ARGS__})), name_of)
+
+// Runs a suite on several devices or on a host matrix too. CTest finds these tests by the prefix.
+#define TEPHRA_MGPU_VARIANTS(prefix, suite, ...)                                               \
+  INSTANTIATE_TEST_SUITE_P(Mgpu##prefix, suite, ::testing::ValuesIn(variants_of(__VA_ARGS__)), \
+                           name_of)

@@ -23,6 +23,7 @@ class HugeOffsets : public ::testing::TestWithParam<const char*> {
     }
     setenv("MAGMA_PANEL", GetParam(), 1);
     unsetenv("MAGMA_NB");
+    open_library(Devices::as_set);
   }
 
   // Returns the factors of A. Only the matrix's own entries are ever touched.

@@ -22,6 +22,9 @@ Matrix<T> filled(Index rows, Index cols, T value) {
 }
 
 TEPHRA_FACTOR_SUITE(Cholesky, potrf_lower, potrf_upper, potrf_native_lower, potrf_native_upper);
+TEPHRA_MGPU_VARIANTS(Distributed, Cholesky, {potrf_mgpu_lower, potrf_mgpu_upper},
+                     shared_placements);
+TEPHRA_MGPU_VARIANTS(Host, Cholesky, {potrf_host_lower, potrf_m_upper}, streamed_placements);
 
 TEST_P(Cholesky, StopsAtAZeroPivot) {
   with_scalar(GetParam(), [&]<class T>(T) {
@@ -72,6 +75,8 @@ TEST_P(Cholesky, NamesThePivotThatAnOffDiagonalNanReaches) {
 }
 
 TEPHRA_FACTOR_SUITE(Lu, getrf_gpu, getrf_native, getrf_nopiv);
+TEPHRA_MGPU_VARIANTS(Distributed, Lu, {getrf_mgpu}, shared_placements);
+TEPHRA_MGPU_VARIANTS(Host, Lu, {getrf_host}, streamed_placements);
 
 TEST_P(Lu, NamesTheZeroPivotOfAMatrixOfOnes) {
   with_scalar(GetParam(), [&]<class T>(T) {
@@ -139,6 +144,8 @@ TEST_P(Lu, StaysFiniteWithASubnormalPivot) {
 }
 
 TEPHRA_FACTOR_SUITE(Pivots, getrf_gpu, getrf_native);
+TEPHRA_MGPU_VARIANTS(Distributed, Pivots, {getrf_mgpu}, shared_placements);
+TEPHRA_MGPU_VARIANTS(Host, Pivots, {getrf_host}, streamed_placements);
 
 template <Scalar T>
 void expect_lapacks_pivots(const Variant& variant, Index rows, Index cols, Index nb) {

@@ -55,6 +55,8 @@ void expect_lapacks_form(const Variant& variant, HostView<const T> a, Index nb) 
 }
 
 TEPHRA_FACTOR_SUITE(Qr, geqrf_gpu, geqrf2_gpu, geqrf3_gpu);
+TEPHRA_MGPU_VARIANTS(Distributed, Qr, {geqrf2_mgpu}, shared_placements);
+TEPHRA_MGPU_VARIANTS(Host, Qr, {geqrf_host}, streamed_placements);
 
 TEST_P(Qr, GivesLapacksReflectors) {
   with_scalar(GetParam(), [&]<class T>(T) {

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "backend/cuda/cuda_backend.hpp"
+#include "runtime/settings.hpp"
 
 namespace {
 
@@ -29,6 +30,13 @@ std::optional<int> choose_backend(bool gpu_or_skip) {
   const Survey survey = tephra::cuda::survey();
   if (survey.outcome == Survey::Outcome::found) {
     if (!gpu_required) setenv("MAGMA_DEVICES", "cuda", 1);
+    // A test that needs fewer devices than are listed would not notice a missing card.
+    for (const int card : tephra::read_settings().devices.cards) {
+      if (card < std::ssize(survey.cards)) continue;
+      std::cerr << "Failed: MAGMA_DEVICES lists card " << card << ", but CUDA sees only "
+                << survey.cards.size() << '\n';
+      return EXIT_FAILURE;
+    }
     return std::nullopt;
   }
   if (survey.outcome == Survey::Outcome::absent && !gpu_required) {
@@ -41,7 +49,7 @@ std::optional<int> choose_backend(bool gpu_or_skip) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   // Neither queue threads nor CUDA survive a plain fork.
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   testing::InitGoogleTest(&argc, argv);
@@ -49,4 +57,7 @@ int main(int argc, char** argv) {
       std::find(argv, argv + argc, std::string_view("--gpu-or-skip")) != argv + argc;
   if (const std::optional<int> status = choose_backend(gpu_or_skip)) return *status;
   return RUN_ALL_TESTS();
+} catch (const std::exception& error) {
+  std::cerr << "Failed: " << error.what() << '\n';
+  return EXIT_FAILURE;
 }
