@@ -79,6 +79,17 @@ TEST_P(Placed, PassesOnSeededRandomProblems) {
   }
 }
 
+class Arriving : public FactorTest {};
+INSTANTIATE_TEST_SUITE_P(Mgpu, Arriving,
+                         ::testing::Values(Variant{'d', getrf_host, "gpu", {1}},
+                                           Variant{'s', potrf_m_lower, "cpu", {2, true, pinned}},
+                                           Variant{'s', potrf_host_upper, "gpu", {1}},
+                                           Variant{'s', geqrf_m, "gpu", {3, false}}),
+                         name_of);
+
+// From about this size, work starts while the later columns are still on their way.
+TEST_P(Arriving, PassesInCore) { check_generated(GetParam(), 901, 901, {.padding = 2}); }
+
 class Concurrent : public FactorTest {};
 INSTANTIATE_TEST_SUITE_P(Mgpu, Concurrent,
                          ::testing::Values(Variant{'d', getrf_mgpu, "gpu", {3}},
