@@ -133,7 +133,7 @@ class MgpuArguments : public ThreeDevices {
 
 TEST_F(MgpuArguments, ADeviceCountThatCannotBeMetIsRefusedWithTheCause) {
   for (const int ngpu : {-1, 0, 4, 9}) {
-    const char* cause = ngpu < 1 ? "at least 1" : "MAGMA_DEVICES";
+    const char* cause = "from 1 to 3, the devices that MAGMA_DEVICES";
     EXPECT_REPORTS(magma_dgetrf_mgpu(ngpu, 6, 6, da_, 6, ipiv_, &info_), -1, "(ngpu)", cause);
     EXPECT_REPORTS(magma_dpotrf_mgpu(ngpu, MagmaLower, 6, da_, 6, &info_), -1, "(ngpu)", cause);
     EXPECT_REPORTS(magma_dgeqrf2_mgpu(ngpu, 0, 0, da_, 6, tau_, &info_), -1, "(ngpu)", cause);

@@ -43,7 +43,7 @@ TEST_F(MgpuHostArguments, ABadOneGivesItsPosition) {
 
 TEST_F(MgpuHostArguments, PositionsCountNgpu) {
   for (const int ngpu : {-1, 0, 4, 9}) {
-    const char* cause = ngpu < 1 ? "at least 1" : "MAGMA_DEVICES";
+    const char* cause = "from 1 to 3, the devices that MAGMA_DEVICES";
     EXPECT_REPORTS(magma_dgetrf_m(ngpu, 3, 3, a_, 3, ipiv_, &info_), -1, "(ngpu)", cause);
     EXPECT_REPORTS(magma_dpotrf_m(ngpu, MagmaUpper, 3, a_, 3, &info_), -1, "(ngpu)", cause);
     EXPECT_REPORTS(magma_dgeqrf_m(ngpu, 3, 3, a_, 3, tau_, work_, 3, &info_), -1, "(ngpu)", cause);

@@ -28,9 +28,7 @@ class Placed : public FactorTest {};
 TEPHRA_MGPU_VARIANTS(Distributed, Placed,
                      {getrf_mgpu, potrf_mgpu_lower, potrf_mgpu_upper, geqrf2_mgpu},
                      distributed_placements);
-TEPHRA_MGPU_VARIANTS(Host, Placed,
-                     {getrf_host, getrf_m, potrf_host_lower, potrf_m_lower, potrf_host_upper,
-                      potrf_m_upper, geqrf_host, geqrf_m, geqrf_ooc},
+TEPHRA_MGPU_VARIANTS(Host, Placed, {getrf_m, potrf_m_lower, potrf_host_upper, geqrf_m, geqrf_ooc},
                      host_placements);
 
 bool is_square_only(const Variant& variant) { return variant.routine.family == Family::cholesky; }

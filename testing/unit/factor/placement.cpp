@@ -30,7 +30,10 @@ const auto* const library = ::testing::AddGlobalTestEnvironment(new Library);
 Index Placement::cap_bytes(Index rows, Index cols, Index element_bytes) const {
   if (cap == 0) return 0;
   const auto share = static_cast<Index>(cap * static_cast<double>(rows * cols) / devices);
-  return std::max(share, 16 * std::max(rows, cols)) * element_bytes + 4096;
+  // Less room would only make the panels one or two columns wide, and the tests slow.
+  const Index least = std::clamp<Index>(cols / (1 + devices), 20, 64) * std::max<Index>(rows, 16) +
+                      4 * std::max<Index>(cols, 16);
+  return std::max(share, least) * element_bytes + 4096;
 }
 
 std::ostream& operator<<(std::ostream& out, const Placement& placement) {

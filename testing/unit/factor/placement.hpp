@@ -16,7 +16,7 @@ struct Placement {
   HostMemory memory = HostMemory::pageable;  // of a host matrix
   double cap = 0;  // the share of a host matrix that the devices may hold together, or 0 for no cap
 
-  // MAGMA_DEVICE_MEMORY, or 0. A small matrix gets room for a few columns whatever its share.
+  // MAGMA_DEVICE_MEMORY, or 0. A small matrix gets some tens of columns whatever its share.
   Index cap_bytes(Index rows, Index cols, Index element_bytes) const;
 };
 

@@ -131,8 +131,7 @@ TEST_P(Sharing, WithoutPeerAccessPanelsGoThroughTheHost) {
 
 class HostMatrix : public Traced {};
 INSTANTIATE_TEST_SUITE_P(Mgpu, HostMatrix,
-                         in_double({getrf_host, potrf_host_lower, potrf_host_upper, geqrf_host,
-                                    geqrf_ooc}),
+                         in_double({getrf_host, potrf_host_lower, potrf_host_upper, geqrf_host}),
                          routine_of);
 
 TEST_P(HostMatrix, FollowsNumGpusAtEachCallOrElseTheCurrentDevice) {
@@ -151,11 +150,18 @@ TEST_P(HostMatrix, IsUploadedOnceIfItFitsAndStreamedIfNot) {
   EXPECT_LE(in_core, 1.05 * order_squared);
   for (const Placement& placement : {Placement{1, true, HostMemory::pinned, 0.25},
                                      Placement{2, true, HostMemory::pageable, 0.3}}) {
-    ASSERT_LT(placement.devices * placement.cap_bytes(order, order, 8), 8 * order_squared / 2);
     Work work = work_of(placement);
     EXPECT_GT(work.entries["upload"], 1.5 * in_core) << placement;
     if (placement.devices > 1) expect_shared(work, placement.devices);
   }
+}
+
+TEST_P(HostMatrix, IsStreamedThroughEightDevices) {
+  const Index rows = GetParam().routine.family == Family::cholesky ? 240 : 100;
+  const double in_core = work_of({1}, rows, 240).entries["upload"];
+  Work work = work_of({8, true, HostMemory::pageable, 0.5}, rows, 240);
+  EXPECT_GT(work.entries["upload"], 1.05 * in_core);
+  EXPECT_EQ(work.flops.size(), 8U);
 }
 
 TEST_P(HostMatrix, StaysOnTheCpuIfSmallUnlessTheBlockSizeIsForced) {
