@@ -9,6 +9,7 @@ if(NOT MAGMA_SANITIZE)
 endif()
 tephra_test(api SOURCES ${sources} USES magma PkgConfig::OpenBLAS Threads::Threads
   MGPU "Mgpu*:ThreeDevices.*")
+target_include_directories(test_api PRIVATE "${PROJECT_SOURCE_DIR}/testing")
 
 tephra_test(selection SOURCES selection_test.cpp USES tephra_api)
 

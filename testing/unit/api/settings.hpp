@@ -2,36 +2,15 @@
 #pragma once
 
 #include <cstdlib>
-#include <optional>
 #include <sstream>
 #include <string>
 #include <vector>
 
+#include "support/setting.hpp"
+
 namespace tephra::test {
 
-// Sets an environment variable for a scope. Null unsets it.
-class Setting {
- public:
-  Setting(const char* name, const char* value) : name_(name) {
-    if (const char* before = std::getenv(name)) before_ = before;
-    set(value);
-  }
-  Setting(const Setting&) = delete;
-  Setting& operator=(const Setting&) = delete;
-  ~Setting() { set(before_ ? before_->c_str() : nullptr); }
-
-  void set(const char* value) const {
-    if (value == nullptr) {
-      unsetenv(name_);
-    } else {
-      setenv(name_, value, 1);
-    }
-  }
-
- private:
-  const char* name_;
-  std::optional<std::string> before_;
-};
+using support::Setting;
 
 // The MAGMA_DEVICES that gives `count` logical devices of the back end under test. They are dealt
 // in turn over the cards that the variable lists now, so that cuda:0,1 tests two real cards.

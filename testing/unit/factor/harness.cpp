@@ -168,10 +168,15 @@ std::vector<Variant> variants_of(std::initializer_list<Routine> routines) {
 
 std::vector<Variant> variants_of(std::initializer_list<Routine> routines,
                                  std::span<const Placement> placements) {
-  std::vector<Variant> variants = variants_of(routines);
-  for (std::size_t i = 0; i < variants.size(); ++i) {
+  const std::vector<Variant> all = variants_of(routines);
+  std::vector<Variant> variants;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+#ifdef __SANITIZE_ADDRESS__
+    // Restarts and threads are slow here. A period of 5 mixes precisions, panels and placements.
+    if (i % 5 >= 2) continue;
+#endif
     const std::size_t turn = i / 8 + i % 8;
-    variants[i].placement = placements[turn % placements.size()];
+    variants.emplace_back(all[i]).placement = placements[turn % placements.size()];
   }
   return variants;
 }

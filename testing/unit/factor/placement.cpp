@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 #include <magma_v2.h>
 
+#include <optional>
+
 #include "core/error.hpp"
 #include "unit/api/settings.hpp"
 
