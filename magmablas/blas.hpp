@@ -1,6 +1,7 @@
 // Our own level-3 kernels. cuBLAS takes what they decline.
 #pragma once
 
+#include "core/cyclic.hpp"
 #include "core/options.hpp"
 #include "core/view.hpp"
 #include "magmablas/stream.hpp"
@@ -18,6 +19,7 @@ struct Product {
   DeviceView<const T> b;
   T beta;
   DeviceView<T> c;
+  Stairs stairs{};  // bound the part in place of the diagonal, and start in the corner
 };
 
 // Returns false, having done nothing, where cuBLAS is faster or the form is not covered.

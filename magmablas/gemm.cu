@@ -65,10 +65,13 @@ void multiply(Stream& stream, const Product<T>& product) {
   using N = Number<T>;
   const Matrix<N> c = to_matrix(product.c);
   const Index depth = depth_of(product);
-  const TileOrder order(product.part, ceil_div(c.rows, Tiling::kEdge),
+  const bool stairs = product.stairs.gap > 0;
+  const TileOrder order(stairs ? Part::all : product.part, ceil_div(c.rows, Tiling::kEdge),
                         ceil_div(c.cols, Tiling::kEdge));
   GemmJob<N> job{order,
                  order.count(),
+                 product.part,
+                 product.stairs,
                  to_matrix(product.a),
                  to_matrix(product.b),
                  product.op_a == Op::adjoint,
@@ -87,7 +90,7 @@ void multiply(Stream& stream, const Product<T>& product) {
                     (job.tiles * Tiling::kBlocksPerTile),
                 depth / kMinSliceDepth,
                 Scratch::kPartialBytes / static_cast<Index>(c.rows * c.cols * sizeof(N))});
-  if (wanted > 1 && depth > 4 * kMinSliceDepth) {
+  if (!stairs && wanted > 1 && depth > 4 * kMinSliceDepth) {
     job.slice_depth = round_up(ceil_div(depth, wanted), Tiling::kDepth);
     job.beta = 0;
     job.c = {reinterpret_cast<N*>(stream.scratch()->partials), c.rows, c.cols, c.rows};
@@ -119,6 +122,8 @@ bool try_multiply(Stream& stream, const Product<T>& product) {
       std::imag(product.beta) != 0 || (product.op_a != Op::none && product.op_b != Op::none)) {
     return false;
   }
+  const Stairs& stairs = product.stairs;
+  if (stairs.gap > 0 && (stairs.block | stairs.phase) % Large<1>::kEdge != 0) return false;
   const Index rows = product.c.rows();
   const Index cols = product.c.cols();
   const double work = static_cast<double>(rows) * cols * depth;

@@ -1,7 +1,8 @@
-// C <- +-op(A) op(B) + beta C on all of C or a trapezoid of it. A block takes a square tile and a
-// slice of the depth, which streams through kStages buffers; a warp takes a part of the tile.
+// C <- +-op(A) op(B) + beta C on all of C, a trapezoid or a staircase. A block takes a square tile
+// and a slice of the depth, which streams through kStages buffers; a warp takes a part of the tile.
 #pragma once
 
+#include "core/cyclic.hpp"
 #include "core/options.hpp"
 #include "magmablas/device/matrix.cuh"
 #include "magmablas/device/warp_tile.cuh"
@@ -69,6 +70,8 @@ template <class N>
 struct GemmJob {
   TileOrder order;
   int tiles;
+  Part part;
+  Stairs stairs;  // whose steps are whole tiles
   Matrix<const N> a;
   Matrix<const N> b;
   bool conjugate_a;
@@ -155,11 +158,19 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocksPerSm)
   const int tile = static_cast<int>(blockIdx.x) / Shape::kBlocksPerTile;
   int tile_row = 0;
   int tile_col = 0;
-  const bool has_work = job.order.locate(tile % job.tiles, tile_row, tile_col);
+  bool has_work = job.order.locate(tile % job.tiles, tile_row, tile_col);
   const Index slice = tile / job.tiles;
   const Index block_top = Index{tile_row} * Shape::kEdge;
   const Index block_left =
       Index{tile_col} * Shape::kEdge + blockIdx.x % Shape::kBlocksPerTile * Shape::kCols;
+  int skipped = 0;  // how far the diagonal has moved to the right, or less than 0 if down
+  if (job.stairs.gap > 0) {
+    const bool lower = job.part == Part::lower;
+    skipped = static_cast<int>(job.stairs.skipped(lower ? block_top : block_left));
+    has_work = lower ? block_left < block_top + skipped + Shape::kEdge
+                     : block_top < block_left + skipped + Shape::kCols;
+    if (!lower) skipped = -skipped;
+  }
   const Range depth = Range{0, job.depth}.piece(slice * job.slice_depth, job.slice_depth);
   const int steps = static_cast<int>(ceil_div(depth.size(), Shape::kDepth));
   StreamA a(job.a, block_top, depth);
@@ -187,9 +198,9 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocksPerSm)
   const int rows = static_cast<int>(job.c.rows - top);
   const int cols = static_cast<int>(job.c.cols - left);
   // An entry is written where first_skew <= i - j <= last_skew.
-  const int diagonal = static_cast<int>(left - top);
-  const int first_skew = job.order.part == Part::lower ? diagonal : -Shape::kEdge;
-  const int last_skew = job.order.part == Part::upper ? diagonal : Shape::kEdge;
+  const int diagonal = static_cast<int>(left - top) - skipped;
+  const int first_skew = job.part == Part::lower ? diagonal : -Shape::kEdge;
+  const int last_skew = job.part == Part::upper ? diagonal : Shape::kEdge;
   const auto for_each_written = [&](Tile& tile, auto visit) {
     if (rows >= Shape::kWarpRows && cols >= Shape::kWarpCols && first_skew <= -Shape::kWarpCols &&
         last_skew >= Shape::kWarpRows) {

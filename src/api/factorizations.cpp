@@ -34,7 +34,7 @@ magma_int_t getrf(const char* routine, Index m, Index n, const Matrix& a,
     job.bind();
     if (ipiv) require_on_host(job.device(), "ipiv", *ipiv);
     if (ipiv && job.stays_on_cpu()) {
-      return Lapack<T>::getrf(job.operand().host, {*ipiv, std::min(m, n)}, 1);
+      return Lapack<T>::guarded_quick_getrf(job.operand().host, {*ipiv, std::min(m, n)}, 1);
     }
     Index first_zero_pivot = 0;
     job.run([&](Team& team, const Blocking& blocking) {

@@ -40,4 +40,25 @@ struct Cyclic {
   }
 };
 
+// The diagonal of a matrix as one device sees it, if it holds only some blocks of the rows: it
+// advances by one column with each row, and skips `gap` columns after each block.
+struct Stairs {
+  Index block = 1;
+  Index gap = 0;
+  Index phase = 0;  // of the first row within its block
+  Index first = 0;  // the column of the first row's diagonal entry
+
+  constexpr Index skipped(Index row) const { return (row + phase) / block * gap; }
+  constexpr Index diagonal(Index row) const { return first + row + skipped(row); }
+  constexpr Stairs from_row(Index row) const {
+    return {block, gap, (row + phase) % block, diagonal(row)};
+  }
+};
+
+// For the device's rows from `origin` on, and all columns from there.
+constexpr Stairs stairs_from(Cyclic cyclic, int device, Index origin) {
+  const Index row = cyclic.global(device, cyclic.count(device, origin));
+  return {cyclic.block, cyclic.block * (cyclic.devices - 1), row % cyclic.block, row - origin};
+}
+
 }  // namespace tephra

@@ -1,7 +1,7 @@
 // The leading terms of operation counts, for observers.
 #pragma once
 
-#include "core/view.hpp"
+#include "core/cyclic.hpp"
 
 namespace tephra {
 
@@ -14,6 +14,19 @@ constexpr double multiply_adds(double count) {
 template <class T, Space S>
 constexpr double entries(View<T, S> a) {
   return static_cast<double>(a.rows()) * static_cast<double>(a.cols());
+}
+
+constexpr double entries_under(Stairs stairs, Index rows, Index cols) {
+  double sum = 0;
+  for (Index row = 0; row < rows;) {
+    const Index step = stairs.gap == 0 ? rows : stairs.block - stairs.from_row(row).phase;
+    const auto height = static_cast<double>(std::min(step, rows - row));
+    const auto left = static_cast<double>(std::min(stairs.diagonal(row), cols));
+    const double slope = std::min(height, static_cast<double>(cols) - left);
+    sum += height * (left + slope) - slope * slope / 2;
+    row += step;
+  }
+  return sum;
 }
 
 // Of a panel, which has no more columns than rows. QR takes twice LU's, and Cholesky half.

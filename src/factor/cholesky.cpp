@@ -29,9 +29,12 @@ class CholeskySteps {
 
   bool factor(const Panel<T>& panel) {
     factor_diagonal(panel.whole, panel.cols);
-    if (cpu_info_ != 0) return false;
-    solve(panel.whole, panel.cols, plan_.rows_from(panel.cols.end));
-    return true;
+    return cpu_info_ == 0;
+  }
+
+  void complete(const Panel<T>& panel) {
+    solve(panel.whole.block(panel.cols, panel.cols),
+          panel.own.block(plan_.rows_from(panel.cols.end), panel.cols));
   }
 
   // Updates need nothing but the panel.
@@ -39,8 +42,12 @@ class CholeskySteps {
   Extras extras(const Panel<T>& /*panel*/) { return {}; }
   void adopt(const Panel<T>& /*panel*/) {}
 
+  // A22 <- A22 - L21 L21', in the device's rows.
   void update(const Panel<T>& panel, const Share<T>& a, Range cols, Queue& queue) {
-    subtract_stairs(panel, a, plan_.rows_from(cols.begin), cols, Ops<T>(queue));
+    const Range rows = plan_.rows_from(cols.begin);
+    Ops<T>(queue).herk_stairs(uplo_, stairs_from(plan_.layout.cyclic, device_, cols.begin),
+                              panel.own.block(rows, panel.cols),
+                              panel.whole.block(cols, panel.cols), a.block(rows, cols));
   }
 
   Index finish() {
@@ -59,8 +66,9 @@ class CholeskySteps {
     const auto [first, second] = range.halves(leaf_width());
     factor_diagonal(a, first);
     if (cpu_info_ != 0) return;
-    solve(a, first, second);
-    subtract(a.block(second, first), a.block(second, second), ops_);
+    solve(a.block(first, first), a.block(second, first));
+    ops_.herk(uplo_, lower() ? Op::none : Op::adjoint, -1, a.block(second, first), 1,
+              a.block(second, second));
     factor_diagonal(a, second);
   }
 
@@ -79,42 +87,8 @@ class CholeskySteps {
   }
 
   // L21 <- A21 inv(L11)'.
-  void solve(const Share<T>& a, Range diagonal, Range rows) {
-    ops_.trsm(lower() ? Side::right : Side::left, uplo_, Op::adjoint, Diag::non_unit,
-              a.block(diagonal, diagonal), a.block(rows, diagonal));
-  }
-
-  // A22 <- A22 - L21 L21', on a trapezoid whose rows and columns start together.
-  void subtract(DeviceView<const T> l21, DeviceView<T> a22, Ops<T> ops) const {
-    ops.herk(uplo_, lower() ? Op::none : Op::adjoint, -1, l21, 1, a22);
-  }
-
-  // The same on a device's blocks of rows, whose ends form a staircase. It is cut into rectangles,
-  // the largest first, and a trapezoid for each step.
-  void subtract_stairs(const Panel<T>& panel, const Share<T>& a, Range rows, Range cols,
-                       Ops<T> ops) const {
-    const Cyclic& cyclic = plan_.layout.cyclic;
-    const Range own = cyclic.local(device_, rows);
-    if (own.empty()) return;
-    rows = {cyclic.global(device_, own.begin), cyclic.global(device_, own.end - 1) + 1};
-
-    if (const Range left = cols.common({0, rows.begin}); !left.empty()) {
-      const auto [x, y] = plan_.layout.oriented(panel.own.block(rows, panel.cols),
-                                                panel.whole.block(left, panel.cols));
-      const auto [op_x, op_y] = plan_.layout.oriented(Op::none, Op::adjoint);
-      ops.gemm(op_x, op_y, T{-1}, x, y, T{1}, a.block(rows, left));
-    }
-    cols = cols.common(rows);
-    if (cols.empty()) return;
-    if (own.size() == rows.size()) {
-      return subtract(panel.own.block(rows, panel.cols), a.block(rows, cols), ops);
-    }
-    const Range blocks{rows.begin / cyclic.block, ceil_div(rows.end, cyclic.block)};
-    const Index past_cols = ceil_div(cols.end, cyclic.block);
-    const Index cut =
-        cyclic.block * (past_cols < blocks.end ? past_cols : blocks.halves(1).first.end);
-    subtract_stairs(panel, a, {rows.begin, cut}, cols, ops);
-    subtract_stairs(panel, a, {cut, rows.end}, cols, ops);
+  void solve(DeviceView<const T> l11, DeviceView<T> a21) {
+    ops_.trsm(lower() ? Side::right : Side::left, uplo_, Op::adjoint, Diag::non_unit, l11, a21);
   }
 
   Context& context_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <vector>
 
 #include "core/error.hpp"
 #include "lapack/bindings.hpp"
@@ -108,6 +109,16 @@ bool Lapack<T>::try_quick_getrf(Out a, HostView<int> pivots, Index origin) {
     if (!std::isnormal(std::abs(a(j, j)))) return false;
   }
   return true;
+}
+
+template <Scalar T>
+Index Lapack<T>::guarded_quick_getrf(Out a, HostView<int> pivots, Index origin) {
+  std::vector<T> storage(a.rows() * a.cols());
+  const Out original(storage.data(), a.rows(), a.cols(), a.rows());
+  copy(Part::all, a, original);
+  if (try_quick_getrf(a, pivots, origin)) return 0;
+  copy(Part::all, original, a);
+  return getrf(a, pivots, origin);
 }
 
 // LAPACK has no such routine. Callers pass narrow blocks, so elimination by columns is enough.

@@ -27,6 +27,9 @@ struct Lapack {
   // pivots. Returns false, with A spoiled, unless every pivot is a normal number.
   static bool try_quick_getrf(Out a, HostView<int> pivots, Index origin);
 
+  // As getrf, by way of try_quick_getrf and a copy of A.
+  static Index guarded_quick_getrf(Out a, HostView<int> pivots, Index origin);
+
   static Index getrf_nopiv(Out a);
 
   // Returns the order of the first leading minor that is not positive definite, or 0.

@@ -13,7 +13,11 @@ Crew::Crew() {
 }
 
 void Crew::run(Index count, const std::function<void(Index)>& task) {
-  if (count == 1) return task(0);
+  // Waking the others takes as long as a few tasks.
+  if (count <= 4) {
+    for (Index index = 0; index < count; ++index) task(index);
+    return;
+  }
   const std::scoped_lock turn(turn_);
   task_ = &task;
   unfinished_ = count;

@@ -10,6 +10,7 @@
   using IntsOut = DeviceView<int>;                                                               \
   void gemm(Op op_a, Op op_b, T alpha, In a, In b, T beta, Out c) override;                      \
   void herk(Uplo uplo, Op op, Real<T> alpha, In a, Real<T> beta, Out c) override;                \
+  void herk_stairs(Uplo uplo, Stairs stairs, In a, In b, Out c) override;                        \
   void trsm(Side side, Uplo uplo, Op op, Diag diag, In a, Out b) override;                       \
   void copy(Part part, In from, Out to) override;                                                \
   void fill(Part part, T off_diagonal, T diagonal, Out a) override;                              \

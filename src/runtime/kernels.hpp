@@ -2,6 +2,7 @@
 // Algorithms call these through Ops<T>, which drops empty operations.
 #pragma once
 
+#include "core/cyclic.hpp"
 #include "core/limits.hpp"
 #include "core/options.hpp"
 #include "core/view.hpp"
@@ -26,6 +27,10 @@ class Kernels {
   // C <- alpha op(A) op(A)' + beta C on one trapezoid of C, which may be the leading columns
   // (lower) or rows (upper) of the square. `op` is none or adjoint.
   virtual void herk(Uplo uplo, Op op, Real<T> alpha, In a, Real<T> beta, Out c) = 0;
+
+  // C <- C - A B' on and below the stairs, where each row of A is the row of B that has the number
+  // of its diagonal entry. Upper is the transpose: C <- C - B' A, with columns in place of rows.
+  virtual void herk_stairs(Uplo uplo, Stairs stairs, In a, In b, Out c) = 0;
 
   // B <- inv(op(A)) B or B inv(op(A)), by substitution.
   virtual void trsm(Side side, Uplo uplo, Op op, Diag diag, In a, Out b) = 0;

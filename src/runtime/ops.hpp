@@ -30,6 +30,14 @@ class Ops {
         [&] { kernels_.herk(uplo, op, alpha, a, beta, c); });
   }
 
+  void herk_stairs(Uplo uplo, Stairs stairs, In a, In b, Out c) {
+    const bool lower = uplo == Uplo::lower;
+    const double written =
+        entries_under(stairs, lower ? c.rows() : c.cols(), lower ? c.cols() : c.rows());
+    run(c, {"herk", {a, b, c}, flops(written, lower ? a.cols() : a.rows())},
+        [&] { kernels_.herk_stairs(uplo, stairs, a, b, c); });
+  }
+
   void trsm(Side side, Uplo uplo, Op op, Diag diag, In a, Out b) {
     run(b, {"trsm", {a, b}, flops(entries(b) / 2, a.rows())},
         [&] { kernels_.trsm(side, uplo, op, diag, a, b); });

@@ -70,6 +70,18 @@ PanelKind faster_panel(const Problem& problem, const DeviceProperties& device) {
   return doubles && !fast_doubles && device.multiprocessors < 16 ? cpu : gpu;
 }
 
+// Devices divide the updates but not the chain of panels, so panels narrow earlier. Every device
+// gets several, and the first, for which all others wait, is short.
+Blocking shared_out(Blocking blocking, const Problem& problem, Index nb) {
+  if (problem.routine != cholesky) {
+    for (auto& tier : blocking.tiers) tier.min_remaining = tier.min_remaining * problem.devices / 2;
+  }
+  const Index share = std::min(problem.rows, problem.cols) / (Index{4} * problem.devices);
+  blocking = blocking.narrowed(std::max(share / nb * nb, nb));
+  blocking.opening = std::min(nb, blocking.tier_at(0, problem.cols).width);
+  return blocking;
+}
+
 }  // namespace
 
 const Blocking::Tier& Blocking::tier_at(Index begin, Index cols) const {
@@ -78,7 +90,8 @@ const Blocking::Tier& Blocking::tier_at(Index begin, Index cols) const {
 }
 
 Range Blocking::panel_at(Index begin, Index end, Index cols) const {
-  return Range{0, end}.piece(begin, tier_at(begin, cols).width);
+  return Range{0, end}.piece(begin,
+                             begin == 0 && opening > 0 ? opening : tier_at(begin, cols).width);
 }
 
 Index Blocking::widest_panel(Index end, Index cols) const {
@@ -132,13 +145,11 @@ Blocking choose_blocking(const Problem& problem, const DeviceProperties& device,
     blocking.leaf =
         whole ? kSmallOrder : std::min<Index>(blocking.leaf, leaf_width(problem.precision));
   }
-  if (problem.devices > 1 || problem.space == Space::host) {
-    // Every device gets several panels to factor, and transfers get something to overlap.
-    const Index nb = layout_block_size(problem, overrides);
-    const Index share = std::min(problem.rows, problem.cols) / (Index{4} * problem.devices);
-    blocking = blocking.narrowed(std::max(share / nb * nb, problem.devices > 1 ? nb : 256));
-  }
-  return blocking;
+  const Index nb = layout_block_size(problem, overrides);
+  if (problem.devices > 1) return shared_out(blocking, problem, nb);
+  // Transfers need several panels to overlap with.
+  const Index quarter = std::min(problem.rows, problem.cols) / 4 / nb * nb;
+  return problem.space == Space::host ? blocking.narrowed(std::max<Index>(quarter, 256)) : blocking;
 }
 
 Transport choose_transport(const Overrides& overrides) {
@@ -151,8 +162,8 @@ Transport choose_transport(const Overrides& overrides) {
 
 bool stays_on_cpu(const Problem& problem, const Overrides& overrides) {
   if (overrides.block_size) return false;
-  return problem.rows * problem.cols <= Index{128} * 128 ||
-         std::min(problem.rows, problem.cols) <= 8;
+  const Index order = problem.routine == cholesky ? 128 : 96;
+  return problem.rows * problem.cols <= order * order || std::min(problem.rows, problem.cols) <= 8;
 }
 
 }  // namespace tephra

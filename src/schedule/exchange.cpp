@@ -17,48 +17,85 @@ template <Scalar T>
 int Exchange<T>::choose_root(Range cols) {
   const Cyclic& cyclic = plan_.layout.cyclic;
   const bool one_block = cols.begin / cyclic.block == (cols.end - 1) / cyclic.block;
-  const int root =
-      plan_.layout.deals_columns() && one_block ? cyclic.owner(cols.begin) : next_root_;
+  const int root = one_block ? cyclic.owner(cols.begin) : next_root_;
   next_root_ = (root + 1) % team_.size();
   return root;
 }
 
 template <Scalar T>
-int Exchange<T>::gather(const Panels& panel) {
-  // A replica is free once the panel that it held has been sent on.
+void Exchange<T>::await_departures() {
   for (int device = 0; device < team_.size(); ++device) {
     team_[device].panel_queue().follow(links_.departure(device));
   }
-  const Range cols = panel[0].cols;
-  const Range rows = plan_.rows_from(cols.begin);
-  const int root = choose_root(cols);
-  const Share<T>& whole = panel.at(root).whole;
-  Queue& collector = team_[root].panel_queue();
+}
 
-  const Mark vacant = collector.mark();
-  PerDevice<Mark> arrived;
+template <Scalar T>
+PerDevice<Mark> Exchange<T>::mark_panel_queues() {
+  PerDevice<Mark> marks;
   for (int device = 0; device < team_.size(); ++device) {
-    const Share<T>& own = panel.at(device).own;
-    if (device == root || own.block(rows, cols).empty()) continue;
-    links_.departure(device).wait(vacant);
-    links_.departure(device).follow(team_[device].panel_queue());
-    plan_.layout.for_each_piece(device, rows, cols, [&](Range i, Range j) {
-      links_.copy(device, own.block(i, j), root, whole.block(i, j));
-    });
-    arrived.at(device) = links_.arrival(device, root).mark();
+    marks.at(device) = team_[device].panel_queue().mark();
   }
-  plan_.layout.for_each_piece(root, rows, cols, [&](Range i, Range j) {
-    Ops<T>(collector).copy(Part::all, panel.at(root).own.block(i, j), whole.block(i, j));
+  return marks;
+}
+
+template <Scalar T>
+Mark Exchange<T>::contribute(const Panels& panel, Range rows, int from, int to,
+                             const PerDevice<Mark>& ready) {
+  const Range cols = panel[0].cols;
+  const Share<T>& own = panel.at(from).own;
+  const Share<T>& whole = panel.at(to).whole;
+  if (own.block(rows, cols).empty()) return {};
+  if (from == to) {
+    Ops<T> ops(team_[to].panel_queue());
+    plan_.layout.for_each_piece(from, rows, cols, [&](Range i, Range j) {
+      ops.copy(Part::all, own.block(i, j), whole.block(i, j));
+    });
+    return {};
+  }
+  links_.departure(from).wait(ready.at(from));
+  links_.departure(from).wait(ready.at(to));
+  plan_.layout.for_each_piece(from, rows, cols, [&](Range i, Range j) {
+    links_.copy(from, own.block(i, j), to, whole.block(i, j));
   });
-  for (const Mark& mark : arrived) collector.wait(mark);
+  return links_.arrival(from, to).mark();
+}
+
+template <Scalar T>
+int Exchange<T>::gather(const Panels& panel, Range rows) {
+  await_departures();  // a replica is free once the panel that it held has been sent on
+  const int root = choose_root(panel[0].cols);
+  const PerDevice<Mark> ready = mark_panel_queues();
+  PerDevice<Mark> arrived;
+  for (int hop = 1; hop <= team_.size(); ++hop) {
+    const int from = (root + hop) % team_.size();
+    arrived.at(from) = contribute(panel, rows, from, root, ready);
+  }
+  for (const Mark& mark : arrived) team_[root].panel_queue().wait(mark);
   return root;
+}
+
+// In each round every device sends to a different one, and in the last to itself.
+template <Scalar T>
+void Exchange<T>::gather_on_all(const Panels& panel, Range rows) {
+  const PerDevice<Mark> ready = mark_panel_queues();
+  PerDevice<PerDevice<Mark>> arrived;
+  for (int hop = 1; hop <= team_.size(); ++hop) {
+    for (int from = 0; from < team_.size(); ++from) {
+      const int to = (from + hop) % team_.size();
+      arrived.at(to).at(from) = contribute(panel, rows, from, to, ready);
+    }
+  }
+  for (int device = 0; device < team_.size(); ++device) {
+    for (const Mark& mark : arrived.at(device)) team_[device].panel_queue().wait(mark);
+  }
+  await_departures();  // the own parts may be replaced later
 }
 
 // The devices that have the panel double in each round. The next root is served first.
 template <Scalar T>
-void Exchange<T>::broadcast(int root, const Panels& panel, const PerDevice<Extras>& extras) {
+void Exchange<T>::broadcast(int root, const Panels& panel, Range rows,
+                            const PerDevice<Extras>& extras) {
   const Range cols = panel[0].cols;
-  const Range rows = plan_.rows_from(cols.begin);
   const int devices = team_.size();
   PerDevice<Mark> arrived;
   arrived.at(root) = team_[root].panel_queue().mark();
@@ -80,12 +117,11 @@ void Exchange<T>::broadcast(int root, const Panels& panel, const PerDevice<Extra
 }
 
 template <Scalar T>
-void Exchange<T>::scatter(int device, const Panel<T>& panel) {
+void Exchange<T>::scatter(int device, const Panel<T>& panel, Range rows) {
   Ops<T> ops(team_[device].panel_queue());
-  plan_.layout.for_each_part(device, plan_.rows_from(panel.cols.begin), panel.cols,
-                             [&](Range i, Range j, Part part) {
-                               ops.copy(part, panel.whole.block(i, j), panel.own.block(i, j));
-                             });
+  plan_.layout.for_each_part(device, rows, panel.cols, [&](Range i, Range j, Part part) {
+    ops.copy(part, panel.whole.block(i, j), panel.own.block(i, j));
+  });
 }
 
 #define TEPHRA_INSTANTIATE(T) template class Exchange<T>;

@@ -1,5 +1,5 @@
-// Moves a panel between devices: to the one that factors it, from there to all, and back into the
-// matrix. Each move starts after the panel queues' earlier work, and precedes their later work.
+// Moves rows of a panel between the devices' own parts and their replicas. Each move starts after
+// the panel queues' earlier work, and precedes their later work.
 #pragma once
 
 #include "schedule/buffers.hpp"
@@ -15,15 +15,24 @@ class Exchange {
 
   Exchange(Team& team, const Plan& plan, const PerDevice<Buffers<T>>& buffers);
 
-  // Returns the device that now has the whole panel.
-  int gather(const Panels& panel);
+  // Into the replica of one device, which it returns.
+  int gather(const Panels& panel, Range rows);
 
-  void broadcast(int root, const Panels& panel, const PerDevice<Extras>& extras);
+  void gather_on_all(const Panels& panel, Range rows);
 
-  void scatter(int device, const Panel<T>& panel);
+  // From one replica to the others.
+  void broadcast(int root, const Panels& panel, Range rows, const PerDevice<Extras>& extras);
+
+  // From a device's replica to its own part.
+  void scatter(int device, const Panel<T>& panel, Range rows);
 
  private:
   int choose_root(Range cols);
+  void await_departures();
+
+  // From one device's own part into a replica, once both are `ready`.
+  Mark contribute(const Panels& panel, Range rows, int from, int to, const PerDevice<Mark>& ready);
+  PerDevice<Mark> mark_panel_queues();
 
   Team& team_;
   const Plan& plan_;

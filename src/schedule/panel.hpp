@@ -21,6 +21,8 @@ using Extras = std::array<Access, 2>;
 
 // Each device has its own steps. All but `update` work on its panel queue. Optional are:
 //   start()                before anything else
+//   complete(panel)        for a matrix dealt by rows: `factor` has taken only the diagonal block,
+//                          and every device now finishes its own rows below
 //   retire(panel, queue)   after the panel's last update
 //   revise(share)          changes the rows below the panels once all are factored
 template <class Steps, class T>

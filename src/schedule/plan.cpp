@@ -13,6 +13,7 @@ struct Slabs {
 
   Slabs(const Plan& in_core, Index width) : plan(in_core), unit(width) {
     plan.blocking.tiers = {{{0, width, in_core.window_at({0, 0})}}};
+    plan.blocking.opening = 0;
     if (!plan.layout.deals_columns()) return;
     plan.layout.cyclic.block = width;
     unit *= plan.devices();
@@ -37,6 +38,12 @@ struct Slabs {
     return counts.begin;
   }
 };
+
+// Three quarters, in whole tiles or leaves as long as there are several.
+Index narrower(Index width) {
+  const Index unit = width > 256 ? 128 : (width > 64 ? 32 : 1);
+  return width * 3 / 4 / unit * unit;
+}
 
 }  // namespace
 
@@ -72,11 +79,10 @@ Plan plan_for_host_matrix(const Team& team, const Layout& layout, const Blocking
 
   // Every slab has all earlier panels sent to it again, which only a wide slab's updates can hide.
   // So panels give up width until the slab is several times as wide.
-  constexpr Index kUnitsWanted = 4;
+  constexpr Index kUnitsWanted = 5;
   constexpr Index kNarrowPanel = 32;
-  for (Index width = in_core.panel_at(0).size(); width > 0; width /= 2) {
-    const Slabs slabs(in_core,
-                      width > 2 * kNarrowPanel ? width / kNarrowPanel * kNarrowPanel : width);
+  for (Index width = in_core.widest_panel(); width > 0; width = narrower(width)) {
+    const Slabs slabs(in_core, width);
     const Index units = slabs.most_units(fits);
     const Plan plan = slabs.with_units(units);
     if (units >= (width > kNarrowPanel ? kUnitsWanted : 1) || !plan.out_of_core()) return plan;

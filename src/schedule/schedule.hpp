@@ -55,6 +55,9 @@ class Schedule {
 
  private:
   static constexpr bool kRevises = requires(Steps steps, Share<T> a) { steps.revise(a); };
+  static constexpr bool kCompletes = requires(Steps steps, Panel<T> panel) {
+    steps.complete(panel);
+  };
   static constexpr bool kRetires = requires(Steps steps, Panel<T> panel, Queue& queue) {
     steps.retire(panel, queue);
   };
@@ -75,11 +78,12 @@ class Schedule {
     const Index end = std::min(slab.end, plan_.layout.diagonal());
     bool succeeded = true;
     for (Range cols = plan_.panel_at(0); succeeded && cols.begin < end;) {
-      succeeded = produce(cols, slab);
+      const bool fresh = cols.begin >= slab.begin;
       const Range next = plan_.panel_at(cols.end);
       const Range pending{std::max(cols.end, slab.begin), slab.end};
+      succeeded = produce(cols, fresh, pending);
       if (succeeded) for_each_device([&](int device) { update(device, pending, next); });
-      if (streaming_ && cols.begin >= slab.begin) {
+      if (streaming_ && fresh) {
         streaming_->store({0, kRevises && !plan_.out_of_core() ? cols.end : plan_.layout.rows},
                           cols);
       }
@@ -95,9 +99,22 @@ class Schedule {
 
   // Gives every device the factored panel, on its panel queue. With CPU panels this occupies the
   // calling thread, so the updates that it overlaps are submitted first.
-  bool produce(Range cols, Range slab) {
-    const bool fresh = cols.begin >= slab.begin;
+  bool produce(Range cols, bool fresh, Range pending) {
     const bool reloaded = !fresh && plan_.out_of_core();
+    locate(cols, reloaded);
+    const Range rows = plan_.rows_from(kCompletes ? pending.begin : cols.begin);
+    if (streaming_ && reloaded) streaming_->recall(panel_, rows);
+    if constexpr (kCompletes) {
+      if (fresh && !factor_or_recall(cols, true)) return false;
+      if (fresh) for_each_device([&](int device) { steps(device).complete(panel_.at(device)); });
+      if (exchange_) exchange_->gather_on_all(panel_, pending);
+      return true;
+    } else {
+      return factor_or_recall(rows, fresh);
+    }
+  }
+
+  void locate(Range cols, bool reloaded) {
     const int slot = produced_++ % kPanelSlots;
     for_each_device([&](int device) {
       const Buffers<T>& buffers = buffers_.at(device);
@@ -108,9 +125,11 @@ class Schedule {
           cols, slot,
           exchange_ ? undivided(buffers.replicas.at(slot), plan_.layout, cols.begin) : own, own};
     });
-    if (streaming_ && reloaded) streaming_->recall(panel_);
+  }
 
-    const int root = exchange_ ? exchange_->gather(panel_) : 0;
+  // These rows of the panel, on one device, which passes them on.
+  bool factor_or_recall(Range rows, bool fresh) {
+    const int root = exchange_ ? exchange_->gather(panel_, rows) : 0;
     if (!fresh) steps(root).recall(panel_.at(root));
     const bool succeeded = !fresh || steps(root).factor(panel_.at(root));
     if (!exchange_) return succeeded;
@@ -118,9 +137,9 @@ class Schedule {
     PerDevice<Extras> extras;
     for_each_device(
         [&](int device) { extras.at(device) = steps(device).extras(panel_.at(device)); });
-    exchange_->broadcast(root, panel_, extras);
+    exchange_->broadcast(root, panel_, rows, extras);
     for_each_device([&](int device) {
-      if (fresh) exchange_->scatter(device, panel_.at(device));
+      if (fresh) exchange_->scatter(device, panel_.at(device), rows);
       if (device != root) steps(device).adopt(panel_.at(device));
     });
     return succeeded;

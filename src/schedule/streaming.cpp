@@ -79,13 +79,12 @@ void Streaming<T>::await_slab() {
 }
 
 template <Scalar T>
-void Streaming<T>::recall(const PerDevice<Panel<T>>& panel) {
+void Streaming<T>::recall(const PerDevice<Panel<T>>& panel, Range rows) {
   const Range cols = panel[0].cols;
   PerDevice<Ticket> loaded;
   for (int device = 0; device < team_.size(); ++device) {
-    loaded.at(device) =
-        routes_[device].up.deliver(parcels(panel.at(device).own, plan_.rows_from(cols.begin), cols),
-                                   ticket_for(team_[device].panel_queue().mark()));
+    loaded.at(device) = routes_[device].up.deliver(parcels(panel.at(device).own, rows, cols),
+                                                   ticket_for(team_[device].panel_queue().mark()));
   }
   for (int device = 0; device < team_.size(); ++device) {
     team_[device].panel_queue().wait(loaded.at(device).get());

@@ -22,9 +22,9 @@ class Streaming {
   // The panel queues wait for the next slab.
   void await_slab();
 
-  // Loads the device's part of a panel of an earlier slab, between the earlier and the later work
-  // of the panel queues.
-  void recall(const PerDevice<Panel<T>>& panel);
+  // Loads each device's part of some rows of a panel of an earlier slab, between the earlier and
+  // the later work of the panel queues.
+  void recall(const PerDevice<Panel<T>>& panel, Range rows);
 
   // Stores a block after all earlier work. Out of core, the next slab's columns take its place.
   void store(Range rows, Range cols);

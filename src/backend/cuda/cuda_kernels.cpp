@@ -47,6 +47,18 @@ void CudaKernels<T>::herk(Uplo uplo, Op op, Real<T> alpha, In a, Real<T> beta, O
       [&](Op op_x, Op op_y, In x, In y, Out rest) { gemm(op_x, op_y, alpha, x, y, beta, rest); });
 }
 
+template <Scalar T>
+void CudaKernels<T>::herk_stairs(Uplo uplo, Stairs stairs, In a, In b, Out c) {
+  split_stairs_update<T>(*this, uplo, stairs, a, b, c, [&](Stairs steps, In own, In all, Out part) {
+    using Product = magmablas::Product<T>;
+    return launch(
+        magmablas::try_multiply<T>,
+        uplo == Uplo::lower
+            ? Product{Part::lower, Op::none, Op::adjoint, T{-1}, own, all, T{1}, part, steps}
+            : Product{Part::upper, Op::adjoint, Op::none, T{-1}, all, own, T{1}, part, steps});
+  });
+}
+
 // Halves the triangle until one kernel takes it, with a product between the halves.
 template <Scalar T>
 void CudaKernels<T>::substitute(const magmablas::Substitution<T>& problem) {

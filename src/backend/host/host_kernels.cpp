@@ -47,6 +47,11 @@ void HostKernels<T>::herk(Uplo uplo, Op op, Real<T> alpha, In a, Real<T> beta, O
 }
 
 template <Scalar T>
+void HostKernels<T>::herk_stairs(Uplo uplo, Stairs stairs, In a, In b, Out c) {
+  split_stairs_update<T>(*this, uplo, stairs, a, b, c, [](const auto&...) { return false; });
+}
+
+template <Scalar T>
 void HostKernels<T>::trsm(Side side, Uplo uplo, Op op, Diag diag, In a, Out b) {
   queue_.submit([=] { Lapack<T>::trsm(side, uplo, op, diag, in_host(a), in_host(b)); });
 }

@@ -78,6 +78,38 @@ class Blas : public KernelTest<T> {
                       product_tolerance(product, k, this->kEpsilon)));
   }
 
+  // The shape is that of the lower staircase, with the depth of the product.
+  void check_stairs(ProductShape shape, Stairs stairs, Uplo uplo) {
+    const auto [m, n, k] = shape;
+    SCOPED_TRACE(this->next_case("stairs ", letter(uplo), " ", m, " x ", n, " x ", k, ", block ",
+                                 stairs.block, ", phase ", stairs.phase));
+    Random& random = this->random_;
+    const Dense seed = random.matrix(k, kSeedColumns);
+    const Dense scale = random.matrix(std::max(n, stairs.diagonal(m - 1) + 1));
+    const Dense all = spread(seed, scale);
+    const Dense gram = multiply(apply(Op::adjoint, seed), seed);
+    Dense own(k, m);
+    Dense before = random.matrix(m, n);
+    Dense expected = before;
+    for (Index i = 0; i < m; ++i) {
+      const Index row = stairs.diagonal(i);
+      for (Index l = 0; l < k; ++l) own(l, i) = all(l, row);
+      if (row < n) expected(i, row) = before(i, row) = 0.5;
+      for (Index j = 0; j < std::min(n, row + 1); ++j) {
+        expected(i, j) -=
+            std::conj(scale(row)) * gram(row % kSeedColumns, j % kSeedColumns) * scale(j);
+      }
+    }
+    const Op to_rows = uplo == Uplo::lower ? Op::adjoint : Op::none;
+    const Op flip = uplo == Uplo::lower ? Op::none : Op::adjoint;
+    const auto a = this->input(apply(to_rows, own));
+    const auto b = this->input(apply(to_rows, overlay(Part::all, all, Dense(k, n))));
+    const auto c = this->output(apply(flip, before));
+    this->ops_.herk_stairs(uplo, stairs, a, b, c);
+    EXPECT_TRUE(
+        agree(c.download(), apply(flip, expected), product_tolerance(gram, k, this->kEpsilon)));
+  }
+
   void check_trsm(Index order, Index count, Side side, Uplo uplo, Op op, Diag diag) {
     SCOPED_TRACE(this->next_case("trsm ", letter(side), letter(uplo), letter(op), letter(diag),
                                  " of order ", order, ", ", count, " systems"));
@@ -164,6 +196,23 @@ TYPED_TEST(Blas, HerkOnTrianglesAndTrapezoids) {
     }
   }
   this->check_herk({1153, 1153, 130}, Uplo::lower, Op::none, false);
+}
+
+TYPED_TEST(Blas, HerkOnStaircases) {
+  for (const auto& [shape, stairs] : {std::pair(ProductShape{1, 1, 1}, Stairs{}),
+                                      {{70, 40, 9}, {4, 0, 1, 3}},
+                                      {{21, 70, 5}, {4, 8, 3, 0}},
+                                      {{50, 11, 33}, {8, 8, 0, 8}},
+                                      {{9, 5, 3}, {2, 14, 0, 12}},
+                                      {{300, 560, 17}, {128, 128, 0, 0}},
+                                      {{500, 1100, 200}, {256, 256, 128, 100}}}) {
+    for (const Uplo uplo : {Uplo::lower, Uplo::upper}) this->check_stairs(shape, stairs, uplo);
+  }
+  // Only a GPU has a kernel of its own for this size.
+  if (test_device().properties().backend == Backend::host) return;
+  for (const Uplo uplo : {Uplo::lower, Uplo::upper}) {
+    this->check_stairs({1401, 2500, 600}, {512, 512, 0, 0}, uplo);
+  }
 }
 
 TYPED_TEST(Blas, TrsmInEveryForm) {
