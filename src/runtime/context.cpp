@@ -79,7 +79,8 @@ std::size_t Context::room(int sharers) const {
 
 void Context::trim() {
   constexpr std::size_t kLargestKept = std::size_t{1} << 30;
-  if (device_buffer_.bytes > kLargestKept) release(device_buffer_);
+  if (device_buffer_.bytes > std::min(kLargestKept, pool_.memory_cap_ / ContextPool::kMaxIdle))
+    release(device_buffer_);
 }
 
 std::byte* Context::reserve(Buffer& buffer, std::size_t bytes) {
@@ -133,6 +134,14 @@ std::unique_ptr<Context> ContextPool::acquire() {
 void ContextPool::recycle(std::unique_ptr<Context> context) {
   const std::scoped_lock lock(mutex_);
   if (idle_.size() < kMaxIdle) idle_.push_back(std::move(context));
+}
+
+ContextPool::Turn ContextPool::take_turn(std::size_t matrix_bytes) {
+  constexpr std::size_t kSmallShare = 64;
+  if (matrix_bytes <= std::min(memory_cap_, device_.properties().memory_bytes) / kSmallShare) {
+    return {.shared = std::shared_lock(turns_), .alone = {}};
+  }
+  return {.shared = {}, .alone = std::unique_lock(turns_)};
 }
 
 Crew& ContextPool::crew() {

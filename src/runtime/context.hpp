@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <shared_mutex>
 #include <vector>
 
 #include "runtime/crew.hpp"
@@ -134,6 +135,14 @@ class ContextPool {
   // Takes a context whose queues are idle.
   void recycle(std::unique_ptr<Context> context);
 
+  // Holds a turn for a call that brings a host matrix of this size. A large one may take all the
+  // memory that it finds, so it waits for all others, and they for it.
+  struct Turn {
+    std::shared_lock<std::shared_mutex> shared;
+    std::unique_lock<std::shared_mutex> alone;
+  };
+  Turn take_turn(std::size_t matrix_bytes);
+
   // Started at the first call.
   Crew& crew();
 
@@ -152,6 +161,7 @@ class ContextPool {
   Device& device_;
   std::size_t memory_cap_;
   std::atomic<std::size_t> workspace_bytes_ = 0;
+  std::shared_mutex turns_;
   std::mutex mutex_;
   std::optional<Crew> crew_;
   std::vector<std::unique_ptr<Context>> idle_;

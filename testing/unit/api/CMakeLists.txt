@@ -12,6 +12,7 @@ tephra_test(api SOURCES ${sources} USES magma PkgConfig::OpenBLAS Threads::Threa
 target_include_directories(test_api PRIVATE "${PROJECT_SOURCE_DIR}/testing")
 
 tephra_test(selection SOURCES selection_test.cpp USES tephra_api)
+target_include_directories(test_selection PRIVATE "${PROJECT_SOURCE_DIR}/testing")
 
 add_executable(test_c99_client c99_client.c)
 target_link_libraries(test_c99_client PRIVATE magma_static)

@@ -1,4 +1,6 @@
 // What the entry points for a matrix in host memory check. Accuracy is tested elsewhere.
+#include <thread>
+
 #include "fixture.hpp"
 
 namespace tephra::test {
@@ -174,6 +176,23 @@ TEST_F(MgpuHostCalls, TooSmallACapLeavesTheMatrixAndTheNextCallWorks) {
   EXPECT_REPORTS(magma_dpotrf(MagmaUpper, kOrder, a.data(), kOrder, &info_), -113,
                  "MAGMA_DEVICE_MEMORY");
   EXPECT_TRUE(a == diagonal(kOrder, 4));
+}
+
+TEST(MgpuConcurrent, CallersThatEachNeedTheWholeCapTakeTurns) {
+  const Setting cap("MAGMA_DEVICE_MEMORY", "256K");
+  const Initialized library;
+  std::array<std::jthread, 4> callers;
+  for (std::jthread& caller : callers) {
+    caller = std::jthread([] {
+      constexpr int kLarge = 300;
+      for (int call = 0; call < 3; ++call) {
+        Entries a = diagonal(kLarge, 4);
+        magma_int_t info = 99;
+        EXPECT_EQ(magma_dpotrf(MagmaLower, kLarge, a.data(), kLarge, &info), 0);
+        EXPECT_TRUE(near(a, diagonal(kLarge, 2)));
+      }
+    });
+  }
 }
 
 }  // namespace

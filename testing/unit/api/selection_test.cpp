@@ -130,6 +130,9 @@ class SelectableCard final : public Device {
   void* allocate(Memory, std::size_t) override { refuse(); }
   void release(Memory, void*) override { refuse(); }
   Residence locate(const void*) const override { refuse(); }
+  bool is_foreign(const void*) const override { refuse(); }
+  std::size_t free_memory() override { refuse(); }
+  bool connect(Device&) override { refuse(); }
   std::unique_ptr<Queue> create_queue(QueueRole) override { refuse(); }
   std::unique_ptr<Queue> borrow_queue(NativeHandles) override { refuse(); }
   Queue& default_queue() override { refuse(); }

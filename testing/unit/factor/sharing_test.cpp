@@ -157,7 +157,7 @@ TEST_P(HostMatrix, IsUploadedOnceIfItFitsAndStreamedIfNot) {
 }
 
 TEST_P(HostMatrix, StaysOnTheCpuIfSmallUnlessTheBlockSizeIsForced) {
-  run({2}, 100, 100, 0);
+  run({2}, 96, 96, 0);
   if (GetParam().routine.family != Family::cholesky) run({2}, 5000, 8, 0);
   EXPECT_TRUE(work().flops.empty());
   EXPECT_GT(work_of({1}, 20, 20, 8).total_flops(), 0);
