@@ -71,15 +71,13 @@ PanelKind faster_panel(const Problem& problem, const DeviceProperties& device) {
 }
 
 // Devices divide the updates but not the chain of panels, so panels narrow earlier. Every device
-// gets several, and the first, for which all others wait, is short.
+// gets several.
 Blocking shared_out(Blocking blocking, const Problem& problem, Index nb) {
   if (problem.routine != cholesky) {
     for (auto& tier : blocking.tiers) tier.min_remaining = tier.min_remaining * problem.devices / 2;
   }
   const Index share = std::min(problem.rows, problem.cols) / (Index{4} * problem.devices);
-  blocking = blocking.narrowed(std::max(share / nb * nb, nb));
-  blocking.opening = std::min(nb, blocking.tier_at(0, problem.cols).width);
-  return blocking;
+  return blocking.narrowed(std::max(share / nb * nb, nb));
 }
 
 }  // namespace
@@ -90,8 +88,7 @@ const Blocking::Tier& Blocking::tier_at(Index begin, Index cols) const {
 }
 
 Range Blocking::panel_at(Index begin, Index end, Index cols) const {
-  return Range{0, end}.piece(begin,
-                             begin == 0 && opening > 0 ? opening : tier_at(begin, cols).width);
+  return Range{0, end}.piece(begin, tier_at(begin, cols).width);
 }
 
 Index Blocking::widest_panel(Index end, Index cols) const {

@@ -48,7 +48,6 @@ struct Blocking {
   PanelKind panel = PanelKind::cpu;
   std::array<Tier, 4> tiers;  // the first that applies wins; one has min_remaining 0
   Index leaf = 0;
-  Index opening = 0;  // the width of the first panel, if it differs from its tier's
 
   const Tier& tier_at(Index begin, Index cols) const;
 

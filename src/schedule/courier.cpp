@@ -41,25 +41,30 @@ Ticket ticket_for(Mark mark) {
 }
 
 Courier::Courier(Context& context, QueueRole direction, Crew& crew, HostView<std::byte> ring,
-                 bool host_is_pinned)
+                 Manner manner)
     : queue_(context.queue(direction)),
-      feeder_(context.feeder(direction)),
+      feeder_(manner.own_thread ? &context.feeder(direction) : nullptr),
       crew_(crew),
       ring_(ring),
       direction_(direction),
-      host_is_pinned_(host_is_pinned) {}
+      host_is_pinned_(manner.host_is_pinned) {}
+
+Courier::~Courier() {
+  if (feeder_ != nullptr) feeder_->mark().wait();
+}
 
 Ticket Courier::deliver(std::vector<Parcel> parcels, Ticket after) {
-  const auto delivery = std::make_shared<std::packaged_task<Mark()>>(
-      [this, parcels = std::move(parcels), after = std::move(after)]() mutable {
-        // A ticket keeps its task, which must not keep the whole chain of earlier ones.
-        const Ticket earlier = std::exchange(after, {});
-        queue_.wait(earlier.get());
-        direction_ == QueueRole::upload ? upload(parcels, earlier.get()) : download(parcels);
-        return queue_.mark();
-      });
-  Ticket ticket = delivery->get_future();
-  feeder_.push([delivery] { (*delivery)(); });
+  auto delivery = [this, parcels = std::move(parcels), after = std::move(after)]() mutable {
+    // A ticket keeps its task, which must not keep the whole chain of earlier ones.
+    const Ticket earlier = std::exchange(after, {});
+    queue_.wait(earlier.get());
+    direction_ == QueueRole::upload ? upload(parcels, earlier.get()) : download(parcels);
+    return queue_.mark();
+  };
+  if (feeder_ == nullptr) return std::async(std::launch::deferred, std::move(delivery));
+  const auto task = std::make_shared<std::packaged_task<Mark()>>(std::move(delivery));
+  Ticket ticket = task->get_future();
+  feeder_->push([task] { (*task)(); });
   return ticket;
 }
 

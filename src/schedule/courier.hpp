@@ -24,12 +24,17 @@ struct Parcel {
 
 class Courier {
  public:
+  struct Manner {
+    bool host_is_pinned;
+    bool own_thread;  // else a delivery is made when its ticket is asked for, which saves wake-ups
+  };
+
   // `direction` is upload or download.
   Courier(Context& context, QueueRole direction, Crew& crew, HostView<std::byte> ring,
-          bool host_is_pinned);
+          Manner manner);
   Courier(const Courier&) = delete;
   Courier& operator=(const Courier&) = delete;
-  ~Courier() { feeder_.mark().wait(); }
+  ~Courier();
 
   // Deliveries are made in order. One that fails hands its exception to its ticket.
   Ticket deliver(std::vector<Parcel> parcels, Ticket after);
@@ -48,7 +53,7 @@ class Courier {
   void unpack(const Arrival& arrival);
 
   Queue& queue_;
-  Worker& feeder_;
+  Worker* feeder_;
   Crew& crew_;
   Ring ring_;
   QueueRole direction_;

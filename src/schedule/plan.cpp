@@ -13,7 +13,6 @@ struct Slabs {
 
   Slabs(const Plan& in_core, Index width) : plan(in_core), unit(width) {
     plan.blocking.tiers = {{{0, width, in_core.window_at({0, 0})}}};
-    plan.blocking.opening = 0;
     if (!plan.layout.deals_columns()) return;
     plan.layout.cyclic.block = width;
     unit *= plan.devices();

@@ -14,18 +14,19 @@ bool is_pinned(const Device& device, HostView<T> a) {
 
 template <Scalar T>
 Streaming<T>::Route::Route(Context& context, Crew& crew, const Buffers<T>& buffers,
-                           bool host_is_pinned)
-    : up(context, QueueRole::upload, crew, buffers.upload_ring, host_is_pinned),
-      down(context, QueueRole::download, crew, buffers.download_ring, host_is_pinned) {}
+                           Courier::Manner manner)
+    : up(context, QueueRole::upload, crew, buffers.upload_ring, manner),
+      down(context, QueueRole::download, crew, buffers.download_ring, manner) {}
 
 template <Scalar T>
 Streaming<T>::Streaming(Team& team, const Plan& plan, const PerDevice<Buffers<T>>& buffers,
                         HostView<T> a)
     : team_(team), plan_(plan), buffers_(buffers), host_(undivided(a, plan.layout)) {
-  const bool pinned = is_pinned(team[0].device(), a);
+  const bool small = a.rows() * a.cols() * Index{sizeof(T)} <= team.transport().chunk_bytes / 8;
+  const Courier::Manner manner{is_pinned(team[0].device(), a), !small || plan.out_of_core()};
   Queue& first = team[0].panel_queue();
   for (int device = 0; device < team.size(); ++device) {
-    routes_.emplace_back(team[device], team[0].pool().crew(), buffers.at(device), pinned);
+    routes_.emplace_back(team[device], team[0].pool().crew(), buffers.at(device), manner);
     // The caller's work on any of the devices may still be writing the matrix.
     if (device > 0) first.follow(team[device].panel_queue());
   }

@@ -37,7 +37,7 @@ class Streaming {
 
  private:
   struct Route {
-    Route(Context& context, Crew& crew, const Buffers<T>& buffers, bool host_is_pinned);
+    Route(Context& context, Crew& crew, const Buffers<T>& buffers, Courier::Manner manner);
 
     Courier up;
     Courier down;
