@@ -44,7 +44,7 @@ lib: configure
 	$(compile) --target magma magma_static
 
 demo: configure
-	$(compile) --target $(demos)
+	$(compile) --target testers
 	@for demo in $(demos); do echo; $(BUILD)/testing/$$demo -n $(DEMO_SIZE) || exit; done
 
 check: all

@@ -1,12 +1,10 @@
 add_subdirectory(support)
 
 if(MAGMA_BUILD_TESTERS OR MAGMA_BUILD_TESTS)
-  set(factorizations geqrf getrf potrf)
   find_package(CLI11 2 REQUIRED)
 
-  # The code of every tester, compiled and stored once. Each program is one call into it.
-  list(TRANSFORM factorizations REPLACE ".+" "testing_\\0.cpp" OUTPUT_VARIABLE sources)
-  add_library(tephra_testers SHARED ${sources}
+  # The code of every tester, compiled and stored once.
+  add_library(tephra_testers SHARED
     driver/device.cpp driver/operand.cpp driver/options.cpp driver/report.cpp driver/run.cpp
     driver/sizes.cpp driver/usage.cpp)
   target_include_directories(tephra_testers PUBLIC .)
@@ -17,26 +15,46 @@ if(MAGMA_BUILD_TESTERS OR MAGMA_BUILD_TESTS)
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON BUILD_RPATH_USE_ORIGIN ON
     INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
 
-  list(TRANSFORM factorizations REPLACE ".+" "\\0;\\0_gpu;\\0_mgpu" OUTPUT_VARIABLE routines)
-  set(testers "")
-  foreach(routine IN LISTS routines)
-    foreach(precision s d c z)
-      set(tester testing_${precision}${routine})
-      configure_file(main.cpp.in main/${tester}.cpp @ONLY)
-      add_executable(${tester} "${CMAKE_CURRENT_BINARY_DIR}/main/${tester}.cpp")
-      target_link_libraries(${tester} PRIVATE tephra_testers)
-      # Otherwise the linker reads OpenBLAS and cuBLAS again for every program.
-      target_link_options(${tester} PRIVATE "LINKER:--allow-shlib-undefined")
-      set_target_properties(${tester} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
-      list(APPEND testers ${tester})
+  # tephra_add_testers(<source> <routine>...)
+  #
+  # A routine is an entry point of testers.hpp, and gives testing_{s,d,c,z}<routine>. <real>/<complex>
+  # gives the two kinds of precision their own names, or no tester where a name is left out. The
+  # first name is then the entry point.
+  set(tester_table "")
+  set(tester_links "")
+  macro(tephra_add_testers source)
+    target_sources(tephra_testers PRIVATE ${source})
+    foreach(routine ${ARGN})
+      string(REGEX MATCH "[^/]+" entry "${routine}")
+      string(REGEX REPLACE "/.*" "" real "${routine}")
+      string(REGEX REPLACE ".*/" "" complex "${routine}")
+      foreach(name s${real} d${real} c${complex} z${complex})
+        if(name MATCHES "..")
+          string(APPEND tester_table "    Tester{\"${name}\", tephra::tester::${entry}},\n")
+          list(APPEND tester_links "${CMAKE_CURRENT_BINARY_DIR}/testing_${name}")
+        endif()
+      endforeach()
     endforeach()
+  endmacro()
+
+  tephra_add_testers(testing_geqrf.cpp geqrf geqrf_gpu geqrf_mgpu)
+  tephra_add_testers(testing_getrf.cpp getrf getrf_gpu getrf_mgpu)
+  tephra_add_testers(testing_potrf.cpp potrf potrf_gpu potrf_mgpu)
+
+  # One program, and a link to it for each tester.
+  configure_file(main.cpp.in main.cpp @ONLY)
+  add_executable(magma_tester "${CMAKE_CURRENT_BINARY_DIR}/main.cpp")
+  target_link_libraries(magma_tester PRIVATE tephra_testers)
+  foreach(link IN LISTS tester_links)
+    file(CREATE_LINK magma_tester "${link}" SYMBOLIC)
   endforeach()
   add_custom_target(testers)
-  add_dependencies(testers ${testers})
+  add_dependencies(testers magma_tester)
 
   if(MAGMA_BUILD_TESTERS)
     install(TARGETS tephra_testers)
-    set_property(DIRECTORY "${PROJECT_SOURCE_DIR}" PROPERTY TEPHRA_TESTERS ${testers})
+    install(FILES ${tester_links} TYPE BIN)
+    set_property(DIRECTORY "${PROJECT_SOURCE_DIR}" PROPERTY TEPHRA_TESTERS magma_tester)
   endif()
 endif()
 

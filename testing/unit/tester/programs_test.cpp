@@ -70,6 +70,16 @@ TEST(Programs, ExitWithTheTestersStatus) {
   EXPECT_EQ(run("testing_dgetrf_gpu -n 50", "MAGMA_DEVICES=abacus").status, 2);
 }
 
+TEST(Programs, AreOneThatAlsoTakesTheRoutineAsAnArgument) {
+  const auto named = run("magma_tester cpotrf_gpu -n 20");
+  EXPECT_EQ(named.status, 0);
+  EXPECT_NE(named.output.find("% magma_cpotrf_gpu"), std::string::npos) << named.output;
+  const auto unknown = run("magma_tester dabacus");
+  EXPECT_EQ(unknown.status, 2);
+  EXPECT_NE(unknown.output.find("no tester for dabacus"), std::string::npos) << unknown.output;
+  EXPECT_NE(unknown.output.find(" dgetrf_gpu"), std::string::npos) << unknown.output;
+}
+
 TEST(Programs, RunOnTheDeviceAskedFor) {
   const auto [status, output] = run("testing_dpotrf_gpu -n 50 --dev 2", "MAGMA_DEVICES=host:3");
   EXPECT_EQ(status, 0);
