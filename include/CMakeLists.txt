@@ -19,7 +19,7 @@ function(stamp_headers x scalar real ptr or sy xreal)
   set(headers "${headers}" PARENT_SCOPE)
 endfunction()
 
-set(templates magma magmablas magma_lapack)
+set(templates magma magma_solve magmablas magma_lapack)
 stamp_headers(s float float magmaFloat or sy s ${templates})
 stamp_headers(d double double magmaDouble or sy d ${templates})
 stamp_headers(c magmaFloatComplex float magmaFloatComplex un he sc ${templates})

@@ -1,4 +1,4 @@
-// Copies, fills and transposition. A block takes a patch of the matrix; any shape is fine.
+// Copies, fills, gathers and transposition. A block takes a patch of the matrix; any shape is fine.
 #include "magmablas/device/intrinsics.cuh"
 #include "magmablas/device/matrix.cuh"
 #include "magmablas/kernels.hpp"
@@ -54,6 +54,26 @@ void assign(const char* name, Stream& stream, const Assignment<N>& job) {
 }
 
 template <class N>
+__global__ void __launch_bounds__(kThreads)
+    reorder_kernel(bool rows, Matrix<const int> sources, Matrix<const N> from, Matrix<N> to) {
+  await_previous_kernel();
+  admit_next_kernel();
+  const Index patches_down = ceil_div(to.rows, kThreads);
+  const Index row = blockIdx.x % patches_down * kThreads + threadIdx.x;
+  const Index first = blockIdx.x / patches_down * kPatchCols;
+  if (row >= to.rows) return;
+  const Index source_row = rows ? sources(row) : row;
+  N values[kPatchCols];
+#pragma unroll
+  for (int j = 0; j < kPatchCols; ++j) {
+    const Index col = min(first + j, to.cols - 1);
+    values[j] = from(source_row, rows ? col : sources(col));
+  }
+  store_line(values, &to(row, first), to.ld,
+             static_cast<int>(min(to.cols - first, Index{kPatchCols})));
+}
+
+template <class N>
 using TransposeTile = N[kSquare][kSquare + 1];
 
 // A square passes through shared memory, so that reads and writes both run down columns.
@@ -100,6 +120,13 @@ void extract_reflectors(Stream& stream, DeviceView<const T> a, DeviceView<T> v) 
 }
 
 template <Scalar T>
+void gather(Stream& stream, Side side, IntsIn sources, DeviceView<const T> from, DeviceView<T> to) {
+  const Index patches = ceil_div(to.rows(), kThreads) * ceil_div(to.cols(), kPatchCols);
+  launch<reorder_kernel<Number<T>>>("gather", stream, {patches, kThreads}, side == Side::left,
+                                    to_matrix(sources), to_matrix(from), to_matrix(to));
+}
+
+template <Scalar T>
 void transpose(Stream& stream, Op op, DeviceView<const T> from, DeviceView<T> to) {
   using N = Number<T>;
   const Index squares = ceil_div(from.rows(), kSquare) * ceil_div(from.cols(), kSquare);
@@ -107,10 +134,11 @@ void transpose(Stream& stream, Op op, DeviceView<const T> from, DeviceView<T> to
                               op == Op::adjoint, to_matrix(from), to_matrix(to));
 }
 
-#define TEPHRA_INSTANTIATE(T)                                                    \
-  template void copy(Stream&, Part, DeviceView<const T>, DeviceView<T>);         \
-  template void fill(Stream&, Part, T, T, DeviceView<T>);                        \
-  template void extract_reflectors(Stream&, DeviceView<const T>, DeviceView<T>); \
+#define TEPHRA_INSTANTIATE(T)                                                      \
+  template void copy(Stream&, Part, DeviceView<const T>, DeviceView<T>);           \
+  template void fill(Stream&, Part, T, T, DeviceView<T>);                          \
+  template void extract_reflectors(Stream&, DeviceView<const T>, DeviceView<T>);   \
+  template void gather(Stream&, Side, IntsIn, DeviceView<const T>, DeviceView<T>); \
   template void transpose(Stream&, Op, DeviceView<const T>, DeviceView<T>);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 

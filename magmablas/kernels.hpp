@@ -21,6 +21,9 @@ template <Scalar T>
 void transpose(Stream& stream, Op op, DeviceView<const T> from, DeviceView<T> to);
 
 template <Scalar T>
+void gather(Stream& stream, Side side, IntsIn sources, DeviceView<const T> from, DeviceView<T> to);
+
+template <Scalar T>
 void extract_reflectors(Stream& stream, DeviceView<const T> a, DeviceView<T> v);
 
 void plan_swaps(Stream& stream, IntsIn pivots, Index origin, IntsOut moves);

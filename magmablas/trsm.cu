@@ -1,8 +1,8 @@
-// Triangular solves by true substitution, so that their accuracy is LAPACK's. Every form becomes
-// L X = B through strides, and is cut into strips of 32 right-hand sides and tiles of kTile rows.
-#include "magmablas/blas.hpp"
+// Triangular solves by true substitution, so that their accuracy is LAPACK's. L X = B is cut
+// into strips of 32 right-hand sides and tiles of kTile rows.
 #include "magmablas/device/shared_tile.cuh"
 #include "magmablas/launch.cuh"
+#include "magmablas/lower_system.cuh"
 
 namespace tephra::magmablas {
 namespace {
@@ -10,15 +10,6 @@ namespace {
 constexpr int kMaxWarps = 8;
 constexpr int kSides = kWarpSize;
 constexpr int kSweepTiles = 4;
-
-template <class N>
-struct LowerSystem {
-  Strided<const N> l;
-  Strided<N> b;
-  const N* tau;
-  bool unit;
-  bool conjugate;  // L; B and X are conjugated in its place
-};
 
 // Solutions are kept transposed, so that a lane reads and writes one right-hand side.
 template <class N>
@@ -77,13 +68,6 @@ class Unknowns {
 };
 
 template <class N>
-TEPHRA_DEVICE N diagonal_reciprocal(const LowerSystem<N>& system, int tile) {
-  const int row = tile * kTile<N> + lane_index();
-  if (row >= system.l.rows || system.unit) return from_real<N>(1);
-  return system.tau != nullptr ? conjugated(system.tau[row]) : reciprocal(system.l(row, row));
-}
-
-template <class N>
 TEPHRA_DEVICE void solve_in_place(const SharedTile<N>& l, N scale, Solution<N>& solution) {
   N x[kTile<N>];
 #pragma unroll
@@ -114,7 +98,7 @@ __global__ void __launch_bounds__(kMaxWarps* kWarpSize) relay_kernel(LowerSystem
   fetch(0);
   Unknowns<N> unknowns(system, blockIdx.x);
   unknowns.load(own);
-  const N scale = diagonal_reciprocal(system, own);
+  const N scale = system.diagonal_reciprocal(own * kTile<N> + lane_index());
   unknowns.begin();
   for (int step = 0; step < own; ++step) {
     __syncwarp();
@@ -158,7 +142,7 @@ __global__ void __launch_bounds__(kSchedulers* kWarpSize) sweep_kernel(LowerSyst
   const SharedTile<N>* l = shared.l;
 #pragma unroll 1
   for (int row = 0; row < tiles; ++row) {
-    const N scale = diagonal_reciprocal(system, row);
+    const N scale = system.diagonal_reciprocal(row * kTile<N> + lane_index());
     unknowns.begin();
 #pragma unroll 1
     for (int col = 0; col < row; ++col) unknowns.subtract(*l++, solutions[col]);
@@ -182,6 +166,7 @@ bool sweeps(const Capabilities& card, Index sides) {
 
 template <Scalar T>
 Index max_substitution_order(const Capabilities& card, Index sides) {
+  if (sides <= kFewSides) return kMaxVectorOrder<Number<T>>;
   if (sweeps<Number<T>>(card, sides)) return kSweepTiles * kTile<Number<T>>;
   // Once the card is full, two smaller blocks keep a multiprocessor busier than one.
   int warps = sides > Index{kSides} * card.multiprocessors ? kMaxWarps / 2 : kMaxWarps;
@@ -192,16 +177,9 @@ Index max_substitution_order(const Capabilities& card, Index sides) {
 template <Scalar T>
 void substitute(Stream& stream, const Substitution<T>& problem) {
   using N = Number<T>;
-  LowerSystem<N> system{Strided(to_matrix(problem.a)), Strided(to_matrix(problem.b)),
-                        to_matrix(problem.tau).data, problem.diag == Diag::unit,
-                        problem.op == Op::adjoint};
-  const bool transposed = (problem.op != Op::none) != (problem.side == Side::right);
-  if (transposed) system.l.transpose();
-  if (problem.side == Side::right) system.b.transpose();
-  if ((problem.uplo == Uplo::upper) != transposed) {
-    system.l.reverse_rows();
-    system.l.reverse_cols();
-    system.b.reverse_rows();
+  const LowerSystem<N> system = to_lower_system(problem);
+  if (system.b.cols <= kFewSides && system.l.rows > 2 * kTile<N>) {
+    return substitute_vectors(stream, system);
   }
   const Index strips = ceil_div(system.b.cols, kSides);
   if (sweeps<N>(stream.card(), system.b.cols)) {

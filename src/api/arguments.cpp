@@ -22,6 +22,25 @@ Uplo require_triangle(const Argument& uplo) {
   reject(uplo, "MagmaLower or MagmaUpper");
 }
 
+Op require_op(const Argument& trans) {
+  if (trans.value == MagmaNoTrans) return Op::none;
+  if (trans.value == MagmaTrans) return Op::transpose;
+  if (trans.value == MagmaConjTrans) return Op::adjoint;
+  reject(trans, "MagmaNoTrans, MagmaTrans or MagmaConjTrans");
+}
+
+Side require_side(const Argument& side) {
+  if (side.value == MagmaLeft) return Side::left;
+  if (side.value == MagmaRight) return Side::right;
+  reject(side, "MagmaLeft or MagmaRight");
+}
+
+Diag require_diag(const Argument& diag) {
+  if (diag.value == MagmaNonUnit) return Diag::non_unit;
+  if (diag.value == MagmaUnit) return Diag::unit;
+  reject(diag, "MagmaNonUnit or MagmaUnit");
+}
+
 void require_not_null(const char* name, const void* pointer) {
   if (pointer == nullptr) throw Error(Status::invalid_pointer, name, " is null");
 }

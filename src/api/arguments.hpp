@@ -20,6 +20,9 @@ struct Argument {
 
 void require_at_least(const Argument& argument, Index least);
 Uplo require_triangle(const Argument& uplo);
+Op require_op(const Argument& trans);
+Side require_side(const Argument& side);
+Diag require_diag(const Argument& diag);
 
 void require_not_null(const char* name, const void* pointer);
 void require_on_host(const Device& device, const char* name, const void* pointer);

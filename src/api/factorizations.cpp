@@ -1,27 +1,15 @@
 // Entry points of LU, Cholesky and QR, for a matrix on one device, on several or on the host.
 #include <algorithm>
-#include <cmath>
 
-#include "api/boundary.hpp"
 #include "api/job.hpp"
 #include "api/precisions.hpp"
+#include "api/results.hpp"
 #include "factor/factor.hpp"
 #include "lapack/lapack.hpp"
 #include "magma_v2.h"
 
 namespace tephra::api {
 namespace {
-
-// Stores the result of `body` in `info`, unless that pointer itself is what is wrong.
-template <class Body>
-magma_int_t with_info(const char* routine, magma_int_t* info, Body&& body) {
-  const magma_int_t unusable = guarded(routine, [&] {
-    require_not_null("info", info);
-    if (const Library* library = Library::find()) require_on_host(library->current(), "info", info);
-  });
-  if (unusable != MAGMA_SUCCESS) return unusable;
-  return *info = guarded(routine, body);
-}
 
 // Without `ipiv` no rows are swapped.
 template <Scalar T>
@@ -38,7 +26,7 @@ magma_int_t getrf(const char* routine, Index m, Index n, const Matrix& a,
     }
     Index first_zero_pivot = 0;
     job.run([&](Team& team, const Blocking& blocking) {
-      const LuResult result =
+      const Factored<T> result =
           factor_lu(team, blocking, ipiv ? Pivoting::partial : Pivoting::none, job.operand());
       if (ipiv) std::copy_n(result.pivots.data(), std::min(m, n), *ipiv);
       first_zero_pivot = result.info;
@@ -59,7 +47,7 @@ magma_int_t potrf(const char* routine, Index uplo, Index n, const Matrix& a, mag
     }
     Index first_bad_minor = 0;
     job.run([&](Team& team, const Blocking& blocking) {
-      first_bad_minor = factor_cholesky(team, blocking, job.operand());
+      first_bad_minor = factor_cholesky(team, blocking, job.operand()).info;
     });
     return first_bad_minor;
   });
@@ -96,14 +84,6 @@ magma_int_t geqrf(const char* routine, Index m, Index n, const Matrix& a, void* 
     run_qr<T>(job, scales,
               QrBlocks<T>{static_cast<T*>(blocks->dt), job.block_size(), blocks->invert_r});
   });
-}
-
-// A size as a workspace query gives it: never less than the size, and within magma_int_t.
-template <Scalar T>
-T workspace_answer(Index size) {
-  size = std::min(size, Index{std::numeric_limits<magma_int_t>::max()} - 127);
-  const auto nearest = static_cast<Real<T>>(size);
-  return static_cast<Index>(nearest) < size ? std::nextafter(nearest, 2 * nearest) : nearest;
 }
 
 // Only LAPACK uses `work`, on the problems that stay on the CPU.

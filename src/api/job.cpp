@@ -46,9 +46,7 @@ void Job<T>::bind() {
     require_on_host(device(), "A", data);
     operand_.host = {data, layout.rows, layout.cols, matrix_.ld};
     // The team waits for its own devices. The caller's work on the others may write A as well.
-    for (int index = stays_on_cpu() ? 0 : problem_.devices; index < devices_asked_; ++index) {
-      pools_.at(index)->device().default_queue().sync();
-    }
+    await_callers_work(stays_on_cpu() ? 0 : problem_.devices);
     return;
   }
   if (matrix_.kind == Matrix::Kind::on_device) {
@@ -67,6 +65,13 @@ void Job<T>::bind() {
 template <Scalar T>
 bool Job<T>::stays_on_cpu() const {
   return operand_.on_host() && tephra::stays_on_cpu(problem_, overrides_);
+}
+
+template <Scalar T>
+void Job<T>::await_callers_work(int first) const {
+  for (int index = first; index < devices_asked_; ++index) {
+    pools_.at(index)->device().default_queue().sync();
+  }
 }
 
 #define TEPHRA_INSTANTIATE(T) template class Job<T>;

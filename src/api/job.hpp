@@ -45,9 +45,13 @@ class Job {
   bool empty() const { return problem_.rows == 0 || problem_.cols == 0; }
   const Operand<T>& operand() const { return operand_; }
   Device& device() const { return pools_[0]->device(); }
+  const Overrides& overrides() const { return overrides_; }
   Index block_size() const { return layout_block_size(problem_, overrides_); }
 
   bool stays_on_cpu() const;
+
+  // For the devices from `first` on, before the calling thread touches a host matrix.
+  void await_callers_work(int first = 0) const;
 
   // Calls `work(team, blocking)`.
   template <class Work>

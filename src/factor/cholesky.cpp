@@ -106,18 +106,18 @@ class CholeskySteps {
 }  // namespace
 
 template <Scalar T>
-Index factor_cholesky(Team& team, const Blocking& blocking, const Operand<T>& a) {
+Factored<T> factor_cholesky(Team& team, const Blocking& blocking, const Operand<T>& a) {
   Schedule<T, CholeskySteps<T>> schedule(team, blocking, a);
   schedule.run();
   Index info = 0;
   for (int device = 0; device < team.size(); ++device) {
     info = first_failure(info, schedule.steps(device).finish());
   }
-  return info;
+  return {info, schedule.resident()};
 }
 
 #define TEPHRA_INSTANTIATE(T) \
-  template Index factor_cholesky(Team&, const Blocking&, const Operand<T>&);
+  template Factored<T> factor_cholesky(Team&, const Blocking&, const Operand<T>&);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 
 }  // namespace tephra

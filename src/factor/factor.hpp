@@ -7,18 +7,20 @@
 
 namespace tephra {
 
-// `pivots` is 1-based, valid until the team is used again, and empty without pivoting.
-struct LuResult {
-  HostView<const int> pivots;
+// The views stay valid until the team is used again.
+template <Scalar T>
+struct Factored {
   Index info = 0;
+  DeviceView<const T> factors;   // empty unless they are all on one device
+  HostView<const int> pivots{};  // 1-based
 };
 
 template <Scalar T>
-LuResult factor_lu(Team& team, const Blocking& blocking, Pivoting pivoting, const Operand<T>& a);
+Factored<T> factor_lu(Team& team, const Blocking& blocking, Pivoting pivoting, const Operand<T>& a);
 
-// Of the triangle that is the layout's form. Returns LAPACK's info.
+// Of the triangle that is the layout's form.
 template <Scalar T>
-Index factor_cholesky(Team& team, const Blocking& blocking, const Operand<T>& a);
+Factored<T> factor_cholesky(Team& team, const Blocking& blocking, const Operand<T>& a);
 
 // The dT array of geqrf_gpu, which holds R's diagonal blocks inverted, and of geqrf3_gpu.
 template <Scalar T>
@@ -26,11 +28,14 @@ struct QrBlocks {
   T* data = nullptr;
   Index nb = 0;
   bool invert_r = false;
+
+  // As if dT were a matrix of nb rows.
+  DeviceView<T> at(Index column) const { return {data + column * nb, nb, nb, nb}; }
 };
 
 // Without `blocks` the result is in LAPACK's form. With them the matrix is on one device.
 template <Scalar T>
-void factor_qr(Team& team, const Blocking& blocking, const Operand<T>& a, HostView<T> tau,
-               std::optional<QrBlocks<T>> blocks);
+Factored<T> factor_qr(Team& team, const Blocking& blocking, const Operand<T>& a, HostView<T> tau,
+                      std::optional<QrBlocks<T>> blocks);
 
 }  // namespace tephra

@@ -199,7 +199,8 @@ void revise_on_host(Crew& crew, const Plan& plan, HostView<const int> pivots, Ho
 }  // namespace
 
 template <Scalar T>
-LuResult factor_lu(Team& team, const Blocking& blocking, Pivoting pivoting, const Operand<T>& a) {
+Factored<T> factor_lu(Team& team, const Blocking& blocking, Pivoting pivoting,
+                      const Operand<T>& a) {
   Schedule<T, LuSteps<T>> schedule(team, blocking, a, pivoting);
   schedule.run();
   Index info = 0;
@@ -213,11 +214,11 @@ LuResult factor_lu(Team& team, const Blocking& blocking, Pivoting pivoting, cons
   on_host({"pivots", {pivots}}, [&] {
     for (Index j = 0; j < pivots.rows(); ++j) ++pivots(j);
   });
-  return {pivots, info};
+  return {info, schedule.resident(), pivots};
 }
 
 #define TEPHRA_INSTANTIATE(T) \
-  template LuResult factor_lu(Team&, const Blocking&, Pivoting, const Operand<T>&);
+  template Factored<T> factor_lu(Team&, const Blocking&, Pivoting, const Operand<T>&);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 
 }  // namespace tephra

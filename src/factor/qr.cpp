@@ -161,7 +161,7 @@ class QrSteps {
     const auto v = vectors(panel, reflectors.begin, reflectors);
     const auto w = products.top(reflectors.size());
     ops.gemm(Op::adjoint, Op::none, T{1}, v, c, T{0}, w);
-    ops.apply_t_adjoint(gram(panel, reflectors, reflectors), tau(reflectors), w);
+    ops.apply_t(Side::left, Op::adjoint, gram(panel, reflectors, reflectors), tau(reflectors), w);
     ops.gemm(Op::none, Op::none, T{-1}, v, w, T{1}, c);
   }
 
@@ -186,49 +186,46 @@ class QrStepsWithBlocks : public QrSteps<T> {
     const Index k = this->diagonal();
     for (Index i = panel.cols.begin; i < panel.cols.end && i + blocks_.nb < k; i += blocks_.nb) {
       const Range block{i, i + blocks_.nb};
-      const auto t_adjoint = stored_at(2 * k);
+      const auto t_adjoint = blocks_.at(2 * k);
       ops.fill(Part::all, T{0}, T{1}, t_adjoint);
-      ops.apply_t_adjoint(this->gram(panel, block, block), this->tau(block), t_adjoint);
-      ops.transpose(Op::adjoint, t_adjoint, stored_at(i));
+      ops.apply_t(Side::left, Op::adjoint, this->gram(panel, block, block), this->tau(block),
+                  t_adjoint);
+      ops.transpose(Op::adjoint, t_adjoint, blocks_.at(i));
 
       const auto r = panel.whole.block(block, block);
-      ops.fill(Part::all, T{0}, T{1}, stored_at(k + i));
+      ops.fill(Part::all, T{0}, T{1}, blocks_.at(k + i));
       if (blocks_.invert_r) {
-        ops.trsm(Side::left, Uplo::upper, Op::none, Diag::non_unit, r, stored_at(k + i));
+        ops.trsm(Side::left, Uplo::upper, Op::none, Diag::non_unit, r, blocks_.at(k + i));
       } else {
-        ops.copy(Part::upper, r, stored_at(k + i));
+        ops.copy(Part::upper, r, blocks_.at(k + i));
       }
       ops.fill(Part::upper, T{0}, T{1}, r);
     }
   }
 
  private:
-  DeviceView<T> stored_at(Index column) const {
-    return {blocks_.data + column * blocks_.nb, blocks_.nb, blocks_.nb, blocks_.nb};
-  }
-
   QrBlocks<T> blocks_;
 };
 
 }  // namespace
 
 template <Scalar T>
-void factor_qr(Team& team, const Blocking& blocking, const Operand<T>& a, HostView<T> tau,
-               std::optional<QrBlocks<T>> blocks) {
+Factored<T> factor_qr(Team& team, const Blocking& blocking, const Operand<T>& a, HostView<T> tau,
+                      std::optional<QrBlocks<T>> blocks) {
   const auto run = [&](auto&& schedule) {
     schedule.run();
     schedule.steps(0).finish(tau);
+    return Factored<T>{0, schedule.resident()};
   };
   if (blocks && blocks->nb < a.layout.diagonal()) {
-    run(Schedule<T, QrStepsWithBlocks<T>>(team, blocking, a, *blocks));
-  } else {
-    run(Schedule<T, QrSteps<T>>(team, blocking, a));
+    return run(Schedule<T, QrStepsWithBlocks<T>>(team, blocking, a, *blocks));
   }
+  return run(Schedule<T, QrSteps<T>>(team, blocking, a));
 }
 
-#define TEPHRA_INSTANTIATE(T)                                                     \
-  template void factor_qr(Team&, const Blocking&, const Operand<T>&, HostView<T>, \
-                          std::optional<QrBlocks<T>>);
+#define TEPHRA_INSTANTIATE(T)                                                            \
+  template Factored<T> factor_qr(Team&, const Blocking&, const Operand<T>&, HostView<T>, \
+                                 std::optional<QrBlocks<T>>);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 
 }  // namespace tephra

@@ -84,6 +84,15 @@ void Lapack<T>::trsm(Side side, Uplo uplo, Op op, Diag diag, In a, Out b) {
 }
 
 template <Scalar T>
+void Lapack<T>::trmm(Side side, Uplo uplo, Op op, Diag diag, T alpha, In a, Out b) {
+  if (b.empty()) return;
+  const auto turn = take_turn();
+  TEPHRA_CBLAS(T, trmm)
+  (CblasColMajor, to_cblas(side), to_cblas(uplo), to_cblas(op), to_cblas(diag), narrow(b.rows()),
+   narrow(b.cols()), coefficient(alpha), a.data(), narrow(a.ld()), b.data(), narrow(b.ld()));
+}
+
+template <Scalar T>
 void Lapack<T>::copy(Part part, In from, Out to) {
   checked("lacpy", TEPHRA_LAPACKE(T, lacpy)(LAPACK_COL_MAJOR, static_cast<char>(part),
                                             narrow(to.rows()), narrow(to.cols()), from.data(),
@@ -157,6 +166,17 @@ void Lapack<T>::geqrf(Out a, Out tau, Out work) {
   checked("geqrf",
           TEPHRA_LAPACKE(T, geqrf)(LAPACK_COL_MAJOR, narrow(a.rows()), narrow(a.cols()), a.data(),
                                    narrow(a.ld()), tau.data(), work.data(), narrow(work.rows())));
+}
+
+template <Scalar T>
+void Lapack<T>::ormqr(Op op, Out a, In tau, Out c, Out work) {
+  const auto routine = by_scalar<T>(LAPACKE_sormqr_work, LAPACKE_dormqr_work, LAPACKE_cunmqr_work,
+                                    LAPACKE_zunmqr_work);
+  const Op spelled = op == Op::adjoint && !ComplexScalar<T> ? Op::transpose : op;
+  const auto turn = take_turn();
+  checked("ormqr", routine(LAPACK_COL_MAJOR, 'L', static_cast<char>(spelled), narrow(c.rows()),
+                           narrow(c.cols()), narrow(tau.rows()), a.data(), narrow(a.ld()),
+                           tau.data(), c.data(), narrow(c.ld()), work.data(), narrow(work.rows())));
 }
 
 BlasDescription describe_blas() {

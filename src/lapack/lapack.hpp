@@ -16,6 +16,7 @@ struct Lapack {
   static void gemm(Op op_a, Op op_b, T alpha, In a, In b, T beta, Out c);
   static void herk(Uplo uplo, Op op, Real<T> alpha, In a, Real<T> beta, Out c);
   static void trsm(Side side, Uplo uplo, Op op, Diag diag, In a, Out b);
+  static void trmm(Side side, Uplo uplo, Op op, Diag diag, T alpha, In a, Out b);
   static void copy(Part part, In from, Out to);
   static void fill(Part part, T off_diagonal, T diagonal, Out a);
 
@@ -37,6 +38,11 @@ struct Lapack {
 
   // `work` has at least a.cols() entries, and gains nothing from more than geqrf_work(a.cols()).
   static void geqrf(Out a, Out tau, Out work);
+
+  // C <- op(Q) C, where `op` is none or adjoint. LAPACK writes to A and restores it. `work` is as
+  // for geqrf, by the columns of C.
+  static void ormqr(Op op, Out a, In tau, Out c, Out work);
+
   static constexpr Index geqrf_work(Index cols) { return 64 * cols; }
 };
 

@@ -35,8 +35,10 @@ Context::Context(Device& device, ContextPool& pool) : device_(device), pool_(poo
 
 Context::~Context() {
   settle();
-  ignoring_errors([&] { release(device_buffer_); });
-  ignoring_errors([&] { release(pinned_buffer_); });
+  for (Workspace* workspace : {&for_factor_, &for_solve_}) {
+    ignoring_errors([&] { release(workspace->device); });
+    ignoring_errors([&] { release(workspace->pinned); });
+  }
 }
 
 Queue& Context::queue(QueueRole role) {
@@ -71,16 +73,41 @@ std::size_t Context::room(int sharers) const {
   // A cap too small to hold the overhead as well applies to the workspace alone.
   const std::size_t overhead = device_.properties().overhead_bytes;
   const std::size_t cap = pool_.memory_cap_ - (pool_.memory_cap_ / 2 >= overhead ? overhead : 0);
-  const std::size_t others = pool_.workspace_bytes_ - device_buffer_.bytes;
+  const std::size_t others = pool_.workspace_bytes_ - for_factor_.device.bytes;
   const std::size_t free = device_.free_memory();
   const std::size_t spare = free - std::min(free / 2, overhead);
-  return std::min(cap - std::min(cap, others), spare / sharers + device_buffer_.bytes);
+  return std::min(cap - std::min(cap, others), spare / sharers + for_factor_.device.bytes);
 }
 
 void Context::trim() {
   constexpr std::size_t kLargestKept = std::size_t{1} << 30;
-  if (device_buffer_.bytes > std::min(kLargestKept, pool_.memory_cap_ / ContextPool::kMaxIdle))
-    release(device_buffer_);
+  for (Buffer* buffer : {&for_factor_.device, &for_solve_.device}) {
+    if (buffer->bytes > std::min(kLargestKept, pool_.memory_cap_ / ContextPool::kMaxIdle)) {
+      release(*buffer);
+    }
+  }
+}
+
+// Under a cap, a solver's workspace that is larger than the next call needs could fail that call.
+void Context::rest() {
+  for_factor_.claimed = for_solve_.claimed = false;
+  if (pool_.memory_cap_ != std::numeric_limits<std::size_t>::max()) release(for_solve_.device);
+}
+
+Arena Context::claim(Purpose purpose, const Arena& measure) {
+  Workspace& own = purpose == Purpose::factor ? for_factor_ : for_solve_;
+  Workspace& other = purpose == Purpose::factor ? for_solve_ : for_factor_;
+  Arena arena;
+  try {
+    arena.device_.base = reserve(own.device, measure.device_.used);
+  } catch (const Error& error) {
+    if (error.status() != Status::device_alloc || other.claimed || other.device.bytes == 0) throw;
+    release(other.device);
+    arena.device_.base = reserve(own.device, measure.device_.used);
+  }
+  arena.pinned_.base = reserve(own.pinned, measure.pinned_.used);
+  own.claimed = true;
+  return arena;
 }
 
 std::byte* Context::reserve(Buffer& buffer, std::size_t bytes) {
@@ -132,6 +159,7 @@ std::unique_ptr<Context> ContextPool::acquire() {
 }
 
 void ContextPool::recycle(std::unique_ptr<Context> context) {
+  context->rest();
   const std::scoped_lock lock(mutex_);
   if (idle_.size() < kMaxIdle) idle_.push_back(std::move(context));
 }

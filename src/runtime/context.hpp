@@ -57,6 +57,9 @@ class Arena {
 
 class ContextPool;
 
+// A call that factors and solves holds a workspace for each, the solver's first.
+enum class Purpose { factor, solve };
+
 class Context {
  public:
   Context(Device& device, ContextPool& pool);
@@ -86,16 +89,16 @@ class Context {
   // Gives back a device workspace that is too large to keep. The queues must be idle.
   void trim();
 
-  // Calls `layout(arena)` twice: to measure, and then over memory that stays valid until the next
-  // call. Call it before the first write to the caller's data, so that a failure leaves that
-  // intact.
+  // Ends the claims of a call. The queues must be idle.
+  void rest();
+
+  // Calls `layout(arena)` twice: to measure, and then over memory that stays valid for this call.
+  // Call it before the first write to the caller's data, so that a failure leaves that intact.
   template <class Layout>
-  void workspace(Layout&& layout) {
+  void workspace(Layout&& layout, Purpose purpose = Purpose::factor) {
     Arena measure;
     layout(measure);
-    Arena arena;
-    arena.device_.base = reserve(device_buffer_, measure.device_.used);
-    arena.pinned_.base = reserve(pinned_buffer_, measure.pinned_.used);
+    Arena arena = claim(purpose, measure);
     layout(arena);
   }
 
@@ -106,6 +109,13 @@ class Context {
     std::size_t bytes = 0;
   };
 
+  struct Workspace {
+    Buffer device{Memory::device};
+    Buffer pinned{Memory::pinned};
+    bool claimed = false;
+  };
+
+  Arena claim(Purpose purpose, const Arena& measure);
   std::byte* reserve(Buffer& buffer, std::size_t bytes);
   void release(Buffer& buffer);
 
@@ -114,8 +124,8 @@ class Context {
   std::array<std::unique_ptr<Queue>, kQueueRoleNames.size()> queues_;
   std::optional<Worker> uploader_;
   std::optional<Worker> downloader_;
-  Buffer device_buffer_{Memory::device};
-  Buffer pinned_buffer_{Memory::pinned};
+  Workspace for_factor_;
+  Workspace for_solve_;
 };
 
 // The contexts of one device: one for each concurrent caller, of which a bounded number is kept.

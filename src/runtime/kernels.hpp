@@ -35,11 +35,17 @@ class Kernels {
   // B <- inv(op(A)) B or B inv(op(A)), by substitution.
   virtual void trsm(Side side, Uplo uplo, Op op, Diag diag, In a, Out b) = 0;
 
+  // B <- alpha op(A) B or alpha B op(A).
+  virtual void trmm(Side side, Uplo uplo, Op op, Diag diag, T alpha, In a, Out b) = 0;
+
   virtual void copy(Part part, In from, Out to) = 0;
   virtual void fill(Part part, T off_diagonal, T diagonal, Out a) = 0;
 
   // `op` is transpose or adjoint.
   virtual void transpose(Op op, In from, Out to) = 0;
+
+  // Row i of `to` is row sources(i) of `from`. On the right, the same for columns.
+  virtual void gather(Side side, IntsIn sources, In from, Out to) = 0;
 
   // Turns a sequence of swaps into moves that can be made at once. `moves` has a row per pivot:
   // the row that ends at j, the pivot, and the row that ends at the pivot, all less `origin`.
@@ -63,9 +69,10 @@ class Kernels {
   // V <- the Householder vectors below A's diagonal, with their ones and zeros written out.
   virtual void extract_reflectors(In a, Out v) = 0;
 
-  // W <- T' W, for the T of the block reflector I - V T V'. T is never formed: its inverse
-  // follows from tau and from the strictly lower triangle of `gram`, which is V' V.
-  virtual void apply_t_adjoint(In gram, In tau, Out w) = 0;
+  // W <- op(T) W or W op(T), for the T of the block reflector I - V T V'; `op` is none or adjoint.
+  // T is never formed: its inverse follows from tau and from the strictly lower triangle of
+  // `gram`, which is V' V.
+  virtual void apply_t(Side side, Op op, In gram, In tau, Out w) = 0;
 
   // A leaf has no more columns than rows, and at most leaf_width columns or kSmallOrder rows.
   // Without pivots no rows are swapped.

@@ -43,6 +43,15 @@ class Ops {
         [&] { kernels_.trsm(side, uplo, op, diag, a, b); });
   }
 
+  void trmm(Side side, Uplo uplo, Op op, Diag diag, T alpha, In a, Out b) {
+    run(b, {"trmm", {a, b}, flops(entries(b) / 2, a.rows())},
+        [&] { kernels_.trmm(side, uplo, op, diag, alpha, a, b); });
+  }
+
+  void gather(Side side, IntsIn sources, In from, Out to) {
+    run(to, {"gather", {sources, from, to}}, [&] { kernels_.gather(side, sources, from, to); });
+  }
+
   void copy(Part part, In from, Out to) {
     run(to, {"copy", {from, to}}, [&] { kernels_.copy(part, from, to); });
   }
@@ -81,9 +90,9 @@ class Ops {
     run(v, {"extract_reflectors", {a, v}}, [&] { kernels_.extract_reflectors(a, v); });
   }
 
-  void apply_t_adjoint(In gram, In tau, Out w) {
-    run(w, {"apply_t_adjoint", {gram, tau, w}, flops(entries(w) / 2, w.rows())},
-        [&] { kernels_.apply_t_adjoint(gram, tau, w); });
+  void apply_t(Side side, Op op, In gram, In tau, Out w) {
+    run(w, {"apply_t", {gram, tau, w}, flops(entries(w) / 2, gram.rows())},
+        [&] { kernels_.apply_t(side, op, gram, tau, w); });
   }
 
   void lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info) {

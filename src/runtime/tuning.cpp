@@ -149,6 +149,15 @@ Blocking choose_blocking(const Problem& problem, const DeviceProperties& device,
   return problem.space == Space::host ? blocking.narrowed(std::max<Index>(quarter, 256)) : blocking;
 }
 
+// A block's Gram matrix costs as much as applying it to a quarter of its width.
+Index reflector_block_size(Index sides, const Overrides& overrides) {
+  return overrides.block_size.value_or(sides <= 512 ? 256 : (sides <= 8192 ? 512 : 1024));
+}
+
+Index triangle_block_size(Index order, const Overrides& overrides) {
+  return overrides.block_size.value_or(std::clamp<Index>(round_up(order, 32), 32, 512));
+}
+
 Transport choose_transport(const Overrides& overrides) {
   Transport transport{.peer_access = overrides.peer_access};
   if (const auto nb = overrides.block_size) {

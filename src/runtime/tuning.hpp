@@ -71,6 +71,12 @@ Index layout_block_size(const Problem& problem, const Overrides& overrides);
 Blocking choose_blocking(const Problem& problem, const DeviceProperties& device,
                          const Overrides& overrides);
 
+// How many reflectors are applied at once to this many columns or rows.
+Index reflector_block_size(Index sides, const Overrides& overrides);
+
+// The order below which a triangle is inverted or squared in one piece, and getri's block size.
+Index triangle_block_size(Index order, const Overrides& overrides);
+
 Transport choose_transport(const Overrides& overrides);
 
 // Whether LAPACK is done with a host matrix before it could travel to a device and back.

@@ -39,6 +39,11 @@ class Schedule {
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): every member of the team has its steps
   Steps& steps(int device) { return *steps_.at(device); }
 
+  // The whole matrix, if one device holds it.
+  DeviceView<T> resident() const {
+    return team_.size() == 1 && !plan_.out_of_core() ? share(0, 0).stored : DeviceView<T>();
+  }
+
   // Afterwards each panel queue is ordered after all work on its device, and a host matrix is
   // complete. Out of core, Steps::revise is left to the caller.
   void run() {

@@ -43,6 +43,20 @@ void Cublas<T>::herk(cublasHandle_t handle, Uplo uplo, Op op, Real<T> alpha, In 
         "cuBLAS's herk");
 }
 
+// cuBLAS works in place if it is given B as its result.
+template <Scalar T>
+void Cublas<T>::trmm(cublasHandle_t handle, Side side, Uplo uplo, Op op, Diag diag, T alpha, In a,
+                     Out b) {
+  const auto native_alpha = native_value(alpha);
+  check(by_scalar<T>(cublasStrmm, cublasDtrmm, cublasCtrmm, cublasZtrmm)(
+            handle, side == Side::left ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT,
+            uplo == Uplo::lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER, to_cublas<T>(op),
+            diag == Diag::unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT, narrow(b.rows()),
+            narrow(b.cols()), &native_alpha, native(a.data()), narrow(a.ld()), native(b.data()),
+            narrow(b.ld()), native(b.data()), narrow(b.ld())),
+        "cuBLAS's trmm");
+}
+
 #define TEPHRA_INSTANTIATE(T) template struct Cublas<T>;
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 

@@ -19,6 +19,8 @@ struct Cublas {
   static void gemm(cublasHandle_t handle, Op op_a, Op op_b, T alpha, In a, In b, T beta, Out c);
   static void herk(cublasHandle_t handle, Uplo uplo, Op op, Real<T> alpha, In a, Real<T> beta,
                    Out c);
+  static void trmm(cublasHandle_t handle, Side side, Uplo uplo, Op op, Diag diag, T alpha, In a,
+                   Out b);
 };
 
 }  // namespace tephra::cuda

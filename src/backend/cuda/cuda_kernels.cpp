@@ -96,8 +96,20 @@ void CudaKernels<T>::trsm(Side side, Uplo uplo, Op op, Diag diag, In a, Out b) {
 }
 
 template <Scalar T>
-void CudaKernels<T>::apply_t_adjoint(In gram, In tau, Out w) {
-  substitute({Side::left, Uplo::lower, Op::none, Diag::non_unit, gram, w, tau});
+void CudaKernels<T>::trmm(Side side, Uplo uplo, Op op, Diag diag, T alpha, In a, Out b) {
+  const auto card = queue_.select();
+  Cublas<T>::trmm(queue_.blas(), side, uplo, op, diag, alpha, a, b);
+}
+
+template <Scalar T>
+void CudaKernels<T>::apply_t(Side side, Op op, In gram, In tau, Out w) {
+  substitute(
+      {side, Uplo::lower, op == Op::none ? Op::adjoint : Op::none, Diag::non_unit, gram, w, tau});
+}
+
+template <Scalar T>
+void CudaKernels<T>::gather(Side side, IntsIn sources, In from, Out to) {
+  launch(magmablas::gather<T>, side, sources, from, to);
 }
 
 template <Scalar T>

@@ -57,6 +57,22 @@ void HostKernels<T>::trsm(Side side, Uplo uplo, Op op, Diag diag, In a, Out b) {
 }
 
 template <Scalar T>
+void HostKernels<T>::trmm(Side side, Uplo uplo, Op op, Diag diag, T alpha, In a, Out b) {
+  queue_.submit([=] { Lapack<T>::trmm(side, uplo, op, diag, alpha, in_host(a), in_host(b)); });
+}
+
+template <Scalar T>
+void HostKernels<T>::gather(Side side, IntsIn sources, In from, Out to) {
+  queue_.submit([side, sources = in_host(sources), from = in_host(from), to = in_host(to)] {
+    for (Index j = 0; j < to.cols(); ++j) {
+      for (Index i = 0; i < to.rows(); ++i) {
+        to(i, j) = side == Side::left ? from(sources(i), j) : from(i, sources(j));
+      }
+    }
+  });
+}
+
+template <Scalar T>
 void HostKernels<T>::copy(Part part, In from, Out to) {
   queue_.submit([=] { Lapack<T>::copy(part, in_host(from), in_host(to)); });
 }
@@ -140,18 +156,27 @@ void HostKernels<T>::extract_reflectors(In a, Out v) {
 
 // With D = diag(conj(tau)) and G strictly lower, T' = inv(I + D G) D.
 template <Scalar T>
-void HostKernels<T>::apply_t_adjoint(In gram, In tau, Out w) {
-  queue_.submit([gram = in_host(gram), tau = in_host(tau), w = in_host(w)] {
-    const Index n = w.rows();
+void HostKernels<T>::apply_t(Side side, Op op, In gram, In tau, Out w) {
+  queue_.submit([side, op, gram = in_host(gram), tau = in_host(tau), w = in_host(w)] {
+    const Index n = gram.rows();
     std::vector<T> storage(n * n);
     const HostView<T> scaled(storage.data(), n, n, n);
     for (Index j = 0; j < n; ++j) {
       for (Index i = j + 1; i < n; ++i) scaled(i, j) = conjugate(tau(i)) * gram(i, j);
     }
-    for (Index j = 0; j < w.cols(); ++j) {
-      for (Index i = 0; i < n; ++i) w(i, j) *= conjugate(tau(i));
-    }
-    Lapack<T>::trsm(Side::left, Uplo::lower, Op::none, Diag::unit, scaled, w);
+    const bool adjoint = op == Op::adjoint;
+    const auto scale = [&] {
+      for (Index j = 0; j < w.cols(); ++j) {
+        for (Index i = 0; i < w.rows(); ++i) {
+          const T factor = tau(side == Side::left ? i : j);
+          w(i, j) *= adjoint ? conjugate(factor) : factor;
+        }
+      }
+    };
+    const bool scales_first = adjoint == (side == Side::left);
+    if (scales_first) scale();
+    Lapack<T>::trsm(side, Uplo::lower, adjoint ? Op::none : Op::adjoint, Diag::unit, scaled, w);
+    if (!scales_first) scale();
   });
 }
 

@@ -227,7 +227,10 @@ TYPED_TEST(Blas, TrsmInEveryForm) {
                                      {127, 17},
                                      {128, 64},
                                      {129, 31},
-                                     {257, 35}}) {
+                                     {257, 35},
+                                     {65, 1},
+                                     {128, 2},
+                                     {323, 3}}) {
     for (const Side side : {Side::left, Side::right}) {
       for (const Uplo uplo : {Uplo::lower, Uplo::upper}) {
         for (const Op op : kOps) {
@@ -250,7 +253,7 @@ TYPED_TEST(Blas, TrsmAsTheFactorizationsCallIt) {
   }
 }
 
-TYPED_TEST(Blas, ApplyTAdjointEqualsOneReflectorAfterAnother) {
+TYPED_TEST(Blas, ApplyTEqualsOneReflectorAfterAnother) {
   for (const auto& [order, count] : {std::pair(1, 1),
                                      {15, 33},
                                      {16, 16},
@@ -260,6 +263,7 @@ TYPED_TEST(Blas, ApplyTAdjointEqualsOneReflectorAfterAnother) {
                                      {64, 64},
                                      {65, 130},
                                      {128, 9},
+                                     {200, 2},
                                      {129, 31},
                                      {256, 300},
                                      {257, 17},
@@ -273,20 +277,28 @@ TYPED_TEST(Blas, ApplyTAdjointEqualsOneReflectorAfterAnother) {
     const Dense seed = random.matrix(order, kSeedColumns);
     const Dense scale = random.matrix(count);
 
-    // Reflector i meets C less what the earlier ones took from it.
-    Dense expected = seed;
-    for (Index col = 0; col < seed.cols(); ++col) {
-      for (Index i = 0; i < order; ++i) {
-        for (Index j = 0; j < i; ++j) expected(i, col) -= gram(i, j) * expected(j, col);
-        expected(i, col) *= std::conj(tau(i));
-      }
-    }
-
     const auto gram_operand = this->input(gram);
     const auto tau_operand = this->input(tau);
-    const auto w = this->output(spread(seed, scale));
-    this->ops_.apply_t_adjoint(gram_operand, tau_operand, w);
-    EXPECT_TRUE(agree(w.download(), spread(expected, scale), 128 * this->kEpsilon));
+    for (const bool forward : {true, false}) {
+      // Reflector i meets C less what those before it took from it.
+      Dense expected = seed;
+      for (Index col = 0; col < seed.cols(); ++col) {
+        for (Index step = 0; step < order; ++step) {
+          const Index i = forward ? step : order - 1 - step;
+          for (Index j = forward ? 0 : i + 1; j < (forward ? i : order); ++j) {
+            expected(i, col) -= (forward ? gram(i, j) : std::conj(gram(j, i))) * expected(j, col);
+          }
+          expected(i, col) *= forward ? std::conj(tau(i)) : tau(i);
+        }
+      }
+      // A product on the right is the adjoint of one on the left.
+      const Side side = count < 1000 && this->coin() ? Side::right : Side::left;
+      const Op flip = side == Side::left ? Op::none : Op::adjoint;
+      const auto w = this->output(apply(flip, spread(seed, scale)));
+      this->ops_.apply_t(side, forward == (side == Side::left) ? Op::adjoint : Op::none,
+                         gram_operand, tau_operand, w);
+      EXPECT_TRUE(agree(w.download(), apply(flip, spread(expected, scale)), 128 * this->kEpsilon));
+    }
   }
 }
 

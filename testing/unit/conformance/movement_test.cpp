@@ -193,6 +193,28 @@ TYPED_TEST(Movement, SwapAndSolveFollowsALeaf) {
   }
 }
 
+TYPED_TEST(Movement, GatherTakesRowsOrColumnsInAnyOrder) {
+  for (const auto& [m, n] : {std::pair(1, 1), {5, 9}, {257, 7}, {33, 300}}) {
+    for (const Side side : {Side::left, Side::right}) {
+      SCOPED_TRACE(this->next_case(m, " x ", n, ", side ", static_cast<char>(side)));
+      const bool left = side == Side::left;
+      std::vector<Index> sources(left ? m : n);
+      for (Index& source : sources) source = this->random_.within({0, std::ssize(sources)});
+      const Dense values = this->random_.matrix(m, n);
+      Dense expected(m, n);
+      for (Index j = 0; j < n; ++j) {
+        for (Index i = 0; i < m; ++i)
+          expected(i, j) = left ? values(sources[i], j) : values(i, sources[j]);
+      }
+      const auto order = this->template input<int>(column_of(sources));
+      const auto from = this->input(values);
+      const auto to = this->output(Dense(m, n, kPoison));
+      this->ops_.gather(side, order, from, to);
+      EXPECT_TRUE(agree(to.download(), expected));
+    }
+  }
+}
+
 TYPED_TEST(Movement, FinishedPanelsTakeLaterSwaps) {
   struct Case {
     Index rows;

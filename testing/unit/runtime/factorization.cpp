@@ -43,9 +43,9 @@ Layout layout_for(Driver driver, Index rows, Index cols, Cyclic cyclic) {
 Index run_driver(Team& team, Variant variant, const Operand<double>& a, std::vector<double>& vector,
                  double* blocks) {
   const Blocking blocking = small_blocking(variant.panel);
-  if (a.layout.form != Part::all) return factor_cholesky(team, blocking, a);
+  if (a.layout.form != Part::all) return factor_cholesky(team, blocking, a).info;
   if (variant.driver == Driver::lu || variant.driver == Driver::lu_without_pivots) {
-    const auto [pivots, info] = factor_lu(
+    const auto [info, factors, pivots] = factor_lu(
         team, blocking, variant.driver == Driver::lu ? Pivoting::partial : Pivoting::none, a);
     vector.insert(vector.end(), pivots.data(), pivots.data() + pivots.rows());
     return info;

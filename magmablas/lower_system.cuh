@@ -1,0 +1,51 @@
+// Every triangular solve as L X = B, through strides.
+#pragma once
+
+#include "magmablas/blas.hpp"
+#include "magmablas/device/matrix.cuh"
+
+namespace tephra::magmablas {
+
+template <class N>
+struct LowerSystem {
+  Strided<const N> l;
+  Strided<N> b;
+  Strided<const N> tau;
+  bool unit;
+  bool conjugate;  // L; B and X are conjugated in its place
+
+  // 1 past the last row.
+  TEPHRA_DEVICE N diagonal_reciprocal(int row) const {
+    if (row >= l.rows || unit) return from_real<N>(1);
+    return tau.data != nullptr ? conjugated(tau(row, 0)) : reciprocal(l(row, row));
+  }
+};
+
+template <Scalar T>
+LowerSystem<Number<T>> to_lower_system(const Substitution<T>& problem) {
+  LowerSystem<Number<T>> system{Strided(to_matrix(problem.a)), Strided(to_matrix(problem.b)),
+                                Strided(to_matrix(problem.tau)), problem.diag == Diag::unit,
+                                problem.op == Op::adjoint};
+  const bool transposed = (problem.op != Op::none) != (problem.side == Side::right);
+  if (transposed) system.l.transpose();
+  if (problem.side == Side::right) system.b.transpose();
+  if ((problem.uplo == Uplo::upper) != transposed) {
+    system.l.reverse_rows();
+    system.l.reverse_cols();
+    system.b.reverse_rows();
+    if (!problem.tau.empty()) system.tau.reverse_rows();
+  }
+  return system;
+}
+
+// One launch for each of a few right-hand sides.
+inline constexpr Index kFewSides = 3;
+
+// A solution passes through the stream's mail, eight bytes in sixteen.
+template <class N>
+inline constexpr Index kMaxVectorOrder = Scratch::kMailBytes / 16 / ceil_div(sizeof(N), 8);
+
+template <class N>
+void substitute_vectors(Stream& stream, LowerSystem<N> system);
+
+}  // namespace tephra::magmablas

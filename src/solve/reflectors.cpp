@@ -1,0 +1,99 @@
+#include "solve/reflectors.hpp"
+
+namespace tephra {
+
+template <Scalar T>
+Reflectors<T>::Reflectors(Arena& arena, const Overrides& overrides, Side side, Index length,
+                          Index count, Index sides)
+    : side_(side),
+      width_(std::clamp<Index>(count, 1, reflector_block_size(sides, overrides))),
+      tau_(arena.device<T>(count)),
+      host_tau_(arena.pinned<T>(count)),
+      products_(side == Side::left ? arena.device<T>(width_, sides)
+                                   : arena.device<T>(sides, width_)) {
+  for (Index slot = 0; slot < std::min<Index>(ceil_div(count, width_), 2); ++slot) {
+    v_.at(slot) = arena.device<T>(length, width_);
+    gram_.at(slot) = arena.device<T>(width_, width_);
+  }
+}
+
+template <Scalar T>
+void Reflectors<T>::load(Queue& queue, HostView<const T> tau) {
+  on_host({"prepare", {host_tau_}}, [&] { std::copy_n(tau.data(), tau.rows(), host_tau_.data()); });
+  queue.copy(HostView<const T>(host_tau_), tau_);
+}
+
+template <Scalar T>
+template <class Use>
+void Reflectors<T>::for_each_block(Context& context, bool forward, DeviceView<const T> a,
+                                   Use&& use) {
+  const Range all{0, tau_.rows()};
+  const Index blocks = ceil_div(all.end, width_);
+  Ops<T> prepare(context.panel_queue());
+  Ops<T> ops(blocks > 1 ? context.update_queue() : context.panel_queue());
+  std::array<Mark, 2> used;
+  for (Index step = 0; step < blocks; ++step) {
+    const Range reflectors = all.piece((forward ? step : blocks - 1 - step) * width_, width_);
+    const auto stored = a.block({reflectors.begin, a.rows()}, reflectors);
+    const Index slot = step % 2;
+    const Block block{reflectors, v_.at(slot).block(0, 0, stored.rows(), stored.cols()),
+                      gram_.at(slot).block(0, 0, stored.cols(), stored.cols()),
+                      tau_.rows(reflectors)};
+    prepare.queue().wait(used.at(slot));
+    prepare.extract_reflectors(stored, block.v);
+    if (reflectors.size() > 1) prepare.herk(Uplo::lower, Op::adjoint, 1, block.v, 0, block.gram);
+    if (blocks > 1) ops.queue().follow(prepare.queue());
+    use(block, ops);
+    if (blocks > 1) used.at(slot) = ops.queue().mark();
+  }
+  for (const Mark& mark : used) prepare.queue().wait(mark);
+}
+
+template <Scalar T>
+void Reflectors<T>::apply(Context& context, Op op, DeviceView<const T> a, DeviceView<T> c) {
+  const bool left = side_ == Side::left;
+  for_each_block(context, left == (op == Op::adjoint), a, [&](const Block& block, Ops<T>& ops) {
+    const Index width = block.reflectors.size();
+    if (left) {
+      const auto part = c.rows_from(block.reflectors.begin);
+      const auto w = products_.block(0, 0, width, c.cols());
+      ops.gemm(Op::adjoint, Op::none, T{1}, block.v, part, T{0}, w);
+      ops.apply_t(side_, op, block.gram, block.tau, w);
+      ops.gemm(Op::none, Op::none, T{-1}, block.v, w, T{1}, part);
+    } else {
+      const auto part = c.cols_from(block.reflectors.begin);
+      const auto w = products_.block(0, 0, c.rows(), width);
+      ops.gemm(Op::none, Op::none, T{1}, part, block.v, T{0}, w);
+      ops.apply_t(side_, op, block.gram, block.tau, w);
+      ops.gemm(Op::none, Op::adjoint, T{-1}, w, block.v, T{1}, part);
+    }
+  });
+}
+
+// From the last block back. A block's own columns start as the identity's, and the rows beside
+// them as zeros, so neither takes a product to form V' C.
+template <Scalar T>
+void Reflectors<T>::generate(Context& context, DeviceView<T> a) {
+  const auto make_identity = [&](Ops<T> ops, Range cols) {
+    ops.fill(Part::all, T{0}, T{0}, a.block({0, cols.begin}, cols));
+    ops.fill(Part::all, T{0}, T{1}, a.block({cols.begin, a.rows()}, cols));
+  };
+  make_identity(Ops<T>(context.panel_queue()), {tau_.rows(), a.cols()});
+  for_each_block(context, false, a, [&](const Block& block, Ops<T>& ops) {
+    const auto [first, end] = block.reflectors;
+    const auto c = a.rows_from(first).cols_from(first);
+    const auto w = products_.block(0, 0, end - first, c.cols());
+    const auto [v1, v2] = block.v.split_rows(end - first);
+    make_identity(ops, block.reflectors);
+    ops.transpose(Op::adjoint, v1, w.cols({0, end - first}));
+    ops.gemm(Op::adjoint, Op::none, T{1}, v2, a.rows_from(end).cols_from(end), T{0},
+             w.cols_from(end - first));
+    ops.apply_t(Side::left, Op::none, block.gram, block.tau, w);
+    ops.gemm(Op::none, Op::none, T{-1}, block.v, w, T{1}, c);
+  });
+}
+
+#define TEPHRA_INSTANTIATE(T) template class Reflectors<T>;
+TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
+
+}  // namespace tephra
