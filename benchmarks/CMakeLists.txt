@@ -24,6 +24,9 @@ add_executable(benchmark_scaling $<TARGET_OBJECTS:tephra_api> scaling/files.cpp 
   scaling/options.cpp scaling/print.cpp scaling/recorder.cpp scaling/study.cpp)
 target_link_libraries(benchmark_scaling PRIVATE
   tephra_benchmark_support tephra_scaling_model tephra_api CLI11::CLI11 nlohmann_json::nlohmann_json)
+if(MAGMA_ENABLE_CUDA)
+  target_link_libraries(benchmark_scaling PRIVATE tephra_magmablas)
+endif()
 target_compile_definitions(benchmark_scaling PRIVATE TEPHRA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Nothing in these is timed, and optimising CLI11 and the JSON library takes long.
 set_source_files_properties(scaling/files.cpp scaling/options.cpp scaling/simulator_test.cpp

@@ -9,6 +9,7 @@
 #include "runtime/device.hpp"
 
 #ifdef MAGMA_HAVE_CUDA
+#include "backend/cuda/current_card.hpp"
 #include "cuda/launch_gate.hpp"
 #endif
 
@@ -133,10 +134,10 @@ class Recorder final : public Observer {
     }
     if (--left_in_batch_ > 0 || transfers) return;
     left_in_batch_ = kOperationsPerBatch;
+    if (queue.device().properties().backend == Backend::host) return;
 #ifdef MAGMA_HAVE_CUDA
-    if (queue.device().properties().backend == Backend::cuda) {
-      gate_.begin_batch(queue.native_handles().stream);
-    }
+    const cuda::CurrentCard card(queue.device().properties().ordinal);
+    gate_.begin_batch(queue.native_handles().stream);
 #endif
     empty_spans_.push_back({kNone, stamp(queue), stamp(queue)});
   }

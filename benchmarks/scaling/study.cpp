@@ -55,8 +55,14 @@ std::optional<std::string> size_note(const Study& study, const Schedule& alone) 
   }
   const double chain_ms = panel_chain_ms(alone);
   if (chain_ms <= work_ms / devices) return std::nullopt;
-  return concat(too_small, std::fixed, std::setprecision(2), "the chain of panels takes ", chain_ms,
-                " ms, more than an even share of the ", work_ms, " ms of work.");
+  constexpr double kLeastGain = 1.3;
+  const std::string verdict =
+      work_ms < kLeastGain * chain_ms
+          ? too_small
+          : concat("By the model, ", devices, " devices cannot gain more than ", std::fixed,
+                   std::setprecision(1), work_ms / chain_ms, " times: ");
+  return concat(verdict, std::fixed, std::setprecision(2), "the chain of panels takes ", chain_ms,
+                " ms of the ", work_ms, " ms of work.");
 }
 
 template <Scalar T>
@@ -127,6 +133,8 @@ class Experiment {
 
   std::vector<ModelRun> predict(const ModelOptions& model) {
     const Restart logical("MAGMA_DEVICES", copies_of_first_device(model.cards.back()));
+    const support::Setting direct("MAGMA_PEER",
+                                  "auto");  // only direct transfers cross the model's links
     std::vector<ModelRun> runs;
     for (const int cards : model.cards) {
       DistributedSolver<T> solver(problem_, cards);

@@ -52,15 +52,23 @@ void require_on_host(const Device& device, const char* name, const void* pointer
   }
 }
 
-void require_on_device(const Device& device, const char* name, const void* pointer,
-                       std::size_t alignment) {
+void require_on_device(const Device& device, const char* name, const void* pointer) {
   require_not_null(name, pointer);
   if (device.locate(pointer) == Residence::pageable) {
     throw Error(
         Status::invalid_pointer, name,
         " is in pageable host memory, but must be in device memory, such as magma_malloc's");
   }
-  // A misaligned access would fail every later CUDA call of the process.
+}
+
+// Either fault would fail every later CUDA call of the process.
+void require_on_device(const Device& device, const char* name, const void* pointer,
+                       std::size_t alignment) {
+  require_on_device(device, name, pointer);
+  if (!device.can_reach(pointer)) {
+    throw Error(Status::invalid_pointer, name, " is on a card that device ", device.index(),
+                " cannot reach; call magma_setdevice first");
+  }
   if (reinterpret_cast<std::uintptr_t>(pointer) % alignment != 0) {
     throw Error(Status::invalid_pointer, name, " is not aligned to ", alignment, " bytes");
   }

@@ -27,9 +27,11 @@ Diag require_diag(const Argument& diag);
 void require_not_null(const char* name, const void* pointer);
 void require_on_host(const Device& device, const char* name, const void* pointer);
 
-// Pinned and managed memory pass too, since the device can reach them.
+// Pinned and managed memory pass too, since the device can reach them. The second form is for a
+// kernel's operand, which unlike a transfer's cannot be just anywhere.
+void require_on_device(const Device& device, const char* name, const void* pointer);
 void require_on_device(const Device& device, const char* name, const void* pointer,
-                       std::size_t alignment = 1);
+                       std::size_t alignment);
 
 // Returns entry `index` of the host array dA, which must lead into this device's own memory.
 void* require_part(const Device& device, const void* parts, int index, std::size_t alignment);

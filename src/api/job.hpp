@@ -57,15 +57,17 @@ class Job {
   template <class Work>
   void run(Work&& work) const {
     const Blocking blocking = choose_blocking(problem_, device().properties(), overrides_);
-    PerDevice<ContextPool::Turn> turns;
-    for (int index = 0; operand_.on_host() && index < problem_.devices; ++index) {
-      turns.at(index) = pools_.at(index)->take_turn(problem_.rows * problem_.cols * sizeof(T));
-    }
-    Team::run(std::span(pools_).first(problem_.devices), choose_transport(overrides_),
-              [&](Team& team) {
-                work(team, blocking);
-                if (operand_.on_host()) team.trim();
-              });
+    const auto pools = std::span(pools_).first(problem_.devices);
+    const auto attempt = [&](bool alone) {
+      Transport transport = choose_transport(overrides_);
+      transport.may_stream = alone;
+      Team::run(pools, transport, [&](Team& team) {
+        work(team, blocking);
+        if (operand_.on_host()) team.trim();
+      });
+    };
+    if (!operand_.on_host()) return attempt(true);
+    Library::get().turns().run(pools, problem_.rows * problem_.cols * sizeof(T), attempt);
   }
 
  private:

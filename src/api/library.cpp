@@ -44,7 +44,10 @@ Error not_initialized() {
 Library::Library(Devices devices, const Settings& settings)
     : generation_(++last_generation), devices_(std::move(devices)) {
   if (!settings.trace_path.empty()) trace_ = std::make_unique<Trace>(settings.trace_path);
-  for (const auto& device : devices_) pools_.emplace_back(*device, settings.device_memory);
+  for (const auto& device : devices_) {
+    pools_.emplace_back(*device, settings.device_memory);
+    turns_.add(*device);
+  }
 }
 
 void Library::open() {

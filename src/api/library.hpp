@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "api/selection.hpp"
+#include "api/turns.hpp"
 #include "runtime/context.hpp"
 
 namespace tephra::api {
@@ -28,6 +29,8 @@ class Library {
   const Devices& devices() const { return devices_; }
   ContextPool& pool(const Device& device) { return pools_[device.index()]; }
 
+  Turns& turns() { return turns_; }
+
   // The calling thread's device: the one that it chose last, unless CUDA's current card has since
   // become that of another.
   Device& current() const;
@@ -44,6 +47,7 @@ class Library {
   Devices devices_;
   std::unique_ptr<Observer> trace_;
   std::deque<ContextPool> pools_;
+  Turns turns_;
 };
 
 }  // namespace tephra::api

@@ -122,6 +122,8 @@ bool Lapack<T>::try_quick_getrf(Out a, HostView<int> pivots, Index origin) {
 
 template <Scalar T>
 Index Lapack<T>::guarded_quick_getrf(Out a, HostView<int> pivots, Index origin) {
+  constexpr Index kLargestCopy = Index{1} << 22;
+  if (a.rows() * a.cols() > kLargestCopy) return getrf(a, pivots, origin);
   std::vector<T> storage(a.rows() * a.cols());
   const Out original(storage.data(), a.rows(), a.cols(), a.rows());
   copy(Part::all, a, original);

@@ -28,7 +28,7 @@ struct Lapack {
   // pivots. Returns false, with A spoiled, unless every pivot is a normal number.
   static bool try_quick_getrf(Out a, HostView<int> pivots, Index origin);
 
-  // As getrf, by way of try_quick_getrf and a copy of A.
+  // As getrf, by way of try_quick_getrf and a copy of A, unless A is large.
   static Index guarded_quick_getrf(Out a, HostView<int> pivots, Index origin);
 
   static Index getrf_nopiv(Out a);

@@ -101,9 +101,10 @@ Arena Context::claim(Purpose purpose, const Arena& measure) {
   try {
     arena.device_.base = reserve(own.device, measure.device_.used);
   } catch (const Error& error) {
-    if (error.status() != Status::device_alloc || other.claimed || other.device.bytes == 0) throw;
+    if (error.status() != Status::device_alloc) throw;
+    if (other.claimed || other.device.bytes == 0) throw NoRoom(error.what());
     release(other.device);
-    arena.device_.base = reserve(own.device, measure.device_.used);
+    return claim(purpose, measure);
   }
   arena.pinned_.base = reserve(own.pinned, measure.pinned_.used);
   own.claimed = true;
@@ -162,14 +163,6 @@ void ContextPool::recycle(std::unique_ptr<Context> context) {
   context->rest();
   const std::scoped_lock lock(mutex_);
   if (idle_.size() < kMaxIdle) idle_.push_back(std::move(context));
-}
-
-ContextPool::Turn ContextPool::take_turn(std::size_t matrix_bytes) {
-  constexpr std::size_t kSmallShare = 64;
-  if (matrix_bytes <= std::min(memory_cap_, device_.properties().memory_bytes) / kSmallShare) {
-    return {.shared = std::shared_lock(turns_), .alone = {}};
-  }
-  return {.shared = {}, .alone = std::unique_lock(turns_)};
 }
 
 Crew& ContextPool::crew() {

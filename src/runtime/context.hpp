@@ -7,9 +7,9 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <shared_mutex>
 #include <vector>
 
+#include "core/error.hpp"
 #include "runtime/crew.hpp"
 #include "runtime/device.hpp"
 #include "runtime/worker.hpp"
@@ -56,6 +56,12 @@ class Arena {
 };
 
 class ContextPool;
+
+// Device workspace could not be had, and the caller's data is as it was.
+struct NoRoom : Error {
+  template <class... Pieces>
+  explicit NoRoom(const Pieces&... message) : Error(Status::device_alloc, message...) {}
+};
 
 // A call that factors and solves holds a workspace for each, the solver's first.
 enum class Purpose { factor, solve };
@@ -145,14 +151,6 @@ class ContextPool {
   // Takes a context whose queues are idle.
   void recycle(std::unique_ptr<Context> context);
 
-  // Holds a turn for a call that brings a host matrix of this size. A large one may take all the
-  // memory that it finds, so it waits for all others, and they for it.
-  struct Turn {
-    std::shared_lock<std::shared_mutex> shared;
-    std::unique_lock<std::shared_mutex> alone;
-  };
-  Turn take_turn(std::size_t matrix_bytes);
-
   // Started at the first call.
   Crew& crew();
 
@@ -161,6 +159,7 @@ class ContextPool {
 
   void drop_idle();
 
+  std::size_t memory_cap() const { return memory_cap_; }
   std::size_t device_workspace_bytes() const { return workspace_bytes_; }
 
  private:
@@ -171,7 +170,6 @@ class ContextPool {
   Device& device_;
   std::size_t memory_cap_;
   std::atomic<std::size_t> workspace_bytes_ = 0;
-  std::shared_mutex turns_;
   std::mutex mutex_;
   std::optional<Crew> crew_;
   std::vector<std::unique_ptr<Context>> idle_;

@@ -72,6 +72,9 @@ class Device {
   // Whether device memory is that of another card or, on the host, of another logical device.
   virtual bool is_foreign(const void* pointer) const = 0;
 
+  // False for the memory of another card to which this one has no peer access.
+  virtual bool can_reach(const void* /*pointer*/) const { return true; }
+
   // Of the card, which other logical devices may share.
   virtual std::size_t free_memory() = 0;
 

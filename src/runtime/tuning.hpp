@@ -34,6 +34,7 @@ struct Overrides {
 struct Transport {
   bool peer_access = true;
   Index chunk_bytes = Index{16} << 20;  // of what passes through a pinned buffer at once
+  bool may_stream = true;               // which takes all the memory that is left
 };
 
 // A matrix is factored by panels, which set the depth of the trailing updates. A panel is halved

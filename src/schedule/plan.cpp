@@ -76,6 +76,8 @@ Plan plan_for_host_matrix(const Team& team, const Layout& layout, const Blocking
   measure_rooms();
   if (fits(in_core)) return in_core;
 
+  if (!team.transport().may_stream) throw NoRoom("the matrix does not fit beside other calls");
+
   // Every slab has all earlier panels sent to it again, which only a wide slab's updates can hide.
   // So panels give up width until the slab is several times as wide.
   constexpr Index kUnitsWanted = 5;
@@ -86,10 +88,9 @@ Plan plan_for_host_matrix(const Team& team, const Layout& layout, const Blocking
     const Plan plan = slabs.with_units(units);
     if (units >= (width > kNarrowPanel ? kUnitsWanted : 1) || !plan.out_of_core()) return plan;
   }
-  throw Error(Status::device_alloc, "even one column at a time needs ",
-              needs(Slabs(in_core, 1).with_units(1), 0),
-              " bytes on each device, but free memory and MAGMA_DEVICE_MEMORY leave ",
-              *std::min_element(rooms.begin(), rooms.begin() + team.size()));
+  throw NoRoom("even one column at a time needs ", needs(Slabs(in_core, 1).with_units(1), 0),
+               " bytes on each device, but free memory and MAGMA_DEVICE_MEMORY leave ",
+               *std::min_element(rooms.begin(), rooms.begin() + team.size()));
 }
 
 }  // namespace tephra

@@ -96,6 +96,12 @@ class CudaDevice final : public Device {
     return attributes.type == cudaMemoryTypeDevice && attributes.device != ordinal();
   }
 
+  bool can_reach(const void* pointer) const override {
+    const cudaPointerAttributes attributes = attributes_of(pointer);
+    return attributes.type != cudaMemoryTypeDevice || attributes.device == ordinal() ||
+           attributes.devicePointer != nullptr;
+  }
+
   std::size_t free_memory() override {
     const CurrentCard card = select();
     std::size_t free = 0;

@@ -178,18 +178,18 @@ TEST_F(MgpuHostCalls, TooSmallACapLeavesTheMatrixAndTheNextCallWorks) {
   EXPECT_TRUE(a == diagonal(kOrder, 4));
 }
 
-TEST(MgpuConcurrent, CallersThatEachNeedTheWholeCapTakeTurns) {
-  const Setting cap("MAGMA_DEVICE_MEMORY", "256K");
+TEST(MgpuConcurrent, CallersThatDoNotFitTogetherTakeTurns) {
+  const Setting cap("MAGMA_DEVICE_MEMORY", "1M");
   const Initialized library;
-  std::array<std::jthread, 4> callers;
+  std::array<std::jthread, 12> callers;
   for (std::jthread& caller : callers) {
     caller = std::jthread([] {
-      constexpr int kLarge = 300;
-      for (int call = 0; call < 3; ++call) {
-        Entries a = diagonal(kLarge, 4);
+      // A few of the smaller ones fit at once.
+      for (const int n : {140, 400, 140, 140}) {
+        Entries a = diagonal(n, 4);
         magma_int_t info = 99;
-        EXPECT_EQ(magma_dpotrf(MagmaLower, kLarge, a.data(), kLarge, &info), 0);
-        EXPECT_TRUE(near(a, diagonal(kLarge, 2)));
+        EXPECT_EQ(magma_dpotrf(MagmaLower, n, a.data(), n, &info), 0);
+        EXPECT_TRUE(near(a, diagonal(n, 2)));
       }
     });
   }
