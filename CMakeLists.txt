@@ -9,8 +9,13 @@ include(cmake/Layers.cmake)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
-pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
+# magma_lapack.h declares the host's routines with magma_int_t, and a program links one copy of them.
+set(integer_width "")
+if(MAGMA_ILP64)
+  set(integer_width 64)
+endif()
+pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas${integer_width})
+pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke${integer_width})
 find_package(nlohmann_json 3 REQUIRED)
 
 if(MAGMA_BUILD_TESTS)

@@ -7,12 +7,15 @@ JOBS ?= $(shell nproc)
 DEMO_SIZE ?= 2048
 RESULT ?= $(shell date +%Y-%m-%d-%H%M)
 
+ilp64 = $(filter-out OFF off 0 NO no FALSE false,$(MAGMA_ILP64))
+
 # A package is not needed where the command after its colon exists.
 PACKAGES ?= g++:g++ cmake:cmake ninja-build:ninja pkg-config:pkg-config \
   $(if $(OPENBLASDIR),,libopenblas-dev) liblapacke-dev nlohmann-json3-dev libcli11-dev \
-  libgtest-dev libbenchmark-dev
+  libgtest-dev libbenchmark-dev \
+  $(if $(ilp64),$(if $(OPENBLASDIR),,libopenblas64-dev) liblapacke64-dev)
 
-options := GPU_TARGET MAGMA_ENABLE_CUDA MAGMA_BUILD_TESTERS MAGMA_BUILD_TESTS \
+options := GPU_TARGET MAGMA_ENABLE_CUDA MAGMA_ILP64 MAGMA_BUILD_TESTERS MAGMA_BUILD_TESTS \
   MAGMA_BUILD_BENCHMARKS MAGMA_WERROR MAGMA_SANITIZE MAGMA_TEST_FLAGS CMAKE_BUILD_TYPE
 
 # $(call forward,<make variable>,<CMake variable>[,<suffix>]) is empty unless the user set it.

@@ -67,6 +67,7 @@ if(MAGMA_ENABLE_CUDA)
   endif()
 
   set(CMAKE_CUDA_ARCHITECTURES ${gpu_architectures})
-  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${gpu_flags}>")
+  # By default nvcc compresses PTX, but not machine code.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${gpu_flags};-Xfatbin=-compress-all>")
   message(STATUS "CUDA ${CUDAToolkit_VERSION}, GPU_TARGET: ${GPU_TARGET}")
 endif()

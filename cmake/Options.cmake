@@ -18,6 +18,7 @@ else()
 endif()
 
 option(MAGMA_ENABLE_CUDA "Build the CUDA back end" ${have_nvcc})
+option(MAGMA_ILP64 "Make magma_int_t 64 bits wide, and link the matching OpenBLAS and LAPACKE" OFF)
 option(MAGMA_BUILD_TESTERS "Build the testing_* programs" ON)
 option(MAGMA_BUILD_TESTS "Build the tests that CTest runs" ON)
 option(MAGMA_BUILD_BENCHMARKS "Build the benchmarks" ON)

@@ -1,6 +1,7 @@
 # The public headers. Those ending in .in are stamped into the build tree, once per precision.
 
 set(MAGMA_HAVE_CUDA ${MAGMA_ENABLE_CUDA})
+set(TEPHRA_ILP64 ${MAGMA_ILP64})
 configure_file(magma_config.h.in magma_config.h @ONLY)
 file(GLOB headers CONFIGURE_DEPENDS *.h)
 list(APPEND headers "${CMAKE_CURRENT_BINARY_DIR}/magma_config.h")
