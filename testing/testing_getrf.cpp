@@ -38,8 +38,10 @@ class LuTrial final : public Trial<T> {
 
   void factor_on_cpu(HostView<T> a) override {
     const auto getrf = TEPHRA_LAPACKE(T, getrf);
+    std::vector<lapack_int> pivots(pivots_.size());
     getrf(LAPACK_COL_MAJOR, static_cast<int>(a.rows()), static_cast<int>(a.cols()), a.data(),
-          static_cast<int>(a.ld()), pivots_.data());
+          static_cast<int>(a.ld()), pivots.data());
+    std::ranges::copy(pivots, pivots_.begin());
   }
 
   std::vector<double> check(HostView<const T> a, HostView<T> factors, Index info,

@@ -53,10 +53,10 @@ class LapackSolver final : public Solver<T> {
   Case task_;
   HostView<const T> input_;
   HostView<T> work_;
-  std::vector<int> pivots_;
+  std::vector<lapack_int> pivots_;
   std::vector<T> tau_;
   std::vector<T> scratch_;
-  int info_ = 0;
+  lapack_int info_ = 0;
 };
 
 template <Scalar T>
