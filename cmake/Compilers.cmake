@@ -5,8 +5,10 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
 
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wpedantic>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
@@ -32,6 +34,11 @@ function(tephra_add_flags_below folder flags)
   foreach(child IN LISTS children)
     tephra_add_flags_below("${child}" "${flags}")
   endforeach()
+endfunction()
+
+# For the few sources of tests whose loops would take most of an unoptimised run.
+function(tephra_always_optimise)
+  set_source_files_properties(${ARGV} PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
 if(MAGMA_ENABLE_CUDA)
@@ -64,6 +71,13 @@ if(MAGMA_ENABLE_CUDA)
     list(GET unknown 0 unknown)
     list(JOIN known " sm_" known)
     message(FATAL_ERROR "GPU_TARGET: this nvcc has no sm_${unknown}. It knows sm_${known}.")
+  endif()
+  # Hopper's kernels use st.async, which CUDA 12.0 cannot assemble.
+  list(GET gpu_architectures -1 newest)
+  string(REGEX MATCH "[0-9]+" newest "${newest}")
+  if(newest GREATER_EQUAL 90 AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.1)
+    message(FATAL_ERROR "GPU_TARGET: sm_90 needs CUDA 12.1 or later, but this nvcc is "
+      "${CMAKE_CUDA_COMPILER_VERSION}. Use a newer toolkit, or name only earlier architectures.")
   endif()
 
   set(CMAKE_CUDA_ARCHITECTURES ${gpu_architectures})

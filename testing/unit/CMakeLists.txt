@@ -4,6 +4,13 @@ endif()
 
 find_package(GTest REQUIRED)
 
+# The tests share one precompiled header, so their flags must agree. A compiler cache cannot store
+# what uses one.
+set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
+if(CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+endif()
+
 # The entries <name>.host and <name>.gpu, which run the command in the further arguments. The
 # second has the labels, and is skipped where there is no GPU, unless MAGMA_DEVICES asks for one.
 function(tephra_backend_runs name labels)
@@ -31,6 +38,9 @@ function(tephra_test name)
   set(program test_${name})
   add_executable(${program} ${test_SOURCES})
   target_link_libraries(${program} PRIVATE ${test_USES} tephra_test_main)
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    target_precompile_headers(${program} REUSE_FROM tephra_test_main)
+  endif()
 
   if(test_MGPU)
     tephra_backend_runs(${name} gpu ${program} "--gtest_filter=-${test_MGPU}")

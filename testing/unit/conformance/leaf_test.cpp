@@ -38,22 +38,6 @@ Dense triangle(Part part, const Dense& a) { return overlay(part, a, Dense(a.rows
 
 Dense unit_lower(const Dense& a) { return with_diagonal(triangle(Part::lower, a), 1); }
 
-void scale_column(Dense& a, Index col, double scale) {
-  for (Index i = 0; i < a.rows(); ++i) a(i, col) *= scale;
-}
-
-// Summed in extended precision, because the columns are long.
-Wide dot(const Dense& x, Index x_col, const Dense& y, Index y_col) {
-  long double real = 0;
-  long double imag = 0;
-  for (Index i = 0; i < x.rows(); ++i) {
-    const Wide product = std::conj(x(i, x_col)) * y(i, y_col);
-    real += product.real();
-    imag += product.imag();
-  }
-  return {static_cast<double>(real), static_cast<double>(imag)};
-}
-
 struct Lu {
   Dense factors;
   std::vector<Index> pivots;  // less the origin
@@ -309,8 +293,7 @@ class QrLeaf : public KernelTest<T> {
       EXPECT_NEAR(std::norm(tau(j)) * dot(v, j, v, j).real(), 2 * tau(j).real(), 2 * kTolerance)
           << "column " << j;
       for (Index col = j; col < a.cols(); ++col) {
-        const Wide weight = tau(j) * dot(v, j, r, col);
-        for (Index i = j; i < a.rows(); ++i) r(i, col) -= weight * v(i, j);
+        add_column(-tau(j) * dot(v, j, r, col), v, j, r, col);
       }
     }
     const Dense residual = combine(1, r, -1, a);

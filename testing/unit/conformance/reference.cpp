@@ -53,6 +53,25 @@ Dense with_diagonal(Dense a, Wide value) {
   return a;
 }
 
+void scale_column(Dense& a, Index col, double scale) {
+  for (Index i = 0; i < a.rows(); ++i) a(i, col) *= scale;
+}
+
+void add_column(Wide weight, const Dense& x, Index x_col, Dense& y, Index y_col) {
+  for (Index i = 0; i < x.rows(); ++i) y(i, y_col) += weight * x(i, x_col);
+}
+
+Wide dot(const Dense& x, Index x_col, const Dense& y, Index y_col) {
+  long double real = 0;
+  long double imag = 0;
+  for (Index i = 0; i < x.rows(); ++i) {
+    const Wide product = std::conj(x(i, x_col)) * y(i, y_col);
+    real += product.real();
+    imag += product.imag();
+  }
+  return {static_cast<double>(real), static_cast<double>(imag)};
+}
+
 double largest_magnitude(const Dense& a) {
   double square = 0;
   for (Index j = 0; j < a.cols(); ++j) {

@@ -47,6 +47,14 @@ Dense overlay(Part part, const Dense& inside, const Dense& outside);
 
 Dense with_diagonal(Dense a, Wide value);
 
+void scale_column(Dense& a, Index col, double scale);
+
+// Adds `weight` times a column of X to a column of Y.
+void add_column(Wide weight, const Dense& x, Index x_col, Dense& y, Index y_col);
+
+// Of two columns, the first conjugated. Summed in extended precision, because they are long.
+Wide dot(const Dense& x, Index x_col, const Dense& y, Index y_col);
+
 double largest_magnitude(const Dense& a);
 
 // Column j is scale(j) times column j mod seed.cols() of the seed. The product of a matrix with
