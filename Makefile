@@ -10,7 +10,7 @@ RESULT ?= $(shell date +%Y-%m-%d-%H%M)
 ilp64 = $(filter-out OFF off 0 NO no FALSE false,$(MAGMA_ILP64))
 
 # A package is not needed where the command after its colon exists.
-PACKAGES ?= g++:g++ cmake:cmake ninja-build:ninja pkg-config:pkg-config \
+PACKAGES ?= g++:g++ cmake:cmake ninja-build:ninja pkg-config:pkg-config git:git \
   $(if $(OPENBLASDIR),,libopenblas-dev) liblapacke-dev nlohmann-json3-dev libcli11-dev \
   libgtest-dev libbenchmark-dev \
   $(if $(ilp64),$(if $(OPENBLASDIR),,libopenblas64-dev) liblapacke64-dev)
@@ -33,7 +33,7 @@ compile = cmake --build $(BUILD) --parallel $(JOBS)
 demos := testing_dgetrf_gpu testing_dgeqrf_gpu testing_dpotrf_gpu
 venv = $(BUILD)/venv
 
-.PHONY: all configure lib demo check install bench scaling report check-report lint clean
+.PHONY: all configure lib demo check install package bench scaling report check-report lint clean
 .NOTPARALLEL:
 
 all: configure
@@ -56,6 +56,9 @@ check: all
 install: all
 	cmake --install $(BUILD)
 
+package: all
+	cd $(BUILD) && cpack
+
 bench: configure
 	$(compile) --target bench_factor
 	@mkdir -p benchmarks/results
@@ -74,7 +77,7 @@ check-report: $(venv)/ready
 	$(venv)/bin/python -m unittest benchmarks.report.test_report
 
 lint: configure $(venv)/ready
-	@tools/install-packages git:git clang-format-14 clang-tidy-22
+	@tools/install-packages clang-format-14 clang-tidy-22
 	PATH="$(abspath $(venv))/bin:$$PATH" tools/lint $(BUILD)
 
 clean:

@@ -12,14 +12,12 @@ file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FU
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 # The CUDA toolkit and a private OpenBLAS are seldom on the loader's path.
 set_target_properties(magma ${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS magma_static ${programs})
+install(TARGETS ${programs})
 
-# The CMake package. Users of magma_lapack.h call OpenBLAS themselves.
+# The CMake package.
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/magma")
-set_property(TARGET magma APPEND PROPERTY
-  INTERFACE_LINK_LIBRARIES "$<INSTALL_INTERFACE:${OpenBLAS_LINK_LIBRARIES}>")
 set_target_properties(tephra_headers PROPERTIES EXPORT_NAME headers)
-install(TARGETS magma tephra_headers EXPORT magma-targets
+install(TARGETS magma magma_static tephra_headers EXPORT magma-targets
   INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(EXPORT magma-targets NAMESPACE magma:: DESTINATION "${package_dir}")
 

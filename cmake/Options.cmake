@@ -1,6 +1,7 @@
 # The build's options. docs/install.md describes them.
+# Inside another project, Tephra builds only its library and leaves that project's settings alone.
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
@@ -19,9 +20,10 @@ endif()
 
 option(MAGMA_ENABLE_CUDA "Build the CUDA back end" ${have_nvcc})
 option(MAGMA_ILP64 "Make magma_int_t 64 bits wide, and link the matching OpenBLAS and LAPACKE" OFF)
-option(MAGMA_BUILD_TESTERS "Build the testing_* programs" ON)
-option(MAGMA_BUILD_TESTS "Build the tests that CTest runs" ON)
-option(MAGMA_BUILD_BENCHMARKS "Build the benchmarks" ON)
+option(MAGMA_BUILD_TESTERS "Build the testing_* programs" ${PROJECT_IS_TOP_LEVEL})
+option(MAGMA_BUILD_TESTS "Build the tests that CTest runs" ${PROJECT_IS_TOP_LEVEL})
+option(MAGMA_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(MAGMA_INSTALL "Add the library to what `cmake --install` lays down" ${PROJECT_IS_TOP_LEVEL})
 option(MAGMA_WERROR "Treat warnings as errors" OFF)
 option(MAGMA_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 set(MAGMA_TEST_FLAGS -O1 CACHE STRING "Compiler flags for the code in testing/unit")

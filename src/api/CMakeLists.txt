@@ -28,7 +28,9 @@ set_source_files_properties(environment.cpp PROPERTIES
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 add_library(magma SHARED $<TARGET_OBJECTS:tephra_api>)
 add_library(magma::magma ALIAS magma)
-target_link_libraries(magma PUBLIC tephra_headers PRIVATE tephra_api)
+# Users of magma_lapack.h call OpenBLAS themselves.
+target_link_libraries(magma
+  PUBLIC tephra_headers PRIVATE tephra_api INTERFACE ${OpenBLAS_LINK_LIBRARIES})
 target_link_options(magma PRIVATE "LINKER:--version-script=${exports}")
 if(NOT MAGMA_SANITIZE)
   # Clang leaves the sanitizers' runtime to the program.
@@ -40,9 +42,11 @@ set_target_properties(magma PROPERTIES
 get_property(layers GLOBAL PROPERTY TEPHRA_LAYERS)
 list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 add_library(magma_static STATIC ${objects})
+add_library(magma::magma_static ALIAS magma_static)
 add_dependencies(magma_static ${layers})
-target_link_libraries(magma_static
-  PUBLIC tephra_headers PRIVATE PkgConfig::OpenBLAS PkgConfig::LAPACKE Threads::Threads)
+# The C++ runtime is named for projects that have only C or Fortran.
+target_link_libraries(magma_static INTERFACE tephra_headers
+  ${OpenBLAS_LINK_LIBRARIES} ${LAPACKE_LINK_LIBRARIES} stdc++ m dl pthread)
 set_target_properties(magma_static PROPERTIES OUTPUT_NAME magma LINKER_LANGUAGE CXX)
 
 add_executable(magma_machine_display machine_display_main.cpp)

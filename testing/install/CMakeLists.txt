@@ -1,11 +1,28 @@
-string(JOIN " " c_flags ${CMAKE_C_FLAGS} ${TEPHRA_SANITIZER_FLAGS})
-add_test(NAME install.moved_prefix COMMAND "${CMAKE_COMMAND}"
-  "-Dbuild=${PROJECT_BINARY_DIR}" "-Dscratch=${CMAKE_CURRENT_BINARY_DIR}/scratch"
-  "-Dexample=${PROJECT_SOURCE_DIR}/examples/cholesky.c" "-Dprefix=${CMAKE_INSTALL_PREFIX}"
-  "-Dbindir=${CMAKE_INSTALL_FULL_BINDIR}" "-Dlibdir=${CMAKE_INSTALL_FULL_LIBDIR}"
-  "-Dcompiler=${CMAKE_C_COMPILER}" "-Dflags=${c_flags}" "-Dgenerator=${CMAKE_GENERATOR}"
-  "-Dpkg_config=${PKG_CONFIG_EXECUTABLE}" "-Dtesters=${MAGMA_BUILD_TESTERS}"
-  -P "${CMAKE_CURRENT_SOURCE_DIR}/moved_prefix.cmake")
+string(JOIN " " sanitizer_flags ${TEPHRA_SANITIZER_FLAGS})
+configure_file(settings.cmake.in settings.cmake @ONLY)
+
+function(add_script_test name)
+  add_test(NAME install.${name} COMMAND "${CMAKE_COMMAND}"
+    "-Dsettings=${CMAKE_CURRENT_BINARY_DIR}/settings.cmake"
+    -P "${CMAKE_CURRENT_SOURCE_DIR}/${name}.cmake")
+  set_tests_properties(install.${name} PROPERTIES ENVIRONMENT OPENBLAS_NUM_THREADS=1 ${ARGN})
+endfunction()
+
+if(MAGMA_INSTALL)
+  add_script_test(moved_prefix RESOURCE_LOCK install_manifest)
+endif()
+# The sanitizers would add nothing to these.
+if(NOT MAGMA_SANITIZE)
+  # An archive cannot hold absolute folders, which some distributions configure.
+  if(MAGMA_INSTALL AND PROJECT_IS_TOP_LEVEL AND NOT IS_ABSOLUTE "${CMAKE_INSTALL_LIBDIR}")
+    add_script_test(archive RESOURCE_LOCK install_manifest)
+  endif()
+  find_package(Git)
+  if(Git_FOUND)
+    # It compiles the library again, so it starts first.
+    add_script_test(subproject COST 100)
+  endif()
+endif()
 
 function(expect_gpu_target name text expected)
   add_test(NAME install.gpu_target.${name} COMMAND "${CMAKE_COMMAND}" "-Dtext=${text}"

@@ -1,51 +1,70 @@
-# Installs the build, moves the result, and uses it as a user would: runs its programs, and builds
-# and runs the C example through pkg-config, shared and static, and through the CMake package.
+# Installs the build, moves the result, runs its programs, and builds and runs each language's example
+# on the shared and the static library, through pkg-config and through the CMake package.
 cmake_minimum_required(VERSION 3.22)
-
-function(run)
-  execute_process(COMMAND ${ARGV} COMMAND_ECHO STDOUT COMMAND_ERROR_IS_FATAL ANY)
-endfunction()
-
-function(expect_factor program)
-  execute_process(COMMAND "${program}" OUTPUT_VARIABLE printed COMMAND_ERROR_IS_FATAL ANY)
-  if(NOT printed STREQUAL " 2.000\n 1.000 3.000\n 3.000 2.000 1.000\n")
-    message(FATAL_ERROR "${program} printed the wrong factor:\n${printed}")
-  endif()
-endfunction()
+include("${CMAKE_CURRENT_LIST_DIR}/common.cmake")
 
 function(ask_pkg_config variable)
-  execute_process(COMMAND "${pkg_config}" ${ARGN} magma
-    OUTPUT_VARIABLE answer COMMAND_ERROR_IS_FATAL ANY)
+  output_of(answer "${pkg_config}" ${ARGN})
   separate_arguments(answer UNIX_COMMAND "${answer}")
   set(${variable} ${answer} PARENT_SCOPE)
 endfunction()
 
-file(REMOVE_RECURSE "${scratch}")
+# Builds a language's example as <folder>/shared and <folder>/static.
+function(build_with_pkg_config language folder)
+  set(package magma)
+  separate_arguments(flags UNIX_COMMAND "${${language}_flags}")
+  set(compiler "${${language}_compiler}" ${flags})
+  ask_pkg_config(cflags --cflags ${package})
+  ask_pkg_config(shared --libs ${package})
+  ask_pkg_config(static --libs --static ${package})
+  list(TRANSFORM static REPLACE "^-lmagma$" "-l:libmagma.a")
+  ask_pkg_config(run_paths --libs-only-L ${package})
+  list(TRANSFORM run_paths REPLACE "^-L" "-Wl,-rpath,")
+
+  file(MAKE_DIRECTORY "${folder}")
+  run(${compiler} ${cflags} -c "${${language}_example}" -o "${folder}/example.o")
+  foreach(kind shared static)
+    run(${compiler} "${folder}/example.o" -o "${folder}/${kind}" ${${kind}} ${run_paths})
+  endforeach()
+endfunction()
+
+function(expect_ilp64_only_if_built)
+  ask_pkg_config(cflags --cflags magma)
+  execute_process(COMMAND "${C_compiler}" ${cflags} -DMAGMA_ILP64 -fsyntax-only "${C_example}"
+    RESULT_VARIABLE failed ERROR_VARIABLE errors)
+  if(ilp64 AND failed)
+    message(FATAL_ERROR "-DMAGMA_ILP64 was refused:\n${errors}")
+  elseif(NOT ilp64 AND NOT (failed AND errors MATCHES "built with 32-bit integers"))
+    message(FATAL_ERROR "-DMAGMA_ILP64 was not refused with its cause:\n${errors}")
+  endif()
+endfunction()
+
 set(moved "${scratch}/moved")
 run("${CMAKE_COMMAND}" -E env "DESTDIR=${scratch}/first" "${CMAKE_COMMAND}" --install "${build}")
 file(RENAME "${scratch}/first" "${moved}")
 
-run("${moved}${bindir}/magma_machine_display")
+run("${moved}${full_bindir}/magma_machine_display")
 if(testers)
-  run("${moved}${bindir}/testing_dgetrf_gpu" -n 50)
+  run("${moved}${full_bindir}/testing_dgetrf_gpu" -n 50)
 endif()
 
-set(ENV{PKG_CONFIG_PATH} "${moved}${libdir}/pkgconfig")
-separate_arguments(flag_list UNIX_COMMAND "${flags}")
-ask_pkg_config(shared --cflags --libs)
-ask_pkg_config(static --cflags --libs --static)
-list(TRANSFORM static REPLACE "^-lmagma$" "-l:libmagma.a")
-ask_pkg_config(run_paths --libs-only-L)
-list(TRANSFORM run_paths REPLACE "^-L" "-Wl,-rpath,")
-foreach(kind shared static)
-  run("${compiler}" ${flag_list} "${example}" -o "${scratch}/${kind}" ${${kind}} ${run_paths})
-  expect_factor("${scratch}/${kind}")
+set(ENV{PKG_CONFIG_PATH} "${moved}${full_libdir}/pkgconfig")
+expect_ilp64_only_if_built()
+
+set(languages C)
+foreach(language IN LISTS languages)
+  build_with_pkg_config(${language} "${scratch}/pkg-config/${language}")
+  build_with_cmake(${language} "${moved}${prefix}" "${scratch}/cmake/${language}")
 endforeach()
 
-run("${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_LIST_DIR}/consumer" -B "${scratch}/consumer"
-  -G "${generator}" "-DCMAKE_PREFIX_PATH=${moved}${prefix}" "-Dexample=${example}"
-  "-DCMAKE_C_COMPILER=${compiler}" "-DCMAKE_C_FLAGS=${flags}")
-run("${CMAKE_COMMAND}" --build "${scratch}/consumer")
-expect_factor("${scratch}/consumer/consumer")
+file(GLOB shared_library "${moved}${full_libdir}/libmagma.so*")
+foreach(kind shared static)
+  foreach(language IN LISTS languages)
+    expect_example(${language} "${scratch}/pkg-config/${language}/${kind}")
+    expect_example(${language} "${scratch}/cmake/${language}/${kind}")
+  endforeach()
+  # The static programs must run without it.
+  file(REMOVE ${shared_library})
+endforeach()
 
 file(REMOVE_RECURSE "${scratch}")

@@ -1,7 +1,9 @@
-# A user's project, built against an installed copy.
+# A user's project in one language, built against an installed copy.
 cmake_minimum_required(VERSION 3.22)
-project(Consumer LANGUAGES C)
+project(Consumer LANGUAGES ${language})
 
 find_package(magma 2.9 CONFIG REQUIRED)
-add_executable(consumer "${example}")
-target_link_libraries(consumer PRIVATE magma::magma)
+add_executable(shared "${example}")
+target_link_libraries(shared PRIVATE magma::magma)
+add_executable(static "${example}")
+target_link_libraries(static PRIVATE magma::magma_static)
