@@ -50,6 +50,10 @@ if(MAGMA_BUILD_TESTS)
   add_subdirectory(testing/install)
   # Fully optimised, the tests would take longer to compile than to run.
   tephra_add_flags_below(testing/unit "${MAGMA_TEST_FLAGS}")
+  if(MAGMA_SANITIZE AND CMAKE_BUILD_TYPE STREQUAL "None")
+    tephra_optimise(tephra_lapack src/lapack/lapack.cpp)
+    tephra_optimise(tephra_testing_support testing/support/check.cpp testing/support/generate.cpp)
+  endif()
 endif()
 
 if(MAGMA_INSTALL)

@@ -36,9 +36,10 @@ function(tephra_add_flags_below folder flags)
   endforeach()
 endfunction()
 
-# For the few sources of tests whose loops would take most of an unoptimised run.
-function(tephra_always_optimise)
-  set_source_files_properties(${ARGV} PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+# For the few sources whose loops would take most of an unoptimised run of the tests.
+function(tephra_optimise target)
+  set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target}
+    PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
 if(MAGMA_ENABLE_CUDA)

@@ -13,6 +13,13 @@ void reject(const Argument& argument, std::string_view requirement) {
 }
 
 void require_at_least(const Argument& argument, Index least) {
+  require_length(argument, least);
+  if (argument.value > kMaxDimension) {
+    reject(argument, concat("at most ", kMaxDimension, ", even with MAGMA_ILP64"));
+  }
+}
+
+void require_length(const Argument& argument, Index least) {
   if (argument.value < least) reject(argument, concat("at least ", least));
 }
 

@@ -2,6 +2,7 @@
 // invalid_pointer. Both name the argument.
 #pragma once
 
+#include <limits>
 #include <string_view>
 
 #include "core/options.hpp"
@@ -18,7 +19,14 @@ struct Argument {
 
 [[noreturn]] void reject(const Argument& argument, std::string_view requirement);
 
+// Kernels, pivots and cuBLAS's interface count in 32 bits, even where magma_int_t is wider.
+inline constexpr Index kMaxDimension = std::numeric_limits<int>::max();
+
+// The first is for dimensions and strides, and also refuses one above kMaxDimension. The second is
+// for the length of an array, which has no such limit.
 void require_at_least(const Argument& argument, Index least);
+void require_length(const Argument& argument, Index least);
+
 Uplo require_triangle(const Argument& uplo);
 Op require_op(const Argument& trans);
 Side require_side(const Argument& side);

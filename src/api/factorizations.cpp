@@ -1,5 +1,6 @@
 // Entry points of LU, Cholesky and QR, for a matrix on one device, on several or on the host.
 #include <algorithm>
+#include <vector>
 
 #include "api/job.hpp"
 #include "api/precisions.hpp"
@@ -22,7 +23,11 @@ magma_int_t getrf(const char* routine, Index m, Index n, const Matrix& a,
     job.bind();
     if (ipiv) require_on_host(job.device(), "ipiv", *ipiv);
     if (ipiv && job.stays_on_cpu()) {
-      return Lapack<T>::guarded_quick_getrf(job.operand().host, {*ipiv, std::min(m, n)}, 1);
+      std::vector<int> pivots(std::min(m, n));
+      const Index zero_pivot = Lapack<T>::guarded_quick_getrf(
+          job.operand().host, {pivots.data(), std::ssize(pivots)}, 1);
+      std::ranges::copy(pivots, *ipiv);
+      return zero_pivot;
     }
     Index first_zero_pivot = 0;
     job.run([&](Team& team, const Blocking& blocking) {
@@ -93,9 +98,9 @@ magma_int_t geqrf_on_host(const char* routine, Index m, Index n, const Matrix& a
   return with_info(routine, info, [&] {
     Job<T> job(routine, Routine::qr, m, n, a);
     const bool query = lwork == -1;
-    if (!query) require_at_least({a.position(7), "lwork", lwork}, std::max<Index>(n, 1));
+    if (!query) require_length({a.position(7), "lwork", lwork}, std::max<Index>(n, 1));
     require_on_host(job.device(), "work", work);
-    const HostView<T> space(static_cast<T*>(work), query ? 1 : lwork);
+    const HostView<T> space(static_cast<T*>(work), query ? 1 : std::min(lwork, kMaxDimension));
     if (!query && !job.empty()) {
       job.bind();
       const HostView<T> scales = checked_tau(job, tau);

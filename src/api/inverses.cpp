@@ -12,7 +12,7 @@ magma_int_t getri(const char* routine, Index n, Array a, const magma_int_t* ipiv
   return with_info(routine, info, [&]() -> Index {
     require_sizes({{1, "n", n}});
     require_stride(3, "ldda", a, n);
-    if (lwork != -1) require_at_least({6, "lwork", lwork}, n);
+    if (lwork != -1) require_length({6, "lwork", lwork}, n);
     const DeviceCall<T> call;
     const Index nb = triangle_block_size(n, call.overrides());
     if (lwork == -1) {

@@ -39,7 +39,7 @@ Op require_none_or_adjoint(const Argument& trans) {
 template <Scalar T>
 bool answered_query(void* hwork, const Argument& lwork) {
   if (lwork.value != -1) {
-    require_at_least(lwork, 0);
+    require_length(lwork, 0);
     return false;
   }
   require_on_host(Library::get().current(), "hwork", hwork);

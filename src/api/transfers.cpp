@@ -79,7 +79,7 @@ magma_int_t transfer_matrix(const Transfer& transfer, Index m, Index n, Array fr
 
 magma_int_t transfer_vector(const Transfer& transfer, Index n, Array from, Array to) {
   return guarded(transfer.routine, [&] {
-    require_at_least({1, "n", n}, 0);
+    require_length({1, "n", n}, 0);
     check_layout(transfer, 2, 1, from, to);
     if (from.stride == 1 && to.stride == 1) {
       submit(transfer, n, 1, {from.data, n}, {to.data, n});

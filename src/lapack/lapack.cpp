@@ -41,12 +41,18 @@ Index checked(const char* routine, lapack_int info) {
 
 template <class Routine, Scalar T>
 Index pivoted_lu(Routine routine, HostView<T> a, HostView<int> pivots, Index origin) {
+#ifdef LAPACK_ILP64
+  std::vector<lapack_int> wide(pivots.rows());
+  lapack_int* const found = wide.data();
+#else
+  lapack_int* const found = pivots.data();
+#endif
   const auto turn = take_turn();
   const Index info = checked("getrf", routine(LAPACK_COL_MAJOR, narrow(a.rows()), narrow(a.cols()),
-                                              a.data(), narrow(a.ld()), pivots.data()));
+                                              a.data(), narrow(a.ld()), found));
   for (Index j = 0; j < pivots.rows(); ++j) {
     // BLAS does not define the position of the maximum among NaNs.
-    pivots(j) = static_cast<int>(origin + std::clamp<Index>(pivots(j) - 1, j, a.rows() - 1));
+    pivots(j) = static_cast<int>(origin + std::clamp<Index>(found[j] - 1, j, a.rows() - 1));
   }
   return info;
 }

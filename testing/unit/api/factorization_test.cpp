@@ -31,6 +31,40 @@ TEST_F(Factorizations, ABadArgumentGivesItsPosition) {
   EXPECT_EQ(device_.entries(), original_);
 }
 
+#ifdef MAGMA_ILP64
+TEST_F(Factorizations, ADimensionBeyond32BitsIsRefusedAndNeverTruncated) {
+  constexpr magma_int_t kLargest = 2147483647;
+  constexpr magma_int_t kWraps = (1LL << 32) + 2;
+  Entries host = original_;
+  EXPECT_REPORTS(magma_dgetrf_gpu(kWraps, 2, da_, kWraps, ipiv_, &info_), -1, "(m) is 4294967298",
+                 "at most 2147483647");
+  EXPECT_REPORTS(magma_dpotrf_gpu(MagmaLower, 2, da_, kLargest + 1, &info_), -4, "(ldda)");
+  EXPECT_REPORTS(magma_dgesv_gpu(2, kWraps, da_, 2, ipiv_, da_, 2, &info_), -2, "(nrhs)");
+  EXPECT_REPORTS(magma_dsetmatrix(2, 2, host.data(), kWraps, da_, 2, nullptr), -4, "(lda)");
+  const magma_int_t pivots[] = {kWraps, 2};
+  EXPECT_REPORTS(magma_dgetrs_gpu(MagmaNoTrans, 2, 1, da_, 2, pivots, da_, 2, &info_), -6, "ipiv");
+  EXPECT_EQ(device_.entries(), original_);
+  EXPECT_EQ(magma_dgetrf_gpu(kLargest, 0, nullptr, kLargest, nullptr, &info_), 0);
+}
+
+TEST_F(Factorizations, TheLengthOfAnArrayMayExceed32Bits) {
+  constexpr magma_int_t kLong = 1LL << 31;
+  Entries host = original_;
+  Entries work(1024);  // more than LAPACK uses for two columns
+  EXPECT_EQ(magma_dgeqrf(2, 2, host.data(), 2, tau_, work.data(), kLong, &info_), 0);
+  EXPECT_NEAR(std::abs(host[0]), std::sqrt(5), 1e-14);
+  // Pointers are checked after sizes.
+  EXPECT_REPORTS(magma_dsetvector(kLong, nullptr, 1, da_, 1, nullptr), -115, "hx is null");
+}
+
+TEST_F(Factorizations, LapackOnTheCpuFillsEveryBitOfEachPivot) {
+  Entries host = original_;
+  magma_int_t pivots[] = {-1, -1};
+  EXPECT_EQ(magma_dgetrf(2, 2, host.data(), 2, pivots, &info_), 0);
+  EXPECT_TRUE(pivots[0] == 2 && pivots[1] == 2);
+}
+#endif
+
 TEST_F(Factorizations, APointerInTheWrongMemoryIsNamed) {
   Entries host = original_;
   auto* const device_integers = reinterpret_cast<magma_int_t*>(da_);
