@@ -1,7 +1,7 @@
 add_library(tephra_test_main STATIC main.cpp)
 target_link_libraries(tephra_test_main PUBLIC GTest::gtest PRIVATE tephra_backend_cuda)
 target_precompile_headers(tephra_test_main PRIVATE <gtest/gtest.h> <algorithm> <chrono> <complex>
-  <condition_variable> <filesystem> <functional> <mutex> <random> <span> <thread>)
+  <functional> <mutex> <random> <span> <thread>)
 
 # For tests below the public interface. Its headers are included as "unit/support/<header>".
 add_library(tephra_test_runtime STATIC ordering_checker.cpp test_device.cpp)
