@@ -2,7 +2,7 @@ find_package(benchmark REQUIRED)
 find_package(CLI11 2 REQUIRED)
 
 add_library(tephra_benchmark_support STATIC
-  cases.cpp contenders.cpp environment.cpp problem.cpp host/host_machine.cpp)
+  cases.cpp contenders.cpp environment.cpp problem.cpp solve_problem.cpp host/host_machine.cpp)
 target_include_directories(tephra_benchmark_support PUBLIC .)
 target_link_libraries(tephra_benchmark_support PUBLIC tephra_testing_support)
 if(MAGMA_ENABLE_CUDA)
@@ -30,14 +30,14 @@ endif()
 target_compile_definitions(benchmark_scaling PRIVATE TEPHRA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Nothing in these is timed, and optimising CLI11 and the JSON library takes long.
 set_source_files_properties(scaling/files.cpp scaling/options.cpp scaling/simulator_test.cpp
-  problem_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  problem_test.cpp solve_problem_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # Libraries copied beside a program are found there, so that it runs on another machine.
 set_target_properties(bench_factor benchmark_scaling PROPERTIES BUILD_RPATH "$ORIGIN")
 
 if(MAGMA_BUILD_TESTS)
   find_package(GTest REQUIRED)
-  add_executable(bench_problem_test problem_test.cpp)
+  add_executable(bench_problem_test problem_test.cpp solve_problem_test.cpp)
   target_link_libraries(bench_problem_test PRIVATE tephra_benchmark_support GTest::gtest_main)
   add_test(NAME benchmarks.residual_check COMMAND bench_problem_test)
 
@@ -56,6 +56,7 @@ if(MAGMA_BUILD_TESTS)
       ENVIRONMENT "MAGMA_DEVICES=host:2;MAGMA_NB=8;OPENBLAS_NUM_THREADS=1")
   endfunction()
   smoke_run(host_matrices "" bench_factor --benchmark_filter=/64x64/host_)
+  smoke_run(solvers "" bench_factor "--benchmark_filter=^solve/.*/(48|96)x")
   smoke_run(scaling "" benchmark_scaling -n 70 -p z --niter 1 --model --json scaling.json)
   smoke_run(scaling_shares_work " [45][0-9].[0-9]% [(][0-9.]+[)] +[45][0-9].[0-9]% .*not a measurement of 2 cards"
     benchmark_scaling qr -n 200 --niter 1)

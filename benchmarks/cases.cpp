@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 
 #include "core/error.hpp"
@@ -60,6 +61,16 @@ void plan_host_matrix_trials(Index gpu_bytes, std::vector<Trial>& trials) {
   }
 }
 
+void plan_solve_trials(Index gpu_bytes, std::vector<Trial>& trials) {
+  for (const Index n : {48, 4096, 16384}) {
+    for (const Case& task : solve_cases(n)) {
+      if (!suits_device(task, gpu_bytes)) continue;
+      if (gpu_bytes > 0) trials.push_back({task, Contender::cusolver});
+      trials.push_back({task, Contender::tephra});
+    }
+  }
+}
+
 bool stays_on_card(Contender contender) {
   return contender == Contender::tephra || contender == Contender::tephra_dt ||
          contender == Contender::cusolver;
@@ -79,6 +90,45 @@ double count_flops(const Case& task) {
   return support::flops<T>(products, products);
 }
 
+// The leading terms, without the factorization.
+double count_solve_flops(const Case& task) {
+  const auto m = static_cast<double>(task.m);
+  const auto n = static_cast<double>(task.n);
+  const auto columns = static_cast<double>(task.columns);
+  switch (task.solve) {
+    case Solve::gels:
+      return (4 * m - n) * n * columns;
+    case Solve::ormqr:
+      return (4 * m - 2 * n) * n * columns;
+    case Solve::orgqr:
+      return 2 * (m - n / 3) * n * n;
+    case Solve::inverse:
+      return 4 * n * n * n / 3;
+    case Solve::potri:
+      return 2 * n * n * n / 3;
+    default:
+      return 2 * n * n * columns;
+  }
+}
+
+std::string solve_name(const Case& task) {
+  static constexpr std::array names{"",      "gesv",  "gels",  "inverse", "getrs",
+                                    "potrs", "potri", "ormqr", "orgqr"};
+  const std::string name = names.at(static_cast<std::size_t>(task.solve));
+  if (!task.is_cholesky()) return name;
+  return name + (task.triangle() == Uplo::lower ? "_lower" : "_upper");
+}
+
+// A solve can be as short as one pass over the factors, and then needs many calls to settle.
+int solve_repetitions(const Case& task) {
+  if (task.m < 1024) return 15;
+  const double seconds = task.flops() / 4e13 + static_cast<double>(task.bytes()) / 2e12;
+  if (seconds > 0.3) return 3;
+  if (seconds > 0.05) return 5;
+  if (seconds > 2e-3) return 15;
+  return seconds > 5e-4 ? 41 : 101;
+}
+
 // Rough seconds on a data-centre GPU with 16 CPU cores: arithmetic, plus the traffic.
 double nominal_seconds(const Trial& trial) {
   const double flops = trial.task.flops();
@@ -91,7 +141,9 @@ double nominal_seconds(const Trial& trial) {
 
 double Case::flops() const {
   const bool complex = precision == 'c' || precision == 'z';
-  return complex ? count_flops<std::complex<double>>(*this) : count_flops<double>(*this);
+  const double factorization =
+      complex ? count_flops<std::complex<double>>(*this) : count_flops<double>(*this);
+  return (times_factorization() ? factorization : 0) + count_solve_flops(*this);
 }
 
 Index Case::bytes() const {
@@ -110,10 +162,15 @@ std::string Trial::name() const {
                                          "host_pinned", "host_capped", "host_cusolver"};
   const char* who = contenders.at(static_cast<std::size_t>(contender));
   if (task.routine == Routine::gemm) who = contender == Contender::cusolver ? "cublas" : "blas";
+  if (task.solve != Solve::none) {
+    return concat("solve/", solve_name(task), '/', task.precision, '/', task.m, 'x', task.n, 'x',
+                  task.columns, '/', who);
+  }
   return concat(name_of(task.routine), '/', task.precision, '/', task.m, 'x', task.n, '/', who);
 }
 
 int Trial::repetitions() const {
+  if (task.solve != Solve::none) return solve_repetitions(task);
   const double seconds = nominal_seconds(*this);
   // A card at its power limit swings by several percent, so its own trials are repeated more.
   const bool on_card = stays_on_card(contender);
@@ -125,6 +182,23 @@ int Trial::repetitions() const {
 
 // LAPACK keeps nothing between calls, so a long run of it has nothing to warm.
 bool Trial::warms_up() const { return contender != Contender::lapack || repetitions() > 1; }
+
+std::vector<Case> solve_cases(Index n) {
+  std::vector<Case> cases{{Routine::lu, 'd', n, n, Solve::gesv, 1},
+                          {Routine::qr, 'd', 2 * n, n, Solve::gels, 1},
+                          {Routine::lu, 'd', n, n, Solve::inverse, n},
+                          {Routine::chol_lower, 'd', n, n, Solve::potri, n},
+                          {Routine::chol_upper, 'd', n, n, Solve::potri, n},
+                          {Routine::qr, 'd', n, n, Solve::orgqr, n}};
+  for (const Index columns : {Index{1}, std::min<Index>(1024, n / 4)}) {
+    cases.push_back({Routine::lu, 'd', n, n, Solve::getrs, columns});
+    cases.push_back({Routine::chol_lower, 'd', n, n, Solve::potrs, columns});
+    cases.push_back({Routine::chol_upper, 'd', n, n, Solve::potrs, columns});
+    cases.push_back({Routine::qr, 'd', n, n, Solve::ormqr, columns});
+    cases.push_back({Routine::qr, 'd', n, columns, Solve::orgqr, columns});
+  }
+  return cases;
+}
 
 std::vector<Trial> plan_trials(Index gpu_bytes) {
   const std::vector<Case> cases = all_cases();
@@ -140,6 +214,7 @@ std::vector<Trial> plan_trials(Index gpu_bytes) {
     }
     if (suits_hybrid(task)) trials.push_back({task, Contender::hybrid});
   }
+  plan_solve_trials(gpu_bytes, trials);
   plan_host_matrix_trials(gpu_bytes, trials);
   // LAPACK goes last, so that the card is never left idle before a short trial.
   for (const Case& task : cases) {

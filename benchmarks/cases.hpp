@@ -17,6 +17,9 @@ inline constexpr std::array kFactorizations{Routine::lu, Routine::qr, Routine::c
 
 const char* name_of(Routine routine);
 
+// What is done with the factors. `inverse` is getrf and getri.
+enum class Solve { none, gesv, gels, inverse, getrs, potrs, potri, ormqr, orgqr };
+
 enum class Contender {
   tephra,     // the _gpu entry points, with geqrf2_gpu for QR
   tephra_dt,  // geqrf_gpu, which also fills dT
@@ -37,6 +40,8 @@ struct Case {
   char precision = 'd';
   Index m = 0;
   Index n = 0;
+  Solve solve = Solve::none;  // in double precision only
+  Index columns = 0;          // of its result
 
   bool operator==(const Case&) const = default;
   bool is_qr() const { return routine == Routine::qr || routine == Routine::qr_illcond; }
@@ -44,6 +49,10 @@ struct Case {
     return routine == Routine::chol_lower || routine == Routine::chol_upper;
   }
   Uplo triangle() const { return routine == Routine::chol_lower ? Uplo::lower : Uplo::upper; }
+  bool times_factorization() const {
+    return solve == Solve::none || solve == Solve::gesv || solve == Solve::gels ||
+           solve == Solve::inverse;
+  }
   double flops() const;
   Index bytes() const;
 };
@@ -52,13 +61,16 @@ struct Trial {
   Case task;
   Contender contender = Contender::tephra;
 
-  // Such as lu/d/4096x4096/tephra.
+  // Such as lu/d/4096x4096/tephra, or solve/getrs/d/4096x4096x1024/tephra.
   std::string name() const;
 
   // Both follow from the size alone, never from a measured time.
   int repetitions() const;
   bool warms_up() const;
 };
+
+// Every solver at one order.
+std::vector<Case> solve_cases(Index n);
 
 // Trials that share an input are adjacent. `gpu_bytes` is the free memory of the card that Tephra
 // runs on, and 0 where it runs on the host.

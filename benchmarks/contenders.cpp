@@ -7,9 +7,11 @@
 #include "host/host_machine.hpp"
 #include "host_solvers.hpp"
 #include "support/setting.hpp"
+#include "tephra_solve.hpp"
 
 #ifdef MAGMA_HAVE_CUDA
 #include "cuda/cuda_machine.hpp"
+#include "cuda/cusolver_solve.hpp"
 #endif
 
 namespace tephra::bench {
@@ -84,6 +86,15 @@ std::unique_ptr<Solver<T>> make_solver(Contender contender, const Problem<T>& pr
     default:
       return std::make_unique<DeviceMatrixSolver<T>>(contender, problem);
   }
+}
+
+std::unique_ptr<Solver<double>> make_solver([[maybe_unused]] Contender contender,
+                                            SolveProblem& problem) {
+  problem.matrix().restore();
+#ifdef MAGMA_HAVE_CUDA
+  if (contender == Contender::cusolver) return std::make_unique<CusolverSolve>(problem);
+#endif
+  return std::make_unique<TephraSolve>(problem);
 }
 
 #define INSTANTIATE(T)                                             \

@@ -3,6 +3,7 @@
 
 #include "host_buffers.hpp"
 #include "problem.hpp"
+#include "solve_problem.hpp"
 
 namespace tephra::bench {
 
@@ -14,5 +15,8 @@ std::shared_ptr<Machine<T>> open_machine(Contender contender);
 template <Scalar T>
 std::unique_ptr<Solver<T>> make_solver(Contender contender, const Problem<T>& problem,
                                        HostBuffers& buffers);
+
+// For `tephra` and `cusolver`. It factors the matrix now, unless that is part of what is timed.
+std::unique_ptr<Solver<double>> make_solver(Contender contender, SolveProblem& problem);
 
 }  // namespace tephra::bench

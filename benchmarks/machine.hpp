@@ -54,7 +54,7 @@ class Machine {
   virtual void synchronize() = 0;
 
   // Takes a whole buffer. The random parts have mean 0 and a deviation of about 1/2.
-  virtual void randomize(Out a) = 0;
+  virtual void randomize(Out a, unsigned seed) = 0;
 
   // Between the memories of the host and of any device.
   template <class From, class To>
@@ -66,7 +66,7 @@ class Machine {
   virtual void add(Op op, In a, T beta, In b, Out c) = 0;
   virtual void set_diagonal(T value, Out a) = 0;
 
-  virtual Vector multiply(In a, Vector x) = 0;
+  virtual Vector multiply(Op op, In a, Vector x) = 0;
   virtual Vector multiply_triangle(Uplo uplo, Op op, Diag diag, In a, Vector x) = 0;
   virtual Vector solve_upper(In a, Vector x) = 0;
   virtual Vector apply_q(Op op, In reflectors, const Vector& tau, Vector x) = 0;

@@ -18,9 +18,14 @@ class Runner {
   void run(const Trial& trial, benchmark::State& state) {
     while (state.KeepRunning()) {
       try {
+        if (trial.task.solve == Solve::none) {
 #define MEASURE(T) \
-  if (trial.task.precision == precision_letter<T>) run_as<T>(trial, state);
-        TEPHRA_FOR_EACH_SCALAR(MEASURE)
+  if (trial.task.precision == precision_letter<T>) run_factorization<T>(trial, state);
+          TEPHRA_FOR_EACH_SCALAR(MEASURE)
+        } else {
+          auto& problem = problem_for<SolveProblem, double>(trial);
+          record(trial, problem, *make_solver(trial.contender, problem), state);
+        }
       } catch (const std::exception& error) {
         state.SkipWithError(error.what());
         ++failures_;
@@ -31,33 +36,38 @@ class Runner {
   int failures() const { return failures_; }
 
  private:
-  template <Scalar T>
-  Problem<T>& problem_for(const Trial& trial) {
+  template <class Kept, Scalar T>
+  Kept& problem_for(const Trial& trial) {
     const bool on_gpu = runs_on_gpu(trial.contender);
-    auto* kept = std::any_cast<Problem<T>>(&problem_);
+    auto* kept = std::any_cast<Kept>(&problem_);
     if (kept != nullptr && kept->task() == trial.task && problem_on_gpu_ == on_gpu) return *kept;
     problem_on_gpu_ = on_gpu;
-    return problem_.emplace<Problem<T>>(trial.task, open_machine<T>(trial.contender));
+    return problem_.emplace<Kept>(trial.task, open_machine<T>(trial.contender));
   }
 
   template <Scalar T>
-  void run_as(const Trial& trial, benchmark::State& state) {
-    Problem<T>& problem = problem_for<T>(trial);
-    const auto solver = make_solver(trial.contender, problem, host_buffers_);
-    if (trial.warms_up()) warm_up(problem, *solver);
-    const Measurement timed = measure(problem, *solver, trial.repetitions());
+  void run_factorization(const Trial& trial, benchmark::State& state) {
+    auto& problem = problem_for<Problem<T>, T>(trial);
+    record(trial, problem, *make_solver(trial.contender, problem, host_buffers_), state);
+  }
+
+  template <Scalar T>
+  static void record(const Trial& trial, auto& problem, Solver<T>& solver,
+                     benchmark::State& state) {
+    if (trial.warms_up()) warm_up(problem, solver);
+    const Measurement timed = measure(problem, solver, trial.repetitions());
     state.SetIterationTime(timed.seconds);
     state.counters["tflops"] = trial.task.flops() / timed.seconds / 1e12;
     state.counters["residual"] = timed.residual;
     state.counters["runs"] = trial.repetitions();
     state.counters["spread"] = timed.spread;
-    for (const auto& [name, count] : solver->counters()) {
+    for (const auto& [name, count] : solver.counters()) {
       state.counters[name] = static_cast<double>(count);
     }
   }
 
   HostBuffers host_buffers_;
-  std::any problem_;  // the latest Problem<T>, which the next contender may share
+  std::any problem_;  // the latest one, which the next contender may share
   bool problem_on_gpu_ = false;
   int failures_ = 0;
 };

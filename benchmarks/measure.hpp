@@ -1,4 +1,4 @@
-// Times a solver's calls, and checks each result.
+// Times a solver's calls, and checks each result. A problem is a Problem or a SolveProblem.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +17,7 @@ struct Measurement {
 };
 
 template <Scalar T>
-void prepare(Problem<T>& problem, Solver<T>& solver) {
+void prepare(auto& problem, Solver<T>& solver) {
   problem.restore();
   solver.prepare();
   problem.machine().synchronize();
@@ -25,21 +25,21 @@ void prepare(Problem<T>& problem, Solver<T>& solver) {
 
 // Returns the residual of the latest call, or throws if it is too large.
 template <Scalar T>
-double check(const Problem<T>& problem, Solver<T>& solver) {
+double check(const auto& problem, Solver<T>& solver) {
   const double residual = problem.residual(solver.outputs());
   if (!support::passes(residual)) throw Error(Status::unknown, "the residual is ", residual);
   return residual;
 }
 
 template <Scalar T>
-void warm_up(Problem<T>& problem, Solver<T>& solver) {
+void warm_up(auto& problem, Solver<T>& solver) {
   prepare(problem, solver);
   solver.warm_up();
   problem.machine().synchronize();
 }
 
 template <Scalar T>
-Measurement measure(Problem<T>& problem, Solver<T>& solver, int repetitions) {
+Measurement measure(auto& problem, Solver<T>& solver, int repetitions) {
   std::vector<double> seconds(repetitions);
   double residual = 0;
   for (double& time : seconds) {

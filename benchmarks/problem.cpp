@@ -1,34 +1,12 @@
 #include "problem.hpp"
 
 #include <cmath>
-#include <limits>
-#include <random>
 
 #include "core/error.hpp"
+#include "vectors.hpp"
 
 namespace tephra::bench {
 namespace {
-
-template <Scalar T>
-std::vector<T> random_vector(Index size) {
-  std::mt19937 engine;
-  std::uniform_real_distribution<Real<T>> entry(-1, 1);
-  std::vector<T> x(size);
-  for (T& value : x) value = entry(engine);
-  return x;
-}
-
-template <Scalar T>
-double scaled_distance(const std::vector<T>& computed, const std::vector<T>& expected) {
-  double error = 0;
-  double size = 0;
-  for (std::size_t i = 0; i < expected.size(); ++i) {
-    error += std::norm(computed.at(i) - expected[i]);
-    size += std::norm(expected[i]);
-  }
-  const double epsilon = std::numeric_limits<Real<T>>::epsilon() / 2;
-  return std::sqrt(error / size) / (static_cast<double>(expected.size()) * epsilon);
-}
 
 template <class T>
 DeviceView<T> alternate_columns(DeviceView<T> a, Index first) {
@@ -50,7 +28,7 @@ Problem<T>::Problem(const Case& task, std::shared_ptr<Machine<T>> machine)
 
 template <Scalar T>
 void Problem<T>::generate() {
-  machine_->randomize(work_);
+  machine_->randomize(work_, 0);
   if (task_.is_cholesky()) {
     // The rest has a spectral radius near 2.3 sqrt(n) at most. A diagonal of n would also be
     // definite, but would hide errors off the diagonal from the check.
@@ -77,9 +55,10 @@ template <Scalar T>
 double Problem<T>::residual(const Outputs<T>& outputs) const {
   if (outputs.info != 0) throw Error(Status::unknown, "info is ", outputs.info);
   const Vector x = random_vector<T>(task_.n);
-  const Vector ax = machine_->multiply(input_, x);
+  const Vector ax = machine_->multiply(Op::none, input_, x);
   if (task_.routine == Routine::gemm) {
-    return scaled_distance(machine_->multiply(work_, x), machine_->multiply(input_, ax));
+    return scaled_distance(machine_->multiply(Op::none, work_, x),
+                           machine_->multiply(Op::none, input_, ax));
   }
   if (task_.routine == Routine::lu) return scaled_distance(multiply_lu(outputs.pivots, x), ax);
   if (task_.is_cholesky()) return scaled_distance(multiply_cholesky(x), ax);

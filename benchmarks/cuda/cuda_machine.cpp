@@ -2,17 +2,12 @@
 
 #include <curand.h>
 
+#include "cuda/cusolver_ormqr.hpp"
 #include "cuda/cusolver_solver.hpp"
 #include "cuda/vendor.hpp"
 
 namespace tephra::bench {
 namespace {
-
-template <Scalar T>
-cublasOperation_t operation(Op op) {
-  if (op == Op::none) return CUBLAS_OP_N;
-  return ComplexScalar<T> ? CUBLAS_OP_C : CUBLAS_OP_T;
-}
 
 template <Scalar T>
 class CudaMachine final : public Machine<T> {
@@ -25,10 +20,11 @@ class CudaMachine final : public Machine<T> {
 
   void synchronize() override { CHECKED(cudaDeviceSynchronize()); }
 
-  void randomize(Out a) override {
+  void randomize(Out a, unsigned seed) override {
     curandGenerator_t generator = nullptr;
     CHECKED(curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_PHILOX4_32_10));
     const std::shared_ptr<curandGenerator_st> owner(generator, curandDestroyGenerator);
+    CHECKED(curandSetPseudoRandomGeneratorSeed(generator, seed));
     const auto generate =
         by_scalar<Real<T>>(curandGenerateNormal, curandGenerateNormalDouble, 0, 0);
     const Index parts = a.rows() * a.cols() * (ComplexScalar<T> ? 2 : 1);
@@ -52,12 +48,12 @@ class CudaMachine final : public Machine<T> {
     synchronize();
   }
 
-  Vector multiply(In a, Vector x) override {
+  Vector multiply(Op op, In a, Vector x) override {
     const auto one = native_value(T{1});
     const auto zero = native_value(T{0});
     const DeviceArray<T> operand(x);
-    const DeviceArray<T> product(a.rows());
-    CHECKED(CUBLAS(T, gemv)(with_.blas, CUBLAS_OP_N, narrow(a.rows()), narrow(a.cols()), &one,
+    const DeviceArray<T> product(op == Op::none ? a.rows() : a.cols());
+    CHECKED(CUBLAS(T, gemv)(with_.blas, operation<T>(op), narrow(a.rows()), narrow(a.cols()), &one,
                             native(a.data()), narrow(a.ld()), native(operand.data()), 1, &zero,
                             native(product.data()), 1));
     return product.download();
@@ -81,32 +77,13 @@ class CudaMachine final : public Machine<T> {
   }
 
   Vector apply_q(Op op, In reflectors, const Vector& tau, Vector x) override {
-    const auto ormqr =
-        by_scalar<T>(cusolverDnSormqr, cusolverDnDormqr, cusolverDnCunmqr, cusolverDnZunmqr);
-    const auto query = by_scalar<T>(cusolverDnSormqr_bufferSize, cusolverDnDormqr_bufferSize,
-                                    cusolverDnCunmqr_bufferSize, cusolverDnZunmqr_bufferSize);
     const DeviceArray<T> scales(tau);
     const DeviceArray<T> operand(x);
     const DeviceArray<int> info(1);
-    // In groups, since the size of the workspace for 32768 reflectors overflows an int.
-    constexpr Index group_size = 2048;
-    const Range all{0, reflectors.cols()};
-    const Index groups = ceil_div(all.end, group_size);
-    for (Index step = 0; step < groups; ++step) {
-      const Range group =
-          all.piece((op == Op::none ? groups - 1 - step : step) * group_size, group_size);
-      const In v = reflectors.block({group.begin, reflectors.rows()}, group);
-      const auto call = [&](auto routine, auto... workspace) {
-        return routine(with_.solver, CUBLAS_SIDE_LEFT, operation<T>(op), narrow(v.rows()), 1,
-                       narrow(v.cols()), native(v.data()), narrow(v.ld()),
-                       native(scales.data() + group.begin), native(operand.data() + group.begin),
-                       narrow(v.rows()), workspace...);
-      };
-      int size = 0;
-      CHECKED(call(query, &size));
-      const DeviceArray<T> scratch(size);
-      CHECKED(call(ormqr, native(scratch.data()), size, info.data()));
-    }
+    constexpr Index small_group = 2048;  // keeps the workspace small beside the largest matrices
+    const CusolverOrmqr<T> ormqr(op, reflectors, scales.data(), {operand.data(), reflectors.rows()},
+                                 small_group);
+    ormqr.run(info.data());
     return operand.download();
   }
 

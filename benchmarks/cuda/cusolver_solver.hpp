@@ -58,6 +58,10 @@ class CusolverSolver final : public Solver<T> {
     return {info_.download().front(), pivots_.download(), tau_.download(), {}};
   }
 
+  // On the device.
+  const Index* pivots() const { return pivots_.data(); }
+  const T* tau() const { return tau_.data(); }
+
  private:
   static constexpr cudaDataType type = by_scalar<T>(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F);
 

@@ -24,6 +24,12 @@ inline void require_success(int status, const char* call) {
 using cuda::native;
 using cuda::native_value;
 
+template <Scalar T>
+cublasOperation_t operation(Op op) {
+  if (op == Op::none) return CUBLAS_OP_N;
+  return ComplexScalar<T> ? CUBLAS_OP_C : CUBLAS_OP_T;
+}
+
 inline cublasFillMode_t fill_mode(Uplo uplo) {
   return uplo == Uplo::lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
 }

@@ -78,7 +78,9 @@ class HostMachine final : public Machine<T> {
 
   void synchronize() override {}
 
-  void randomize(Out a) override { support::generate<T>({}, in_host(a)); }
+  void randomize(Out a, unsigned seed) override {
+    support::generate<T>({.seed = seed + 1}, in_host(a));
+  }
 
   void add(Op op, In a, T beta, In b, Out c) override {
     for (Index j = 0; j < c.cols(); ++j) {
@@ -93,9 +95,9 @@ class HostMachine final : public Machine<T> {
     for (Index i = 0; i < a.cols(); ++i) in_host(a)(i, i) = value;
   }
 
-  Vector multiply(In a, Vector x) override {
-    Vector y(a.rows());
-    Lapack<T>::gemm(Op::none, Op::none, T{1}, in_host(a), column(x), T{0}, column(y));
+  Vector multiply(Op op, In a, Vector x) override {
+    Vector y(op == Op::none ? a.rows() : a.cols());
+    Lapack<T>::gemm(op, Op::none, T{1}, in_host(a), column(x), T{0}, column(y));
     return y;
   }
 
