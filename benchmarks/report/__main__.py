@@ -57,7 +57,7 @@ def update_page(results: Path, page: Path) -> list[str]:
     page.write_text("\n\n".join([before, *sections, after]))
 
     return [
-        f"{run.file}: {case.routine}/{case.precision}/{case.m}x{case.n}/{contender}"
+        f"{run.file}: {case.name}/{contender}"
         for runs in machines.values()
         for run in runs
         for case, timings in run.cases.items()

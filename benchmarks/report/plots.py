@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from benchmarks.report.results import Row, Run, latest_rows
+from benchmarks.report.results import Case, Row, Run, latest_rows
 from benchmarks.report.tables import TITLES
 
 ROUTINES = ["lu", "qr", "chol_lower", "chol_upper"]
@@ -25,7 +25,7 @@ def draw(
     points = [
         (row.case.n, y)
         for row in rows
-        if row.case == (routine, "d", row.case.n, row.case.n) and (y := value(row))
+        if row.case == Case(routine, "d", row.case.n, row.case.n) and (y := value(row))
     ]
     axes.plot([n for n, _ in points], [y for _, y in points], style, markersize=3)
     axes.set_xscale("log", base=2)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 RESIDUAL_LIMIT = 30
 SCALING_KEY = "scaling"  # marks the files of benchmark_scaling
-NAME = re.compile(r"(\w+)/([sdcz])/(\d+)x(\d+)/(\w+)")
+NAME = re.compile(r"(?:solve/)?(\w+)/([sdcz])/(\d+)x(\d+)(?:x(\d+))?/(\w+)")
 MILLISECONDS = {"ns": 1e-6, "us": 1e-3, "ms": 1.0, "s": 1e3}
 
 
@@ -22,6 +22,12 @@ class Case(NamedTuple):
     precision: str
     m: int
     n: int
+    columns: int = 0  # of a solver's result
+
+    @property
+    def name(self) -> str:
+        stem = f"{self.routine}/{self.precision}/{self.m}x{self.n}"
+        return f"solve/{stem}x{self.columns}" if self.columns else stem
 
 
 class Timing(NamedTuple):
@@ -110,8 +116,8 @@ def read_run(path: Path, document: dict[str, Any]) -> Run:
                 raise ValueError(f"unknown benchmark {entry['name']}")
             if entry.get("run_type") == "aggregate":
                 raise ValueError("it was run with --benchmark_repetitions")
-            routine, precision, m, n, contender = name.groups()
-            case = Case(routine, precision, int(m), int(n))
+            routine, precision, m, n, columns, contender = name.groups("0")
+            case = Case(routine, precision, int(m), int(n), int(columns))
             cases.setdefault(case, {})[contender] = read_timing(entry)
         return Run(path.name, datetime.fromisoformat(context["date"]), context, cases)
     except (KeyError, TypeError, ValueError) as error:

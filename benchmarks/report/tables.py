@@ -12,6 +12,18 @@ TITLES = {
     "chol_upper": "Cholesky, upper",
     "qr_illcond": "QR, ill-conditioned",
 }
+SOLVE_TITLES = {
+    "gesv": "`gesv`",
+    "gels": "`gels`",
+    "inverse": "`getrf` and `getri`",
+    "potri_lower": "`potri`, lower",
+    "potri_upper": "`potri`, upper",
+    "getrs": "`getrs`",
+    "potrs_lower": "`potrs`, lower",
+    "potrs_upper": "`potrs`, upper",
+    "ormqr": "`ormqr`",
+    "orgqr": "`orgqr`",
+}
 ABSENT = "-"
 
 Column = tuple[str, Callable[[Row], str]]
@@ -46,6 +58,10 @@ def speedup_over_cusolver(row: Row, peer: str = "cusolver") -> str:
     return f"{ratio:.2f}" if ratio >= 1 else f"**{ratio:.2f} (loss)**"
 
 
+def rate(row: Row) -> str:
+    return f"{row.own.tflops:#.3g}" if row.own else ABSENT
+
+
 def share_of_roof(row: Row) -> str:
     share = row.share_of_roof()
     return ABSENT if share is None else f"{share:.1%}"
@@ -72,7 +88,7 @@ COLUMNS: list[Column] = [
     ("cuSOLVER, ms", lambda row: time_of(row, "cusolver")),
     ("LAPACK, ms", lambda row: time_of(row, "lapack")),
     ("cuSOLVER / Tephra", speedup_over_cusolver),
-    ("Tflop/s", lambda row: f"{row.own.tflops:#.3g}" if row.own else ABSENT),
+    ("Tflop/s", rate),
     ("Share of roof", share_of_roof),
 ]
 
@@ -87,6 +103,17 @@ HOST_COLUMNS: list[Column] = [
     ("Pinned and capped, ms", lambda row: time_of(row, "host_capped")),
     ("Capped speed / uncapped", capped_speed),
     ("Peak of cap, MiB", memory_under_cap),
+]
+
+
+SOLVE_COLUMNS: list[Column] = [
+    ("Routine", lambda row: SOLVE_TITLES[row.case.routine]),
+    ("Size", lambda row: size(row.case)),
+    ("Columns", lambda row: str(row.case.columns)),
+    ("Tephra, ms", lambda row: time_of(row, "tephra")),
+    ("cuSOLVER, ms", lambda row: time_of(row, "cusolver")),
+    ("cuSOLVER / Tephra", speedup_over_cusolver),
+    ("Tflop/s", rate),
 ]
 
 
@@ -124,14 +151,15 @@ def facts(context: dict[str, Any]) -> list[str]:
 
 def describe(run: Run) -> str:
     found = facts(run.context)
-    roofs = [f"{letter} {rate:#.3g}" for letter in "sdcz" if (rate := run.roof(letter))]
+    roofs = [f"{letter} {roof:#.3g}" for letter in "sdcz" if (roof := run.roof(letter))]
     if roofs:
         found.append(f"GEMM roof in Tflop/s: {', '.join(roofs)}")
     return f"- `{run.file}`: {'; '.join(found)}."
 
 
 def section(runs: list[Run], images: list[str]) -> str:
-    default = latest_rows(runs, "tephra")
+    tephra = latest_rows(runs, "tephra")
+    default = [row for row in tephra if row.case.routine in TITLES]
     hybrid = latest_rows(runs, "hybrid")
     blocks = [f"### {runs[0].machine}", "\n".join(map(describe, runs)), *images]
     if any(row.speedup("cusolver") for row in default if row.case.precision == "d"):
@@ -140,6 +168,8 @@ def section(runs: list[Run], images: list[str]) -> str:
     for routine, title in TITLES.items():
         if rows := [row for row in default if row.case.routine == routine]:
             blocks += [f"#### {title}", row_table(rows, COLUMNS)]
+    if solves := [row for name in SOLVE_TITLES for row in tephra if row.case.routine == name]:
+        blocks += ["#### Solvers, double precision", row_table(solves, SOLVE_COLUMNS)]
     if any(row.case.precision == "d" for row in hybrid):
         blocks.append("#### Hybrid (`MAGMA_PANEL=cpu`), double precision, ms")
         blocks.append(overview(hybrid, lambda row: time_of(row, "hybrid")))

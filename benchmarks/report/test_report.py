@@ -112,6 +112,23 @@ class ReportTest(unittest.TestCase):
         self.assertIn("| LU | 64 | 4.00 | 9.00 | 2.25 | 3.00 | 5.00 | 0.60 | 7 of 8 |", text)
         self.assertIn("| 5.00 | - | **9 of 8 (exceeded)** |", text)
 
+    def test_lists_solvers_by_their_columns_and_apart_from_the_factorizations(self) -> None:
+        self.write_run(1, entry("lu/d/64x64/tephra", 2), entry("lu/d/64x64/cusolver", 3))
+        self.write_run(
+            2,
+            entry("solve/getrs/d/32x32x1/tephra", 2),
+            entry("solve/getrs/d/32x32x1/cusolver", 1),
+            entry("solve/getrs/d/32x32x8/tephra", 4, tflops=7),
+            entry("solve/getrs/d/32x32x8/cusolver", 5),
+            entry("solve/gels/d/64x32x1/tephra", 777, residual=31),
+        )
+        factorizations, solvers = self.report().split("#### Solvers")
+        self.assertNotIn("32", factorizations)
+        self.assertIn("| `getrs` | 32 | 1 | 2.00 | 1.00 | **0.50 (loss)** |", solvers)
+        self.assertIn("| `getrs` | 32 | 8 | 4.00 | 5.00 | 1.25 | 7.00 |", solvers)
+        self.assertIn("| `gels` | 64 x 32 | 1 | failed |", solvers)
+        self.assertEqual(self.failures, ["2.json: solve/gels/d/64x32x1/tephra"])
+
     def write_scaling(self, day: int, residual: float = 0.5) -> None:
         study = {
             "routine": "lu",
