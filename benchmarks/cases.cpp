@@ -114,7 +114,7 @@ double count_solve_flops(const Case& task) {
 std::string solve_name(const Case& task) {
   static constexpr std::array names{"",      "gesv",  "gels",  "inverse", "getrs",
                                     "potrs", "potri", "ormqr", "orgqr"};
-  const std::string name = names.at(static_cast<std::size_t>(task.solve));
+  std::string name = names.at(static_cast<std::size_t>(task.solve));
   if (!task.is_cholesky()) return name;
   return name + (task.triangle() == Uplo::lower ? "_lower" : "_upper");
 }
