@@ -46,7 +46,9 @@ class LuTrial final : public Trial<T> {
 
   std::vector<double> check(HostView<const T> a, HostView<T> factors, Index info,
                             DeviceView<T> /*scratch*/) override {
-    if (info != first_zero_pivot(factors)) return {std::numeric_limits<double>::infinity()};
+    if (info != support::first_zero_on_diagonal<T>(factors)) {
+      return {std::numeric_limits<double>::infinity()};
+    }
     return {support::lu_ratio<T>(a, factors, swaps())};
   }
 
@@ -64,13 +66,6 @@ class LuTrial final : public Trial<T> {
  private:
   std::span<const int> swaps() const {
     return form_ == LuForm::nopiv ? std::span<const int>() : pivots_;
-  }
-
-  Index first_zero_pivot(HostView<const T> factors) const {
-    for (Index j = 0; j < std::ssize(pivots_); ++j) {
-      if (factors(j, j) == T{}) return j + 1;
-    }
-    return 0;
   }
 
   LuForm form_;

@@ -33,14 +33,9 @@ class CholeskyTrial final : public Trial<T> {
 
   void factor_on_cpu(HostView<T> a) override { Lapack<T>::potrf(uplo_, a); }
 
-  // A positive info must be true, and the minor before it must still be factored.
   std::vector<double> check(HostView<const T> a, HostView<T> factors, Index info,
                             DeviceView<T> /*scratch*/) override {
-    if (info > n_ || (info > 0 && clearly_positive_definite(a.block(0, 0, info, info)))) {
-      return {std::numeric_limits<double>::infinity()};
-    }
-    const Range done{0, info > 0 ? info - 1 : n_};
-    return {support::cholesky_ratio<T>(uplo_, a.block(done, done), factors.block(done, done))};
+    return {support::stopped_cholesky_ratio<T>(uplo_, a, factors, info)};
   }
 
   void solve(HostView<const T> factors, HostView<T> b) const override {
@@ -50,16 +45,6 @@ class CholeskyTrial final : public Trial<T> {
   }
 
  private:
-  // Whether LAPACK factors it even after its diagonal has lost more than rounding can take.
-  bool clearly_positive_definite(HostView<const T> a) const {
-    const double margin =
-        support::ratio_limit * static_cast<double>(a.rows()) * support::epsilon<T>;
-    const auto shift = static_cast<Real<T>>(support::one_norm<T>(a, margin));
-    const auto shifted = support::Matrix<T>::copy_of(a);
-    for (Index j = 0; j < a.rows(); ++j) shifted(j, j) -= shift;
-    return Lapack<T>::potrf(uplo_, shifted) == 0;
-  }
-
   CholeskyForm form_;
   Uplo uplo_;
   Index n_;

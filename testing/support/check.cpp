@@ -1,87 +1,16 @@
 #include "support/check.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <functional>
 #include <limits>
-#include <numeric>
-#include <vector>
 
 #include "lapack/lapack.hpp"
-#include "support/generate.hpp"
-#include "support/parallel.hpp"
 #include "support/reflectors.hpp"
+#include "support/residual.hpp"
 #include "support/scaling.hpp"
 #include "support/trapezoid.hpp"
 
 namespace tephra::support {
 namespace {
-
-using Columns = std::span<const Index>;
-constexpr Index sample_size = 4;
-
-// A residual matrix E that is never stored.
-template <Scalar T>
-struct Residual {
-  Index rows;
-  Index cols;
-  std::function<Matrix<T>(Columns)> columns;
-  // Adds E' y to the second argument, and may overwrite y.
-  std::function<void(HostView<T>, HostView<T>)> add_adjoint_product;
-};
-
-// For random y, entry j of E' y is about as large as the 2-norm of column j. The columns that stand
-// out are then formed as in the full check, so both methods report the same quantity.
-template <Scalar T>
-std::vector<Index> largest_columns(const Residual<T>& e) {
-  const Matrix<T> products(e.cols, sample_size);
-  e.add_adjoint_product(generate<T>({.seed = 0x5eed}, e.rows, sample_size), products);
-  std::vector<double> sizes(e.cols);
-  for (Index j = 0; j < e.cols; ++j) {
-    for (Index i = 0; i < sample_size; ++i) sizes[j] += std::abs(products(j, i));
-    if (!std::isfinite(sizes[j])) return {};
-  }
-  std::vector<Index> largest;
-  while (std::ssize(largest) < sample_size) {
-    largest.push_back(std::max_element(sizes.begin(), sizes.end()) - sizes.begin());
-    sizes[largest.back()] = -1;
-  }
-  return largest;
-}
-
-template <Scalar T>
-double residual_norm(const Residual<T>& e, Method method) {
-  if (method == Method::automatic) {
-    method = std::max(e.rows, e.cols) <= full_check_limit ? Method::full : Method::sampled;
-  }
-  if (method == Method::sampled && e.cols > sample_size) {
-    const auto largest = largest_columns(e);
-    if (largest.empty()) return std::numeric_limits<double>::quiet_NaN();
-    return one_norm<T>(e.columns(largest));
-  }
-  constexpr Index step = 512;
-  double norm = 0;
-  for (Index first = 0; first < e.cols; first += step) {
-    std::vector<Index> chosen(std::min(step, e.cols - first));
-    std::iota(chosen.begin(), chosen.end(), first);
-    norm = worst(norm, one_norm<T>(e.columns(chosen)));
-  }
-  return norm;
-}
-
-// The chosen columns of the matrix with entries factor * entry(row, col).
-template <Scalar T, class Entry>
-Matrix<T> gather(const Entry& entry, Index rows, Columns chosen, double factor) {
-  Matrix<T> result(rows, std::ssize(chosen));
-  parallel_for(result.cols(), rows, [&](Range cols) {
-    for (Index j = cols.begin; j < cols.end; ++j) {
-      const Index source = chosen[j];
-      T* column = &result(0, j);
-      for (Index i = 0; i < rows; ++i) column[i] = static_cast<Real<T>>(factor) * entry(i, source);
-    }
-  });
-  return result;
-}
 
 template <Scalar T>
 void swap_rows(HostView<T> x, Index first, Index second) {
@@ -128,6 +57,16 @@ double orthogonality_norm(Index m, const Reflectors<T>& q, Method method) {
     Lapack<T>::gemm(Op::none, Op::none, T{1}, y, identity, T{1}, product);
   };
   return residual_norm<T>({m, m, columns, add_adjoint_product}, method);
+}
+
+// Whether LAPACK factors it even after its diagonal has lost more than rounding can take.
+template <Scalar T>
+bool clearly_positive_definite(Uplo uplo, HostView<const T> a) {
+  const double margin = ratio_limit * static_cast<double>(a.rows()) * epsilon<T>;
+  const auto shift = static_cast<Real<T>>(one_norm<T>(a, margin));
+  const auto shifted = Matrix<T>::copy_of(a);
+  for (Index j = 0; j < a.rows(); ++j) shifted(j, j) -= shift;
+  return Lapack<T>::potrf(uplo, shifted) == 0;
 }
 
 }  // namespace
@@ -191,6 +130,24 @@ double cholesky_ratio(Uplo uplo, HostView<const T> a, HostView<const T> factors,
   return ratio<T>(residual_norm<T>({n, n, columns, add_adjoint_product}, method), n, scaling.norm);
 }
 
+template <Scalar T>
+Index first_zero_on_diagonal(HostView<const T> a) {
+  for (Index j = 0; j < std::min(a.rows(), a.cols()); ++j) {
+    if (a(j, j) == T{}) return j + 1;
+  }
+  return 0;
+}
+
+template <Scalar T>
+double stopped_cholesky_ratio(Uplo uplo, HostView<const T> a, HostView<const T> factors,
+                              Index info) {
+  if (info > a.rows() || (info > 0 && clearly_positive_definite(uplo, a.block(0, 0, info, info)))) {
+    return std::numeric_limits<double>::infinity();
+  }
+  const Range done{0, info > 0 ? info - 1 : a.rows()};
+  return cholesky_ratio<T>(uplo, a.block(done, done), factors.block(done, done));
+}
+
 double QrRatios::worst() const { return support::worst(factorization, orthogonality); }
 
 template <Scalar T>
@@ -208,6 +165,8 @@ QrRatios qr_ratios(HostView<const T> a, HostView<const T> factors, std::span<con
 #define TEPHRA_INSTANTIATE(T)                                                                      \
   template double lu_ratio<T>(HostView<const T>, HostView<const T>, std::span<const int>, Method); \
   template double cholesky_ratio<T>(Uplo, HostView<const T>, HostView<const T>, Method);           \
+  template double stopped_cholesky_ratio<T>(Uplo, HostView<const T>, HostView<const T>, Index);    \
+  template Index first_zero_on_diagonal<T>(HostView<const T>);                                     \
   template QrRatios qr_ratios<T>(HostView<const T>, HostView<const T>, std::span<const T>, Method);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 

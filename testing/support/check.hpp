@@ -30,6 +30,15 @@ template <Scalar T>
 double cholesky_ratio(Uplo uplo, HostView<const T> a, HostView<const T> factors,
                       Method method = Method::automatic);
 
+// The same for the minor before a positive `info`, or infinity if that info is clearly untrue.
+template <Scalar T>
+double stopped_cholesky_ratio(Uplo uplo, HostView<const T> a, HostView<const T> factors,
+                              Index info);
+
+// From 1, as info counts, or 0 if there is none.
+template <Scalar T>
+Index first_zero_on_diagonal(HostView<const T> a);
+
 struct QrRatios {
   double factorization = 0;  // |R - Q'A| / (m |A| eps)
   double orthogonality = 0;  // |I - Q'Q| / (m eps)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 #include <vector>
 
@@ -73,6 +74,26 @@ void copy(HostView<const T> from, HostView<T> to) {
 }
 
 template <Scalar T>
+Matrix<T> adjoint_of(HostView<const T> a) {
+  Matrix<T> result(a.cols(), a.rows());
+  parallel_for(a.rows(), a.cols(), [&](Range rows) {
+    for (Index i = rows.begin; i < rows.end; ++i) {
+      for (Index j = 0; j < a.cols(); ++j) result(j, i) = conjugate(a(i, j));
+    }
+  });
+  return result;
+}
+
+template <Scalar T>
+bool identical(HostView<const T> x, HostView<const T> y) {
+  for (Index j = 0; j < x.cols() && !x.empty(); ++j) {
+    const void* column = &x(0, j);
+    if (std::memcmp(column, &y(0, j), sizeof(T) * x.rows()) != 0) return false;
+  }
+  return true;
+}
+
+template <Scalar T>
 double one_norm(HostView<const T> a, double scale) {
   if (a.empty()) return 0;
   std::vector<double> sums(a.cols());
@@ -87,9 +108,11 @@ double one_norm(HostView<const T> a, double scale) {
   return std::accumulate(sums.begin(), sums.end(), 0.0, worst);
 }
 
-#define TEPHRA_INSTANTIATE(T)                            \
-  template class Matrix<T>;                              \
-  template void copy<T>(HostView<const T>, HostView<T>); \
+#define TEPHRA_INSTANTIATE(T)                                       \
+  template class Matrix<T>;                                         \
+  template void copy<T>(HostView<const T>, HostView<T>);            \
+  template Matrix<T> adjoint_of<T>(HostView<const T>);              \
+  template bool identical<T>(HostView<const T>, HostView<const T>); \
   template double one_norm<T>(HostView<const T>, double);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 

@@ -38,6 +38,13 @@ class Matrix : public HostView<T> {
 template <Scalar T>
 void copy(HostView<const T> from, HostView<T> to);
 
+template <Scalar T>
+Matrix<T> adjoint_of(HostView<const T> a);
+
+// Bit for bit, so that a NaN equals itself.
+template <Scalar T>
+bool identical(HostView<const T> x, HostView<const T> y);
+
 // The 1-norm of scale * a, which is NaN if an entry is.
 template <Scalar T>
 double one_norm(HostView<const T> a, double scale = 1);

@@ -1,36 +1,11 @@
 #include "support/routines.hpp"
 
 #include <algorithm>
-#include <limits>
-#include <vector>
 
 #include "support/c_interface.hpp"
 
 namespace tephra::support {
 namespace {
-
-template <class Routine, class... Arguments>
-Index call(const char* name, Routine routine, Arguments... arguments) {
-  magma_int_t info = std::numeric_limits<magma_int_t>::min();
-  const magma_int_t returned = routine(arguments..., &info);
-  if (returned != info) {
-    throw Error(Status::unknown, name, " returned ", returned, " but set info to ", info);
-  }
-  return require_success(name, info);
-}
-
-// Calls factor(ipiv) with the pivots as magma_int_t.
-template <class Factor>
-Index with_pivots(std::span<int> pivots, Factor factor) {
-#ifdef MAGMA_ILP64
-  std::vector<magma_int_t> wide(pivots.begin(), pivots.end());
-  const Index info = factor(wide.data());
-  std::copy(wide.begin(), wide.end(), pivots.begin());
-  return info;
-#else
-  return factor(pivots.data());
-#endif
-}
 
 // Calls the plain form, or the _m form with the number of devices first.
 template <class Plain, class Several, class... Arguments>
@@ -39,8 +14,6 @@ Index call_on_host(const char* name, HostCall how, Plain plain, Several several,
   return how.form == HostForm::m ? call(name, several, how.devices, arguments...)
                                  : call(name, plain, arguments...);
 }
-
-magma_uplo_t uplo_to_c(Uplo uplo) { return uplo == Uplo::lower ? MagmaLower : MagmaUpper; }
 
 }  // namespace
 
@@ -74,7 +47,7 @@ template <Scalar T>
 Index Magma<T>::potrf(CholeskyForm form, Uplo uplo, DeviceView<T> a) {
   const auto routine = form == CholeskyForm::gpu ? TEPHRA_MAGMA(magma_, potrf_gpu)
                                                  : TEPHRA_MAGMA(magma_, potrf_native);
-  return call("potrf", routine, uplo_to_c(uplo), narrow(a.rows()), to_c(a.data()), narrow(a.ld()));
+  return call("potrf", routine, to_c(uplo), narrow(a.rows()), to_c(a.data()), narrow(a.ld()));
 }
 
 template <Scalar T>
@@ -99,7 +72,7 @@ Index Magma<T>::getrf(const DistributedMatrix<T>& a, std::span<int> pivots) {
 
 template <Scalar T>
 Index Magma<T>::potrf(Uplo uplo, const DistributedMatrix<T>& a) {
-  return call("potrf_mgpu", TEPHRA_MAGMA(magma_, potrf_mgpu), a.devices(), uplo_to_c(uplo),
+  return call("potrf_mgpu", TEPHRA_MAGMA(magma_, potrf_mgpu), a.devices(), to_c(uplo),
               narrow(a.rows()), parts_to_c(a).data(), narrow(a.ld()));
 }
 
@@ -135,7 +108,7 @@ Index Magma<T>::getrf(HostCall how, HostView<T> a, std::span<int> pivots) {
 template <Scalar T>
 Index Magma<T>::potrf(HostCall how, Uplo uplo, HostView<T> a) {
   return call_on_host("potrf", how, TEPHRA_MAGMA(magma_, potrf), TEPHRA_MAGMA(magma_, potrf_m),
-                      uplo_to_c(uplo), narrow(a.rows()), to_c(a.data()), narrow(a.ld()));
+                      to_c(uplo), narrow(a.rows()), to_c(a.data()), narrow(a.ld()));
 }
 
 template <Scalar T>

@@ -3,6 +3,7 @@
 #include "lapack/lapack.hpp"
 #include "support/generate.hpp"
 #include "support/scaling.hpp"
+#include "support/solution_check.hpp"
 
 namespace tephra::support {
 
@@ -18,14 +19,7 @@ double solve_ratio(HostView<const T> a, Index count,
 
   const auto solved = Matrix<T>::copy_of(b);
   solve(solved);
-  const auto x = solved.top(a.cols());
-  Lapack<T>::gemm(Op::none, Op::none, T{-1}, a, x, T{1}, b);
-  double result = 0;
-  for (Index j = 0; j < count; ++j) {
-    const double size = scaling.norm * one_norm<T>(x.cols({j, j + 1}), 1 / scaling.factor);
-    result = worst(result, ratio<T>(one_norm<T>(b.cols({j, j + 1})), a.rows(), size));
-  }
-  return result;
+  return system_ratio<T>(Op::none, a, solved.top(a.cols()), b);
 }
 
 #define TEPHRA_INSTANTIATE(T) \

@@ -38,6 +38,14 @@ void Trapezoid<T>::multiply_add(Op op, T alpha, HostView<const T> x, HostView<T>
 }
 
 template <Scalar T>
+Matrix<T> Hermitian<T>::dense() const {
+  auto result = adjoint_of<T>(entries);
+  Lapack<T>::copy(part_of(uplo), entries, result);
+  for (Index j = 0; j < result.rows(); ++j) result(j, j) = (*this)(j, j);
+  return result;
+}
+
+template <Scalar T>
 void Hermitian<T>::multiply_add(T alpha, HostView<const T> x, HostView<T> y) const {
   Trapezoid<T>{entries, uplo, Diagonal::real_part}.multiply_add(Op::none, alpha, x, y);
   Trapezoid<T>{entries, uplo, Diagonal::zeros}.multiply_add(Op::adjoint, alpha, x, y);

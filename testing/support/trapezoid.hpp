@@ -38,6 +38,8 @@ struct Hermitian {
     return (row > col) == (uplo == Uplo::lower) ? entries(row, col) : conjugate(entries(col, row));
   }
 
+  Matrix<T> dense() const;
+
   // y <- y + alpha this x.
   void multiply_add(T alpha, HostView<const T> x, HostView<T> y) const;
   double one_norm(double scale) const;
