@@ -6,7 +6,7 @@ if(MAGMA_BUILD_TESTERS OR MAGMA_BUILD_TESTS)
   # The code of every tester, compiled and stored once.
   add_library(tephra_testers SHARED
     driver/device.cpp driver/operand.cpp driver/options.cpp driver/report.cpp driver/run.cpp
-    driver/sizes.cpp driver/usage.cpp)
+    driver/sizes.cpp driver/solver.cpp driver/usage.cpp)
   target_include_directories(tephra_testers PUBLIC .)
   target_link_libraries(tephra_testers
     PRIVATE tephra_testing_support tephra_runtime CLI11::CLI11 nlohmann_json::nlohmann_json)
@@ -40,6 +40,10 @@ if(MAGMA_BUILD_TESTERS OR MAGMA_BUILD_TESTS)
   tephra_add_testers(testing_geqrf.cpp geqrf geqrf_gpu geqrf_mgpu)
   tephra_add_testers(testing_getrf.cpp getrf getrf_gpu getrf_mgpu)
   tephra_add_testers(testing_potrf.cpp potrf potrf_gpu potrf_mgpu)
+  tephra_add_testers(testing_solvers.cpp
+    getrs_gpu gesv gesv_gpu gesv_nopiv_gpu potrs_gpu posv posv_gpu
+    getri_gpu potri_gpu trtri_gpu lauum_gpu
+    orgqr_gpu/ungqr_gpu ormqr_gpu/unmqr_gpu geqrs_gpu geqrs3_gpu gels gels_gpu)
 
   # One program, and a link to it for each tester.
   configure_file(main.cpp.in main.cpp @ONLY)

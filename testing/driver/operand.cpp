@@ -18,10 +18,8 @@ Overloaded(Cases...) -> Overloaded<Cases...>;
 }  // namespace
 
 template <Scalar T>
-Operand<T>::Operand(const Options& options, int devices, Size size, Trial<T>& trial)
-    : trial_(trial),
-      host_call_{static_cast<support::HostForm>(options.version - 1), devices},
-      storage_(allocate(options, size, trial.distribution(devices))) {}
+Operand<T>::Operand(const Options& options, Size size, const support::Distribution& distribution)
+    : storage_(allocate(options, size, distribution)) {}
 
 template <Scalar T>
 typename Operand<T>::Storage Operand<T>::allocate(const Options& options, Size size,
@@ -55,11 +53,17 @@ void Operand<T>::read(HostView<T> a) const {
 }
 
 template <Scalar T>
-Index Operand<T>::factor() const {
-  return std::visit(Overloaded{[&](DeviceView<T> a) { return trial_.factor(a); },
-                               [&](const DistributedMatrix<T>& a) { return trial_.factor(a); },
-                               [&](HostView<T> a) { return trial_.factor(host_call_, a); }},
+Index Operand<T>::factor(Trial<T>& trial, support::HostCall how) const {
+  return std::visit(Overloaded{[&](DeviceView<T> a) { return trial.factor(a); },
+                               [&](const DistributedMatrix<T>& a) { return trial.factor(a); },
+                               [&](HostView<T> a) { return trial.factor(how, a); }},
                     storage_);
+}
+
+template <Scalar T>
+std::pair<T*, Index> Operand<T>::array() const {
+  if (const auto* a = std::get_if<support::HostMatrix<T>>(&storage_)) return {a->data(), a->ld()};
+  return {on_device().data(), on_device().ld()};
 }
 
 template <Scalar T>

@@ -1,6 +1,7 @@
-// The matrix that a routine factors, in the place where that routine takes it.
+// A matrix of a routine, in the place where that routine takes it.
 #pragma once
 
+#include <utility>
 #include <variant>
 
 #include "driver/routine.hpp"
@@ -10,13 +11,16 @@ namespace tephra::tester {
 template <Scalar T>
 class Operand {
  public:
-  Operand(const Options& options, int devices, Size size, Trial<T>& trial);
+  Operand(const Options& options, Size size, const support::Distribution& distribution = {});
 
   void write(HostView<const T> a) const;
   void read(HostView<T> a) const;
 
   // Returns info.
-  Index factor() const;
+  Index factor(Trial<T>& trial, support::HostCall how) const;
+
+  // The address and leading dimension of a matrix that is not dealt out.
+  std::pair<T*, Index> array() const;
 
   // The matrix, if it is on one device, and otherwise an empty view.
   DeviceView<T> on_device() const;
@@ -27,8 +31,6 @@ class Operand {
 
   static Storage allocate(const Options& options, Size size, support::Distribution distribution);
 
-  Trial<T>& trial_;
-  support::HostCall host_call_;
   Storage storage_;
 };
 

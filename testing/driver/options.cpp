@@ -50,14 +50,31 @@ Kind parse_kind(const std::string& name) {
   refuse("--matrix ", name, ": the kinds are ", kind_names());
 }
 
+struct Flag {
+  const char* name;
+  const char* meaning;
+};
+
+// Two flags that exclude each other. They are left out of the help unless they apply.
+void declare_pair(CLI::App& app, bool apply, Flag first, Flag second) {
+  auto* one = app.add_flag(first.name)->description(first.meaning);
+  auto* other = app.add_flag(second.name)->description(second.meaning)->excludes(one);
+  if (apply) return;
+  one->group("");
+  other->group("");
+}
+
 void declare(CLI::App& app, const Routine& routine, Options& options, Raw& raw) {
   std::string versions;
   for (std::size_t i = 0; i < routine.versions.size(); ++i) {
     versions += concat(i == 0 ? "" : ", ", i + 1, ": ", routine.versions[i].routine);
   }
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-  auto* file = app.add_option("--file", options.file, "Factor this Matrix Market file");
-  app.add_option("-n,-N,--range", raw.sizes, "m[,n], each a number or start:end:step; repeatable")
+  auto* file =
+      app.add_option("--file", options.file, "Take the matrix from this Matrix Market file");
+  app.add_option("-n,-N,--range", raw.sizes,
+                 concat(routine.takes.k ? "m[,n[,k]]" : "m[,n]",
+                        ", each a number or start:end:step; repeatable"))
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
       ->excludes(file);
   app.add_option("--matrix", raw.matrix, kind_names())->excludes(file);
@@ -66,11 +83,19 @@ void declare(CLI::App& app, const Routine& routine, Options& options, Raw& raw) 
       ->excludes(file);
   app.add_option("--seed", raw.seed, "Selects the generated matrix")->excludes(file);
   app.add_option("--version", options.version, versions);
-  auto* lower = app.add_flag("-L")->description("Factor the lower triangle (the default)");
-  auto* upper = app.add_flag("-U")->description("Factor the upper triangle")->excludes(lower);
-  app.add_flag("-c,--check,!--no-check", options.check, "Check the factors (the default)");
-  app.add_flag("--check2", options.solve, "Also check by solving; -c2 for short");
-  app.add_option("--nrhs", options.right_hand_sides, "Right-hand sides for -c2");
+  declare_pair(app, routine.takes_uplo(), {"-L", "Use the lower triangle (the default)"},
+               {"-U", "Use the upper triangle"});
+  app.add_flag("-c,--check,!--no-check", options.check, "Check the result (the default)");
+  auto* solve = app.add_flag("--check2", options.solve, "Also check by solving; -c2 for short");
+  auto* sides =
+      app.add_option("--nrhs", options.right_hand_sides,
+                     routine.only_factors ? "Right-hand sides for -c2" : "Right-hand sides (1)");
+  declare_pair(app, routine.takes.op, {"-T", "Transpose"}, {"-C", "Transpose and conjugate"});
+  declare_pair(app, routine.takes.side, {"--left", "From the left (the default); -SL for short"},
+               {"--right", "From the right; -SR for short"});
+  declare_pair(app, routine.takes.diag,
+               {"--non-unit", "Read the diagonal (the default); -DN for short"},
+               {"--unit", "Take the diagonal to be ones; -DU for short"});
   app.add_option("--tol", options.tolerance, "A ratio passes below this (30)");
   app.add_flag("-l,--lapack", options.lapack, "Also time LAPACK on the CPU");
   app.add_option("--niter", options.iterations, "Runs of each size");
@@ -85,10 +110,8 @@ void declare(CLI::App& app, const Routine& routine, Options& options, Raw& raw) 
   if (routine.placement == Placement::devices) device->group("");
   if (routine.placement != Placement::host) pinned->group("");
   app.add_option("--batch", raw.batch)->group("");
-  if (!routine.positive_definite) {
-    lower->group("");
-    upper->group("");
-  }
+  if (!routine.only_factors) solve->group("");
+  if (!routine.only_factors && !routine.takes.right_hand_sides) sides->group("");
 }
 
 void refuse_bad_values(const CLI::App& app, const Routine& routine, const Options& options,
@@ -112,28 +135,44 @@ void refuse_bad_values(const CLI::App& app, const Routine& routine, const Option
 void refuse_inapplicable(const CLI::App& app, const Routine& routine, char precision,
                          const Options& options, const Raw& raw) {
   const std::string& name = routine.versions[options.version - 1].routine;
+  const char* verb = routine.only_factors ? " factors" : " takes";
   const auto tester = [&](Placement placement) {
     return program_name(routine.factorization, precision, placement);
   };
   if (routine.placement == Placement::device && raw.devices != 1) {
-    refuse("--ngpu ", raw.devices, " does not apply: ", name,
-           " uses one device, chosen by --dev; for several, run ", tester(Placement::devices),
-           " or ", tester(Placement::host));
+    refuse("--ngpu ", raw.devices, " does not apply: ", name, " uses one device, chosen by --dev",
+           routine.only_factors ? concat("; for several, run ", tester(Placement::devices), " or ",
+                                         tester(Placement::host))
+                                : "");
   }
   if (routine.placement == Placement::devices && options.device != 0) {
     refuse("--dev ", options.device, " does not apply: ", name,
            " starts at device 0; MAGMA_DEVICES chooses the cards");
   }
   if (routine.placement != Placement::host && app.count("--pinned") > 0) {
-    refuse("--pinned and --pageable do not apply: ", name,
-           " takes a matrix in device memory; for one on the host, run ", tester(Placement::host));
+    refuse(
+        "--pinned and --pageable do not apply: ", name, " takes a matrix in device memory",
+        routine.only_factors ? concat("; for one on the host, run ", tester(Placement::host)) : "");
   }
-  if (app.count("--batch") > 0) refuse("--batch does not apply: ", name, " factors one matrix");
-  if (!routine.positive_definite && app.count("-L") + app.count("-U") > 0) {
-    refuse("-L and -U do not apply: ", name, " factors the whole matrix");
+  if (app.count("--batch") > 0) refuse("--batch does not apply: ", name, verb, " one matrix");
+  if (!routine.takes_uplo() && app.count("-L") + app.count("-U") > 0) {
+    refuse("-L and -U do not apply: ", name, verb, " the whole matrix");
   }
-  if (app.count("--nrhs") > 0 && !options.solve) {
-    refuse("--nrhs does not apply: ", name, " solves nothing without -c2");
+  if (!routine.takes.op && options.op != Op::none) {
+    refuse("-T and -C do not apply: ", name, " has no argument trans");
+  }
+  if (!routine.takes.side && app.count("--left") + app.count("--right") > 0) {
+    refuse("-SL and -SR do not apply: ", name, " has no argument side");
+  }
+  if (!routine.takes.diag && app.count("--non-unit") + app.count("--unit") > 0) {
+    refuse("-DN and -DU do not apply: ", name, " has no argument diag");
+  }
+  if (options.solve && !routine.only_factors) {
+    refuse("-c2 does not apply: ", name, " is not a factorization, and its own result is checked");
+  }
+  if (app.count("--nrhs") > 0 && !options.solve && !routine.takes.right_hand_sides) {
+    refuse("--nrhs does not apply: ", name,
+           routine.only_factors ? " solves nothing without -c2" : " has no argument nrhs");
   }
   if (options.solve && !options.check) refuse("-c2 contradicts --no-check");
   if (app.count("--cond") > 0 && !takes_condition(options.recipe.kind)) {
@@ -158,7 +197,13 @@ std::optional<Options> parse_options(const Routine& routine, char precision,
   app.footer("Exit status: 0 passed, 1 a check failed, 2 could not run, 3 not positive definite.");
   declare(app, routine, options, raw);
   // CLI11 would read -c2 as -c -2, and takes its arguments last to first.
-  std::replace(arguments.begin(), arguments.end(), std::string("-c2"), std::string("--check2"));
+  for (const auto& [brief, full] : {std::pair<std::string, std::string>{"-c2", "--check2"},
+                                    {"-SL", "--left"},
+                                    {"-SR", "--right"},
+                                    {"-DN", "--non-unit"},
+                                    {"-DU", "--unit"}}) {
+    std::replace(arguments.begin(), arguments.end(), brief, full);
+  }
   std::reverse(arguments.begin(), arguments.end());
   try {
     app.parse(arguments);
@@ -171,6 +216,10 @@ std::optional<Options> parse_options(const Routine& routine, char precision,
   refuse_bad_values(app, routine, options, raw);
 
   options.uplo = app.count("-U") > 0 ? Uplo::upper : Uplo::lower;
+  if (app.count("-T") > 0) options.op = Op::transpose;
+  if (app.count("-C") > 0) options.op = Op::adjoint;
+  if (app.count("--right") > 0) options.side = Side::right;
+  if (app.count("--unit") > 0) options.diag = Diag::unit;
   options.placement = routine.placement;
   if (raw.pinned) options.memory = support::HostMemory::pinned;
   if (routine.placement == Placement::device || app.count("--ngpu") > 0) {
@@ -185,7 +234,7 @@ std::optional<Options> parse_options(const Routine& routine, char precision,
 
   if (raw.sizes.empty() && options.file.empty()) raw.sizes.emplace_back("1088:4160:1024");
   for (const auto& text : raw.sizes) {
-    for (const Size size : parse_sizes(text)) {
+    for (const Size size : parse_sizes(text, routine.takes.k)) {
       require_suitable(routine, options, size);
       options.sizes.push_back(size);
     }
@@ -194,10 +243,17 @@ std::optional<Options> parse_options(const Routine& routine, char precision,
 }
 
 void require_suitable(const Routine& routine, const Options& options, Size size) {
-  if (size.rows == size.cols) return;
+  const std::string& name = routine.versions[0].routine;
   const auto shape = concat(size.rows, " x ", size.cols);
-  if (routine.positive_definite)
-    refuse(routine.versions[0].routine, " needs a square matrix, not ", shape);
+  if (size.k && routine.largest_k != nullptr && *size.k > routine.largest_k(options, size)) {
+    refuse(name, " takes a k of at most ", routine.largest_k(options, size), " at ", shape,
+           ", not ", *size.k);
+  }
+  if (size.rows == size.cols) return;
+  if (routine.square()) refuse(name, " needs a square matrix, not ", shape);
+  if (routine.shape == Shape::tall && size.rows < size.cols) {
+    refuse(name, " needs a square or tall matrix, not ", shape);
+  }
   if (options.solve && (size.rows < size.cols || !routine.solves_tall_systems)) {
     refuse("-c2 needs a square ", routine.solves_tall_systems ? "or tall " : "", "matrix, not ",
            shape);

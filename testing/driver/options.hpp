@@ -20,6 +20,7 @@ enum class Placement { device, devices, host };
 struct Size {
   Index rows = 0;
   Index cols = 0;
+  std::optional<Index> k = std::nullopt;
 };
 
 struct Options {
@@ -28,6 +29,9 @@ struct Options {
   support::Recipe recipe;
   int version = 1;
   Uplo uplo = Uplo::lower;
+  Op op = Op::none;
+  Side side = Side::left;
+  Diag diag = Diag::non_unit;
   Placement placement = Placement::device;
   support::HostMemory memory = support::HostMemory::pageable;
   int device = 0;

@@ -3,10 +3,12 @@
 #include <magma_v2.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstdio>
 #include <iomanip>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <span>
 #include <utility>
 
 #include "core/error.hpp"
@@ -35,7 +37,10 @@ Json speed_as_json(const Row& row, std::optional<double> seconds) {
           {"seconds", *seconds}};
 }
 
-const char* name_of(Uplo uplo) { return uplo == Uplo::lower ? "lower" : "upper"; }
+const char* name_of(Op op) {
+  if (op == Op::none) return "no transpose";
+  return op == Op::transpose ? "transpose" : "conjugate transpose";
+}
 
 const char* name_of(support::HostMemory memory) {
   return memory == support::HostMemory::pinned ? "pinned" : "pageable";
@@ -60,7 +65,7 @@ Report::Report(const Routine& routine, char precision, const Options& options,
 }
 
 void Report::add(Row row) {
-  if (stopped(row)) row.flops.reset();
+  if (stopped(row) || (row.info > 0 && !routine_.only_factors)) row.flops.reset();
   if (!options_.json) print_row(row);
   rows_.push_back(std::move(row));
 }
@@ -95,6 +100,25 @@ std::string Report::verdict(const Row& row) const {
   return options_.check ? "ok" : "unchecked";
 }
 
+std::vector<std::pair<const char*, const char*>> Report::choices() const {
+  std::vector<std::pair<const char*, const char*>> taken;
+  if (routine_.takes.side)
+    taken.emplace_back("side", options_.side == Side::left ? "left" : "right");
+  if (routine_.takes_uplo())
+    taken.emplace_back("uplo", options_.uplo == Uplo::lower ? "lower" : "upper");
+  if (routine_.takes.op) taken.emplace_back("trans", name_of(options_.op));
+  if (routine_.takes.diag)
+    taken.emplace_back("diag", options_.diag == Diag::unit ? "unit" : "non-unit");
+  return taken;
+}
+
+std::vector<std::pair<const char*, Index>> Report::sizes_of(const Row& row) const {
+  std::vector<std::pair<const char*, Index>> sizes{{"m", row.size.rows}, {"n", row.size.cols}};
+  if (routine_.takes.k) sizes.emplace_back("k", row.size.k.value_or(0));
+  if (routine_.takes.right_hand_sides) sizes.emplace_back("nrhs", options_.right_hand_sides);
+  return sizes;
+}
+
 void Report::print_devices() const {
   const Device& first = devices_.front();
   if (devices_.size() == 1) {
@@ -121,7 +145,8 @@ void Report::print_header() const {
   magma_print_environment();
   std::fflush(stdout);
   std::cout << "% " << function_;
-  if (routine_.positive_definite) std::cout << ", " << name_of(options_.uplo) << ",";
+  for (const auto& choice : choices()) std::cout << ", " << choice.second;
+  if (!choices().empty()) std::cout << ',';
   print_devices();
   if (options_.placement == Placement::host) {
     std::cout << "\n% the matrix is in " << name_of(options_.memory)
@@ -139,9 +164,13 @@ void Report::print_header() const {
               << "; above size " << support::full_check_limit
               << " they are found with random vectors";
   }
-  std::string headings =
-      concat('%', std::setw(size_width - 1), routine_.positive_definite ? 'N' : 'M');
-  if (!routine_.positive_definite) headings += concat(std::setw(size_width), 'N');
+  std::string headings;
+  const auto sizes = sizes_of({});
+  for (const auto& size : std::span(sizes).subspan(routine_.square() ? 1 : 0)) {
+    headings += concat(std::setw(size_width), size.first);
+  }
+  for (char& letter : headings) letter = static_cast<char>(std::toupper(letter));
+  headings[0] = '%';
   headings += concat(std::setw(speed_width), "CPU Gflop/s (sec)", std::setw(speed_width),
                      "GPU Gflop/s (sec)");
   for (const Ratio& ratio : ratios_) headings += concat(std::setw(width_of(ratio)), ratio.heading);
@@ -151,8 +180,10 @@ void Report::print_header() const {
 }
 
 void Report::print_row(const Row& row) const {
-  std::cout << std::setw(size_width) << row.size.rows;
-  if (!routine_.positive_definite) std::cout << ' ' << std::setw(size_width - 1) << row.size.cols;
+  const auto sizes = sizes_of(row);
+  for (const auto& size : std::span(sizes).subspan(routine_.square() ? 1 : 0)) {
+    std::cout << ' ' << std::setw(size_width - 1) << size.second;
+  }
   std::cout << std::setw(speed_width) << speed(row, row.cpu_seconds) << std::setw(speed_width)
             << speed(row, row.seconds);
   for (std::size_t i = 0; i < ratios_.size(); ++i) {
@@ -162,8 +193,8 @@ void Report::print_row(const Row& row) const {
   }
   std::cout << "   " << verdict(row);
   if (row.info > 0) {
-    std::cout << (routine_.positive_definite ? " (info " : " (U is singular: info ") << row.info
-              << ')';
+    const char* singular = routine_.only_factors ? "U is singular: " : "singular: ";
+    std::cout << " (" << (routine_.positive_definite ? "" : singular) << "info " << row.info << ')';
   }
   if (!row.usage.note.empty()) std::cout << " (" << row.usage.note << ')';
   std::cout << '\n' << std::flush;
@@ -172,7 +203,7 @@ void Report::print_row(const Row& row) const {
 void Report::print_json() const {
   Json document;
   document["routine"] = function_;
-  if (routine_.positive_definite) document["uplo"] = name_of(options_.uplo);
+  for (const auto& [key, choice] : choices()) document[key] = choice;
   document["device"] = device_as_json(devices_.front());
   for (const Device& device : devices_) document["devices"].push_back(device_as_json(device));
   document["devices_share_hardware"] = share_hardware();
@@ -189,14 +220,14 @@ void Report::print_json() const {
     for (std::size_t i = 0; i < ratios_.size(); ++i) {
       if (const auto ratio = ratio_of(row, i)) ratios[ratios_[i].key] = *ratio;
     }
-    document["results"].push_back({{"m", row.size.rows},
-                                   {"n", row.size.cols},
-                                   {"devices_used", row.usage.devices},
-                                   {"cpu", speed_as_json(row, row.cpu_seconds)},
-                                   {"gpu", speed_as_json(row, row.seconds)},
-                                   {"info", row.info},
-                                   {"ratios", ratios},
-                                   {"status", verdict(row)}});
+    Json& result = document["results"].emplace_back();
+    for (const auto& [key, size] : sizes_of(row)) result[key] = size;
+    result.update({{"devices_used", row.usage.devices},
+                   {"cpu", speed_as_json(row, row.cpu_seconds)},
+                   {"gpu", speed_as_json(row, row.seconds)},
+                   {"info", row.info},
+                   {"ratios", ratios},
+                   {"status", verdict(row)}});
   }
   // A file's name need not be UTF-8.
   std::cout << document.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "driver/device.hpp"
@@ -38,6 +39,9 @@ class Report {
   ExitStatus status_of(const Row& row) const;
   std::string verdict(const Row& row) const;
   bool share_hardware() const { return count_cards(devices_) < std::ssize(devices_); }
+  // By their names in JSON: the options that the routine takes, and the sizes in a row.
+  std::vector<std::pair<const char*, const char*>> choices() const;
+  std::vector<std::pair<const char*, Index>> sizes_of(const Row& row) const;
   void print_devices() const;
   void print_header() const;
   void print_row(const Row& row) const;

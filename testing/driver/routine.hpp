@@ -21,14 +21,33 @@ struct Ratio {
   std::string heading;
 };
 
+// The arguments that the command line may set, beside m and n.
+struct Takes {
+  bool uplo = false;
+  bool op = false;
+  bool side = false;
+  bool diag = false;
+  bool right_hand_sides = false;
+  bool k = false;
+};
+
+enum class Shape { any, square, tall };
+
 struct Routine {
-  std::string factorization;  // such as "getrf"
+  std::string factorization;  // the tester's name, such as "getrf" or "gesv"
   tephra::Routine kind;       // the same, as the tuning tables know it
   Placement placement = Placement::device;
   std::vector<Version> versions;
   std::vector<Ratio> ratios;
   bool positive_definite = false;  // and so square, with one triangle stored
   bool solves_tall_systems = false;
+  bool only_factors = true;  // and so -c2 can solve with its result
+  Takes takes = {};
+  Shape shape = Shape::any;
+  Index (*largest_k)(const Options&, Size) = nullptr;
+
+  bool takes_uplo() const { return takes.uplo || positive_definite; }
+  bool square() const { return shape == Shape::square || positive_definite; }
 };
 
 // The one-device form that --version names, or else the one whose results the routine shares.

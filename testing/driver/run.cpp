@@ -1,6 +1,5 @@
 #include "driver/run.hpp"
 
-#include <chrono>
 #include <iostream>
 #include <utility>
 
@@ -16,13 +15,6 @@ namespace tephra::tester {
 namespace {
 
 using support::Matrix;
-
-template <class Work>
-double seconds_for(Work work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 // Cholesky reads one triangle, and would silently factor another matrix than the file's.
 template <Scalar T>
@@ -42,13 +34,14 @@ void measure(const Routine& routine, const Options& options, int devices,
              const TrialFactory<T>& make_trial, HostView<const T> a, Report& report) {
   const Size size{a.rows(), a.cols()};
   const auto trial = make_trial(options, size);
-  const Operand<T> operand(options, devices, size, *trial);
+  const Operand<T> operand(options, size, trial->distribution(devices));
+  const support::HostCall how{static_cast<support::HostForm>(options.version - 1), devices};
   const auto factors =
       options.check || options.lapack ? Matrix<T>(size.rows, size.cols) : Matrix<T>();
 
   // The first call at a size loads kernels and grows the library's workspace.
   operand.write(a);
-  operand.factor();
+  operand.factor(*trial, how);
 
   for (int iteration = 0; iteration < options.iterations; ++iteration) {
     Row row;
@@ -56,7 +49,7 @@ void measure(const Routine& routine, const Options& options, int devices,
     row.usage = usage_of(routine, precision_letter<T>, size, trial->distribution(devices));
     row.flops = trial->flops();
     operand.write(a);
-    row.seconds = seconds_for([&] { row.info = operand.factor(); });
+    row.seconds = seconds_for([&] { row.info = operand.factor(*trial, how); });
     if (options.check) {
       operand.read(factors);
       row.ratios = trial->check(a, factors, row.info, operand.on_device());
@@ -74,7 +67,7 @@ void measure(const Routine& routine, const Options& options, int devices,
 }
 
 template <Scalar T>
-ExitStatus run_sizes(const Routine& routine, const TrialFactory<T>& make_trial,
+ExitStatus run_sizes(const Routine& routine, const Experiment<T>& experiment,
                      const Options& options) {
   // Bad input is refused before a device starts.
   Matrix<T> from_file;
@@ -88,8 +81,8 @@ ExitStatus run_sizes(const Routine& routine, const TrialFactory<T>& make_trial,
       support::require_host_memory(size.rows, size.cols, sizeof(T), copies);
     }
   };
-  const int copies =
-      1 + int{options.check || options.lapack} + int{options.placement == Placement::host};
+  const int copies = 1 + experiment.extra_copies + int{options.check || options.lapack} +
+                     int{options.placement == Placement::host};
   require_memory(copies);
 
   const Library library;
@@ -99,10 +92,11 @@ ExitStatus run_sizes(const Routine& routine, const TrialFactory<T>& make_trial,
   const support::Setting gpu_count("MAGMA_NUM_GPUS", concat(count).c_str());
   if (devices.front().host && options.placement != Placement::host) require_memory(copies + 1);
   Report report(routine, precision_letter<T>, options, devices);
-  if (!options.file.empty()) measure<T>(routine, options, count, make_trial, from_file, report);
+  if (!options.file.empty()) {
+    experiment.measure(options, count, {from_file.rows(), from_file.cols()}, from_file, report);
+  }
   for (const Size size : options.sizes) {
-    measure<T>(routine, options, count, make_trial,
-               support::generate<T>(options.recipe, size.rows, size.cols), report);
+    experiment.measure(options, count, size, experiment.generate(options, size), report);
   }
   return report.finish();
 }
@@ -110,10 +104,10 @@ ExitStatus run_sizes(const Routine& routine, const TrialFactory<T>& make_trial,
 }  // namespace
 
 template <Scalar T>
-int run(const Routine& routine, const TrialFactory<T>& make_trial, const Arguments& arguments) {
+int run(const Routine& routine, const Experiment<T>& experiment, const Arguments& arguments) {
   try {
     const auto options = parse_options(routine, precision_letter<T>, arguments);
-    return static_cast<int>(options ? run_sizes(routine, make_trial, *options)
+    return static_cast<int>(options ? run_sizes(routine, experiment, *options)
                                     : ExitStatus::passed);
   } catch (const std::exception& error) {
     std::cerr << program_name(routine.factorization, precision_letter<T>, routine.placement) << ": "
@@ -122,7 +116,20 @@ int run(const Routine& routine, const TrialFactory<T>& make_trial, const Argumen
   }
 }
 
-#define TEPHRA_INSTANTIATE(T) \
+template <Scalar T>
+int run(const Routine& routine, const TrialFactory<T>& make_trial, const Arguments& arguments) {
+  const Experiment<T> experiment{
+      [](const Options& options, Size size) {
+        return support::generate<T>(options.recipe, size.rows, size.cols);
+      },
+      [&](const Options& options, int devices, Size, HostView<const T> a, Report& report) {
+        measure<T>(routine, options, devices, make_trial, a, report);
+      }};
+  return run<T>(routine, experiment, arguments);
+}
+
+#define TEPHRA_INSTANTIATE(T)                                                  \
+  template int run<T>(const Routine&, const Experiment<T>&, const Arguments&); \
   template int run<T>(const Routine&, const TrialFactory<T>&, const Arguments&);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 

@@ -1,11 +1,13 @@
 // The part of a tester that is the same for every routine.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "driver/report.hpp"
 #include "driver/routine.hpp"
 
 namespace tephra::tester {
@@ -15,22 +17,48 @@ using Arguments = std::vector<std::string>;
 template <Scalar T>
 using TrialFactory = std::function<std::unique_ptr<Trial<T>>(const Options&, Size)>;
 
+template <class Work>
+double seconds_for(Work work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+// What a tester does for one size, or for one file.
+template <Scalar T>
+struct Experiment {
+  std::function<support::Matrix<T>(const Options&, Size)> generate;
+
+  // Adds a row for each iteration. With a file, the size is that of its matrix.
+  std::function<void(const Options&, int devices, Size, HostView<const T>, Report&)> measure;
+
+  int extra_copies = 0;  // of the matrix on the host, beyond those of a factorization's tester
+};
+
 // Parses the arguments, then times, checks and reports every size. Returns the exit status.
+template <Scalar T>
+int run(const Routine& routine, const Experiment<T>& experiment, const Arguments& arguments);
+
+// The same for a factorization.
 template <Scalar T>
 int run(const Routine& routine, const TrialFactory<T>& make_trial, const Arguments& arguments);
 
-// The same for the precision with the given letter.
+// Returns run_as(T{}) for the T with the given letter.
+template <class RunAs>
+int in_precision(char precision, RunAs run_as) {
+  if (precision == 's') return run_as(float{});
+  if (precision == 'd') return run_as(double{});
+  return precision == 'c' ? run_as(std::complex<float>{}) : run_as(std::complex<double>{});
+}
+
 template <template <class> class RoutineTrial>
 int run(const Routine& routine, char precision, const Arguments& arguments) {
-  const auto run_as = [&]<Scalar T>(T) {
+  return in_precision(precision, [&]<Scalar T>(T) {
     const TrialFactory<T> make_trial = [](const Options& options, Size size) {
       return std::make_unique<RoutineTrial<T>>(options, size);
     };
     return run<T>(routine, make_trial, arguments);
-  };
-  if (precision == 's') return run_as(float{});
-  if (precision == 'd') return run_as(double{});
-  return precision == 'c' ? run_as(std::complex<float>{}) : run_as(std::complex<double>{});
+  });
 }
 
 }  // namespace tephra::tester

@@ -51,24 +51,30 @@ Progression parse_progression(std::string_view text) {
   return {numbers[0], step, span / step + 1};
 }
 
-std::vector<Size> expand(std::string_view text) {
+std::vector<Size> expand(std::string_view text, bool takes_k) {
   const auto dimensions = split(text, ',');
-  if (dimensions.size() > 2) refuse("this routine has the dimensions m and n, and no k");
+  const bool has_k = dimensions.size() > 2;
+  if (has_k && !takes_k) refuse("this routine has the dimensions m and n, and no k");
+  if (dimensions.size() > 3) refuse("there are no dimensions beyond m, n and k");
   const Progression m = parse_progression(dimensions.front());
-  const Progression n = parse_progression(dimensions.back());
-  const Index shorter = std::min(m.count, n.count);
+  const Progression n = parse_progression(dimensions[has_k ? 1 : dimensions.size() - 1]);
+  const Progression k = parse_progression(dimensions.back());
+  const Index shorter = std::min({m.count, n.count, k.count});
   const Index count = shorter == endless ? 1 : shorter;
   if (count > most_sizes) refuse(concat("a range may hold at most ", most_sizes, " sizes"));
   std::vector<Size> sizes(count);
-  for (Index i = 0; i < count; ++i) sizes[i] = {m.start + i * m.step, n.start + i * n.step};
+  for (Index i = 0; i < count; ++i) {
+    sizes[i] = {m.start + i * m.step, n.start + i * n.step};
+    if (has_k) sizes[i].k = k.start + i * k.step;
+  }
   return sizes;
 }
 
 }  // namespace
 
-std::vector<Size> parse_sizes(const std::string& text) {
+std::vector<Size> parse_sizes(const std::string& text, bool takes_k) {
   try {
-    return expand(text);
+    return expand(text, takes_k);
   } catch (const Error& error) {
     refuse(concat("-n ", text, ": ", error.what()));
   }

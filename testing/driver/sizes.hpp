@@ -8,7 +8,7 @@
 
 namespace tephra::tester {
 
-// Reads m[,n], each a number or start:end:step. Two ranges advance together until either ends.
-std::vector<Size> parse_sizes(const std::string& text);
+// Reads m[,n[,k]], each a number or start:end:step. Ranges advance together until one ends.
+std::vector<Size> parse_sizes(const std::string& text, bool takes_k = false);
 
 }  // namespace tephra::tester

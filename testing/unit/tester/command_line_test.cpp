@@ -148,6 +148,39 @@ TEST(Tester, SaysWhatAFilesMatrixIs) {
          "line 1: the matrix is complex");
 }
 
+TEST(Tester, RefusesFlagsThatASolverDoesNotTake) {
+  expect(run(gesv_gpu, "-T"), 2, "gesv_gpu has no argument trans");
+  expect(run(getrs_gpu, "-SR"), 2, "has no argument side");
+  expect(run(lauum_gpu, "-DU"), 2, "has no argument diag");
+  expect(run(getri_gpu, "--nrhs 2"), 2, "has no argument nrhs");
+  expect(run(gels_gpu, "-U"), 2, "takes the whole matrix");
+  expect(run(gesv, "-c2"), 2, "-c2 does not apply");
+  expect(run(getrs_gpu, "-T -C"), 2, "excludes");
+  expect(run(gels_gpu, "-n 3 -T", 'z'), 2, "only the conjugate transpose");
+  expect(run(gesv, "-n 5,4"), 2, "needs a square matrix, not 5 x 4");
+  expect(run(geqrs_gpu, "-n 4,5"), 2, "needs a square or tall matrix");
+  expect(run(orgqr_gpu, "-n 6,4,5", 'c'), 2,
+         "testing_cungqr_gpu: ungqr_gpu takes a k of at most 4");
+  expect(run(ormqr_gpu, "-n 6,4,5 -SR"), 2, "a k of at most 4");
+  expect(run(ormqr_gpu, "-n 6,4,3,2"), 2, "beyond m, n and k");
+}
+
+TEST(Tester, SaysWhatAFilesMatrixIsToASolver) {
+  const char* ones = "array real symmetric\n2 2\n1\n1\n1\n";
+  for (const Tester tester : {gesv, gesv_gpu, getri_gpu}) {
+    expect(run_file(tester, ones), 0, " ok (singular: info 2)");
+  }
+  expect(run_file(posv_gpu, ones), 3, " not positive definite (info 2)\n");
+  expect(run_file(getrs_gpu, ones), 2, "is singular (info 2)");
+  expect(run_file(potri_gpu, ones), 2, "is not positive definite (info 2)");
+  expect(run_file(trtri_gpu, ones), 0, " ok\n");
+
+  const char* tall = "array real general\n3 2\n1\n2\n3\n0\n0\n0\n";
+  expect(run_file(gels_gpu, tall), 0, " ok (singular: info 2)\n");
+  expect(run_file(ormqr_gpu, tall, "-SR"), 0, "       2       3       2 ");
+  expect(run_file(ormqr_gpu, "array real general\n1 2\n1\n2\n"), 0, "       1       2       1 ");
+}
+
 // What the wrapped routine wrote.
 struct Written {
   double* a;
@@ -193,6 +226,13 @@ TEST_F(SpoiledResult, InTheBlocksOfQrFails) {
   }
   spoil = [](const Written& written) { nudge(written.a); };
   expect(run(geqrf_gpu, "-n 70"), 1, " failed\n");
+}
+
+TEST_F(SpoiledResult, InTheFactorsThatASolverIsGivenFails) {
+  spoil = [](const Written& written) { nudge(written.a + 50 + 7 * std::ptrdiff_t{written.ld}); };
+  for (const Tester tester : {getrs_gpu, potrs_gpu, getri_gpu, potri_gpu, geqrs_gpu, orgqr_gpu}) {
+    expect(run(tester, "-n 70"), 1, " failed\n");
+  }
 }
 
 TEST_F(SpoiledResult, InInfoFails) {

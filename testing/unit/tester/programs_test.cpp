@@ -51,13 +51,15 @@ TEST(Programs, PassAndNameTheirRoutineAndDevice) {
 }
 
 // One precision each: placement_test.cpp runs them all, without the cost of a process.
-TEST(Programs, ForSeveralDevicesAndHostMatricesPass) {
+TEST(Programs, OfEveryOtherFamilyPass) {
   for (const auto& [program, routine] : {std::pair{"sgetrf_mgpu", "sgetrf_mgpu "},
                                          {"cpotrf_mgpu", "cpotrf_mgpu,"},
                                          {"dgeqrf_mgpu", "dgeqrf2_mgpu "},
                                          {"zgetrf", "zgetrf "},
                                          {"dpotrf", "dpotrf,"},
-                                         {"sgeqrf", "sgeqrf "}}) {
+                                         {"sgeqrf", "sgeqrf "},
+                                         {"dgesv", "dgesv "},
+                                         {"cungqr_gpu", "cungqr_gpu "}}) {
     const auto [status, output] = run(concat("testing_", program, " -n 200"));
     EXPECT_EQ(status, 0) << output;
     EXPECT_NE(output.find(concat("% magma_", routine)), std::string::npos) << output;
