@@ -18,7 +18,7 @@ template <Scalar T>
 using TrialFactory = std::function<std::unique_ptr<Trial<T>>(const Options&, Size)>;
 
 template <class Work>
-double seconds_for(Work work) {
+double seconds_for(const Work& work) {
   const auto start = std::chrono::steady_clock::now();
   work();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

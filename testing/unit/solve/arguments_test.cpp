@@ -85,10 +85,10 @@ bool spoil_value(const std::string& name, Arguments& x) {
     argument = value;
     return true;
   };
-  if (name == "trans") return set(x.trans, magma_trans_t{});
-  if (name == "side") return set(x.side, magma_side_t{});
+  if (name == "trans") return set(x.trans, static_cast<magma_trans_t>(MagmaLower));
+  if (name == "side") return set(x.side, static_cast<magma_side_t>(MagmaUnit));
   if (name == "uplo") return set(x.uplo, MagmaFull);
-  if (name == "diag") return set(x.diag, magma_diag_t{});
+  if (name == "diag") return set(x.diag, static_cast<magma_diag_t>(MagmaLeft));
   if (name == "m") return set(x.m, -1);
   if (name == "n") return set(x.n, -1);
   if (name == "k") return set(x.k, -1);
@@ -157,13 +157,14 @@ class SolverArguments : public test::WithLibrary {
 TEST_F(SolverArguments, TheFirstBadValueGivesItsPosition) {
   for (const Entry& entry : kEntries) {
     Arguments all_from_here = valid(entry);
-    const auto names = entry.names();
-    for (auto name = names.rbegin(); name != names.rend(); ++name) {
+    auto names = entry.names();
+    std::ranges::reverse(names);
+    for (const std::string& name : names) {
       Arguments only_this = valid(entry);
-      if (!spoil_value(*name, only_this)) continue;
-      spoil_value(*name, all_from_here);
-      expect_refusal(entry, only_this, *name);
-      expect_refusal(entry, all_from_here, *name);
+      if (!spoil_value(name, only_this)) continue;
+      spoil_value(name, all_from_here);
+      expect_refusal(entry, only_this, name);
+      expect_refusal(entry, all_from_here, name);
     }
   }
 }
