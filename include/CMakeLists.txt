@@ -8,9 +8,10 @@ list(APPEND headers "${CMAKE_CURRENT_BINARY_DIR}/magma_config.h")
 
 # In a template, @x@ is the precision's letter, @scalar@ and @real@ its types, and @ptr@ the stem of
 # its device pointers' names. @or@, @sy@ and @xreal@ spell LAPACK's names: orgqr or ungqr, syrk or
-# herk, dnrm2 or dznrm2.
+# herk, dnrm2 or dznrm2. @r@ is the letter of @real@.
 function(stamp_headers x scalar real ptr or sy xreal)
   string(TOUPPER "${x}" X)
+  string(SUBSTRING "${xreal}" 0 1 r)
   foreach(template IN LISTS ARGN)
     set(source "${CMAKE_CURRENT_SOURCE_DIR}/${template}_X.h.in")
     set(header "${CMAKE_CURRENT_BINARY_DIR}/${template}_${x}.h")
@@ -21,10 +22,12 @@ function(stamp_headers x scalar real ptr or sy xreal)
 endfunction()
 
 set(templates magma magma_solve magmablas magma_lapack)
-stamp_headers(s float float magmaFloat or sy s ${templates})
-stamp_headers(d double double magmaDouble or sy d ${templates})
-stamp_headers(c magmaFloatComplex float magmaFloatComplex un he sc ${templates})
-stamp_headers(z magmaDoubleComplex double magmaDoubleComplex un he dz ${templates})
+set(real_blas magma_blas magma_blas_real)
+set(complex_blas magma_blas magma_blas_complex)
+stamp_headers(s float float magmaFloat or sy s ${templates} ${real_blas})
+stamp_headers(d double double magmaDouble or sy d ${templates} ${real_blas})
+stamp_headers(c magmaFloatComplex float magmaFloatComplex un he sc ${templates} ${complex_blas})
+stamp_headers(z magmaDoubleComplex double magmaDoubleComplex un he dz ${templates} ${complex_blas})
 stamp_headers(i magma_int_t "" magmaInt "" "" "" magmablas)
 
 add_library(tephra_headers INTERFACE)

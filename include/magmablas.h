@@ -1,8 +1,17 @@
-/* Transfers: `set` goes to the device, `get` to the host, and `copy` between device arrays.
+/* BLAS, which the magma_blas headers declare, and transfers.
+ * `set` goes to the device, `get` to the host, and `copy` between device arrays.
  * The _async forms return once the transfer is queued, and the others once it is done. */
 #ifndef MAGMABLAS_H
 #define MAGMABLAS_H
 
+#include "magma_blas_c.h"
+#include "magma_blas_complex_c.h"
+#include "magma_blas_complex_z.h"
+#include "magma_blas_d.h"
+#include "magma_blas_real_d.h"
+#include "magma_blas_real_s.h"
+#include "magma_blas_s.h"
+#include "magma_blas_z.h"
 #include "magma_types.h"
 #include "magmablas_c.h"
 #include "magmablas_d.h"
