@@ -2,5 +2,6 @@ tephra_layer(magmablas
   SOURCES
     cholesky_leaf.cu elementwise.cu gemm.cu lu_leaf.cu lu_small.cu lu_tall.cu permute.cu qr_householder.cu
     qr_leaf.cu qr_small.cu stream.cu swap_and_solve.cu trsm.cu trsv.cu
+    norm.cu transpose_in_place.cu
   USES tephra_core CUDA::cudart)
 target_compile_options(tephra_magmablas PRIVATE --expt-relaxed-constexpr)

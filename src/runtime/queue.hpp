@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/blas_kernels.hpp"
 #include "runtime/kernels.hpp"
 #include "runtime/observer.hpp"
 
@@ -88,18 +89,26 @@ class Queue {
     return *std::get<Kernels<T>*>(all_kernels());
   }
 
+  template <Scalar T>
+  BlasKernels<T>& blas_kernels() {
+    return *std::get<BlasKernels<T>*>(all_blas_kernels());
+  }
+
   virtual NativeHandles native_handles() { return {}; }
 
  protected:
-  using AllKernels = std::tuple<Kernels<float>*, Kernels<double>*, Kernels<std::complex<float>>*,
-                                Kernels<std::complex<double>>*>;
+  // With `Scalar` for `class` here, GCC 12 gives ComplexScalar one value for every type.
+  template <template <class> class Interface>
+  using PerScalar = std::tuple<Interface<float>*, Interface<double>*,
+                               Interface<std::complex<float>>*, Interface<std::complex<double>>*>;
 
   Queue(Device& device, std::string name) : device_(device), name_(std::move(name)) {}
 
  private:
   friend class Mark;
   friend class Trace;  // its own events must not be observed
-  virtual AllKernels all_kernels() = 0;
+  virtual PerScalar<Kernels> all_kernels() = 0;
+  virtual PerScalar<BlasKernels> all_blas_kernels() = 0;
   virtual void do_record(Event& event) = 0;
   virtual void do_wait(Event& event) = 0;
   virtual void do_sync() = 0;

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <optional>
 
+#include "backend/cuda/cuda_blas.hpp"
 #include "backend/cuda/cuda_kernels.hpp"
 #include "backend/cuda/current_card.hpp"
 #include "magmablas/stream.hpp"
@@ -36,6 +37,12 @@ class CudaQueue final : public Queue {
   // Bound to this queue's stream.
   cublasHandle_t blas();
 
+  // Hold the result while using blas() on a queue that threads may share. The handle has one
+  // workspace and one pointer mode.
+  [[nodiscard]] std::unique_lock<std::mutex> take_blas_turn() {
+    return std::unique_lock(blas_turn_);
+  }
+
   NativeHandles native_handles() override;
 
  private:
@@ -51,7 +58,8 @@ class CudaQueue final : public Queue {
   cublasHandle_t create_blas();
   void give_blas_a_workspace();
 
-  AllKernels all_kernels() override { return kernels_.pointers(); }
+  PerScalar<Kernels> all_kernels() override { return kernels_.pointers(); }
+  PerScalar<BlasKernels> all_blas_kernels() override { return blas_kernels_.pointers(); }
   void do_record(Event& event) override;
   void do_wait(Event& event) override;
   void do_sync() override;
@@ -66,8 +74,10 @@ class CudaQueue final : public Queue {
   Owned<cublasHandle_t> own_blas_;
   std::atomic<cublasHandle_t> ready_blas_ = nullptr;  // threads share the default queue
   std::mutex blas_creation_;
+  std::mutex blas_turn_;
   cublasHandle_t borrowed_blas_ = nullptr;
   KernelSet<CudaKernels> kernels_;
+  KernelSet<CudaBlas> blas_kernels_{*this};
 };
 
 // For the current card.

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "backend/host/host_blas.hpp"
 #include "backend/host/host_kernels.hpp"
 #include "runtime/device.hpp"
 #include "runtime/worker.hpp"
@@ -34,7 +35,8 @@ class HostQueue final : public Queue {
 
   void follow_implicit_predecessors();
 
-  AllKernels all_kernels() override { return kernels_.pointers(); }
+  PerScalar<Kernels> all_kernels() override { return kernels_.pointers(); }
+  PerScalar<BlasKernels> all_blas_kernels() override { return blas_kernels_.pointers(); }
   void do_record(Event& event) override;
   void do_wait(Event& event) override;
   void do_sync() override;
@@ -43,6 +45,7 @@ class HostQueue final : public Queue {
   Kind kind_;
   std::shared_ptr<Worker> worker_;
   KernelSet<HostKernels> kernels_;
+  KernelSet<HostBlas> blas_kernels_{*this};
 };
 
 std::unique_ptr<Event> create_host_event(Timing timing);

@@ -1,0 +1,134 @@
+// Entry points of the BLAS on vectors.
+#include "api/blas_arguments.hpp"
+#include "magmablas.h"
+
+namespace tephra::api::blas {
+namespace {
+
+// Entries that are written at a stride of zero would race on a GPU.
+template <class T>
+VectorView<T> vector(T* data, Index size, const Argument& stride) {
+  const bool written = !std::is_const_v<T> && size > 0;
+  return {data, size, written ? require_nonzero_stride(stride) : require_stride(stride)};
+}
+
+// scal and iamax also take a vector for empty unless its stride is positive.
+template <class T>
+VectorView<T> forward_vector(T* data, Index n, const Argument& stride) {
+  return vector(data, stride.value > 0 ? vector_length(n) : 0, stride);
+}
+
+template <Scalar T>
+void axpy(Index n, T alpha, const T* dx, Index incx, T* dy, Index incy, magma_queue_t queue) {
+  const auto x = vector(dx, vector_length(n), {4, "incx", incx});
+  const auto y = vector(dy, x.size, {6, "incy", incy});
+  Blas<T>(queue_for(queue, {Operand("dx", x).unless(alpha == T{0}), {"dy", y}})).axpy(alpha, x, y);
+}
+
+template <Scalar T, class Factor>
+void scal(Index n, Factor alpha, T* dx, Index incx, magma_queue_t queue) {
+  const auto x = forward_vector(dx, n, {4, "incx", incx});
+  Blas<T> blas(queue_for(queue, {{"dx", x}}));
+  if constexpr (std::same_as<Factor, T>) {
+    blas.scal(alpha, x);
+  } else {
+    blas.scal_by_real(alpha, x);
+  }
+}
+
+template <class X, class Y>
+struct Pair {
+  Pair(Index n, X* dx, Index incx, Y* dy, Index incy, magma_queue_t queue)
+      : x(vector(dx, vector_length(n), {3, "incx", incx})),
+        y(vector(dy, x.size, {5, "incy", incy})),
+        blas(queue_for(queue, {{"dx", x}, {"dy", y}})) {}
+
+  void copy() { blas.copy(x, y); }
+  void swap() { blas.swap(x, y); }
+  auto dot(Op op) { return blas.dot(op, x, y); }
+
+  VectorView<X> x;
+  VectorView<Y> y;
+  Blas<std::remove_const_t<X>> blas;
+};
+
+template <Scalar T>
+Real<T> nrm2(Index n, const T* dx, Index incx, magma_queue_t queue) {
+  const auto x = vector(dx, vector_length(n), {3, "incx", incx}).ascending();
+  return Blas<T>(queue_for(queue, {{"dx", x}})).nrm2(x);
+}
+
+template <Scalar T>
+magma_int_t iamax(Index n, const T* dx, Index incx, magma_queue_t queue) {
+  const auto x = forward_vector(dx, n, {3, "incx", incx});
+  return narrow(Blas<T>(queue_for(queue, {{"dx", x}})).iamax(x));
+}
+
+}  // namespace
+}  // namespace tephra::api::blas
+
+using namespace tephra;
+using namespace tephra::api;
+using namespace tephra::api::blas;
+
+#define TEPHRA_VECTORS(x, C, T)                                                                \
+  magma_int_t magma_##x##axpy(magma_int_t n, C alpha, const C* dx, magma_int_t incx, C* dy,    \
+                              magma_int_t incy, magma_queue_t queue) {                         \
+    return guarded(__func__, [&] {                                                             \
+      axpy(n, inside<T>(alpha), inside<T>(dx), incx, inside<T>(dy), incy, queue);              \
+    });                                                                                        \
+  }                                                                                            \
+  magma_int_t magma_##x##scal(magma_int_t n, C alpha, C* dx, magma_int_t incx,                 \
+                              magma_queue_t queue) {                                           \
+    return guarded(__func__, [&] { scal(n, inside<T>(alpha), inside<T>(dx), incx, queue); });  \
+  }                                                                                            \
+  magma_int_t magma_##x##copy(magma_int_t n, const C* dx, magma_int_t incx, C* dy,             \
+                              magma_int_t incy, magma_queue_t queue) {                         \
+    return guarded(__func__,                                                                   \
+                   [&] { Pair(n, inside<T>(dx), incx, inside<T>(dy), incy, queue).copy(); });  \
+  }                                                                                            \
+  magma_int_t magma_##x##swap(magma_int_t n, C* dx, magma_int_t incx, C* dy, magma_int_t incy, \
+                              magma_queue_t queue) {                                           \
+    return guarded(__func__,                                                                   \
+                   [&] { Pair(n, inside<T>(dx), incx, inside<T>(dy), incy, queue).swap(); });  \
+  }                                                                                            \
+  magma_int_t magma_i##x##amax(magma_int_t n, const C* dx, magma_int_t incx,                   \
+                               magma_queue_t queue) {                                          \
+    return guarded_or(magma_int_t{0}, __func__,                                                \
+                      [&] { return iamax(n, inside<T>(dx), incx, queue); });                   \
+  }
+
+#define TEPHRA_DOT(name, C, T, op)                                                    \
+  C name(magma_int_t n, const C* dx, magma_int_t incx, const C* dy, magma_int_t incy, \
+         magma_queue_t queue) {                                                       \
+    return std::bit_cast<C>(guarded_or(not_a_number<T>(), __func__, [&] {             \
+      return Pair(n, inside<T>(dx), incx, inside<T>(dy), incy, queue).dot(op);        \
+    }));                                                                              \
+  }
+
+#define TEPHRA_NRM2(name, C, T)                                                     \
+  Real<T> name(magma_int_t n, const C* dx, magma_int_t incx, magma_queue_t queue) { \
+    return guarded_or(not_a_number<Real<T>>(), __func__,                            \
+                      [&] { return nrm2(n, inside<T>(dx), incx, queue); });         \
+  }
+
+#define TEPHRA_REAL_VECTORS(x, T)                 \
+  TEPHRA_DOT(magma_##x##dot, T, T, Op::transpose) \
+  TEPHRA_NRM2(magma_##x##nrm2, T, T)
+
+#define TEPHRA_COMPLEX_VECTORS(x, r, C, T)                                              \
+  TEPHRA_DOT(magma_##x##dotc, C, T, Op::adjoint)                                        \
+  TEPHRA_DOT(magma_##x##dotu, C, T, Op::transpose)                                      \
+  TEPHRA_NRM2(magma_##r##x##nrm2, C, T)                                                 \
+  magma_int_t magma_##x##r##scal(magma_int_t n, Real<T> alpha, C* dx, magma_int_t incx, \
+                                 magma_queue_t queue) {                                 \
+    return guarded(__func__, [&] { scal(n, alpha, inside<T>(dx), incx, queue); });      \
+  }
+
+extern "C" {
+TEPHRA_FOR_EACH_PRECISION(TEPHRA_VECTORS)
+TEPHRA_REAL_VECTORS(s, float)
+TEPHRA_REAL_VECTORS(d, double)
+TEPHRA_COMPLEX_VECTORS(c, s, magmaFloatComplex, std::complex<float>)
+TEPHRA_COMPLEX_VECTORS(z, d, magmaDoubleComplex, std::complex<double>)
+}
