@@ -97,7 +97,7 @@ Index call_magma(const SolverCall& how, HostView<T> a, HostView<T> b, std::span<
 }
 
 template <Scalar T>
-Index call_lapack(const SolverCall& how, HostView<T> a, HostView<T> b, std::span<int> pivots,
+Index call_lapack(const SolverCall& how, HostView<T> a, HostView<T> b, std::span<const int> pivots,
                   std::span<const T> tau) {
   const auto run = [](auto routine, auto... arguments) {
     return require_success("LAPACK", routine(LAPACK_COL_MAJOR, arguments...));
@@ -116,20 +116,20 @@ Index call_lapack(const SolverCall& how, HostView<T> a, HostView<T> b, std::span
                            ? std::max(std::min(a.rows(), a.cols()), b.cols())
                            : std::max(a.cols(), how.side == Side::left ? b.cols() : b.rows());
   const int lwork = tephra::narrow(65 * (widest + 64));
+  std::vector<lapack_int> ipiv(pivots.begin(), pivots.end());
   const HostMatrix<T> work(lwork, 1, HostMemory::pageable);
 
   switch (how.solver) {
     case getrs:
-      return run(TEPHRA_LAPACKE(T, getrs), op, n, nrhs, a.data(), lda, pivots.data(), b.data(),
-                 ldb);
+      return run(TEPHRA_LAPACKE(T, getrs), op, n, nrhs, a.data(), lda, ipiv.data(), b.data(), ldb);
     case gesv:
-      return run(TEPHRA_LAPACKE(T, gesv), n, nrhs, a.data(), lda, pivots.data(), b.data(), ldb);
+      return run(TEPHRA_LAPACKE(T, gesv), n, nrhs, a.data(), lda, ipiv.data(), b.data(), ldb);
     case potrs:
       return run(TEPHRA_LAPACKE(T, potrs), uplo, n, nrhs, a.data(), lda, b.data(), ldb);
     case posv:
       return run(TEPHRA_LAPACKE(T, posv), uplo, n, nrhs, a.data(), lda, b.data(), ldb);
     case getri:
-      return run(TEPHRA_LAPACKE(T, getri), n, a.data(), lda, pivots.data(), work.data(), lwork);
+      return run(TEPHRA_LAPACKE(T, getri), n, a.data(), lda, ipiv.data(), work.data(), lwork);
     case potri:
       return run(TEPHRA_LAPACKE(T, potri), uplo, n, a.data(), lda);
     case trtri:
@@ -157,11 +157,11 @@ Index getri_nb(Index n) {
   return require_success("get_getri_nb", TEPHRA_MAGMA(magma_get_, getri_nb)(narrow(n)));
 }
 
-#define TEPHRA_INSTANTIATE(T)                                                                \
-  template Index call_magma<T>(const SolverCall&, HostView<T>, HostView<T>, std::span<int>,  \
-                               std::span<const T>, DeviceView<const T>);                     \
-  template Index call_lapack<T>(const SolverCall&, HostView<T>, HostView<T>, std::span<int>, \
-                                std::span<const T>);                                         \
+#define TEPHRA_INSTANTIATE(T)                                                                      \
+  template Index call_magma<T>(const SolverCall&, HostView<T>, HostView<T>, std::span<int>,        \
+                               std::span<const T>, DeviceView<const T>);                           \
+  template Index call_lapack<T>(const SolverCall&, HostView<T>, HostView<T>, std::span<const int>, \
+                                std::span<const T>);                                               \
   template Index getri_nb<T>(Index);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 

@@ -67,9 +67,10 @@ template <Scalar T>
 Index call_magma(const SolverCall& how, HostView<T> a, HostView<T> b, std::span<int> pivots,
                  std::span<const T> tau, DeviceView<const T> dt);
 
-// The nearest routine of LAPACK, which always pivots and takes its own form of QR.
+// The nearest routine of LAPACK, which always pivots and takes its own form of QR. The pivots that
+// its gesv finds are dropped.
 template <Scalar T>
-Index call_lapack(const SolverCall& how, HostView<T> a, HostView<T> b, std::span<int> pivots,
+Index call_lapack(const SolverCall& how, HostView<T> a, HostView<T> b, std::span<const int> pivots,
                   std::span<const T> tau);
 
 template <Scalar T>

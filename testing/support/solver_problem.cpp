@@ -127,9 +127,7 @@ std::function<void()> SolverProblem<T>::lapack_call(HostView<T> a, HostView<T> b
     Lapack<T>::geqrf(a, {tau.data(), std::ssize(tau)},
                      Matrix<T>(Lapack<T>::geqrf_work(a.cols()), 1));
   }
-  return [how = how_, a, b, pivots = pivots_, tau]() mutable {
-    call_lapack<T>(how, a, b, pivots, tau);
-  };
+  return [how = how_, a, b, pivots = pivots_, tau] { call_lapack<T>(how, a, b, pivots, tau); };
 }
 
 template <Scalar T>

@@ -2,7 +2,9 @@
 #include <numeric>
 
 #include "harness.hpp"
+#include "lapack/lapack.hpp"
 #include "support/check.hpp"
+#include "support/solution_check.hpp"
 
 namespace tephra::solve_test {
 namespace {
@@ -130,6 +132,22 @@ TEST_F(Numbers, TheChecksNoticeOneWrongEntry) {
     // These residuals are sampled.
     if (how.is(orgqr, ormqr)) expect_check_to_notice(case_for(how, 1100, 7, 7));
   }
+}
+
+TEST(SampledChecks, NoticeOneWrongEntryOfAnInverseOrAProduct) {
+  constexpr Index n = support::full_check_limit + 1;
+  const auto a = support::generate<double>({.kind = Kind::triangular}, n, n);
+  const auto inverse = support::Matrix<double>::identity(n);
+  Lapack<double>::trsm(Side::right, Uplo::upper, Op::none, Diag::non_unit, a, inverse);
+  const support::Matrix<double> product(n, n);
+  Lapack<double>::gemm(Op::adjoint, Op::none, 1, a, a, 0, product);
+  EXPECT_LT(support::inverse_ratio<double>(a, inverse), support::ratio_limit);
+  EXPECT_LT(support::gram_ratio<double>(a, product), support::ratio_limit);
+  // In the last column, so that the error spreads to no other.
+  inverse(300, n - 1) += 1e-8;
+  product(300, 700) += 1e-2;
+  EXPECT_GT(support::inverse_ratio<double>(a, inverse), support::ratio_limit);
+  EXPECT_GT(support::gram_ratio<double>(a, product), support::ratio_limit);
 }
 
 }  // namespace
