@@ -37,3 +37,8 @@ if(MAGMA_ENABLE_CUDA)
   target_link_libraries(tephra_headers INTERFACE CUDA::cudart CUDA::cublas)
 endif()
 set_property(GLOBAL PROPERTY TEPHRA_PUBLIC_HEADERS ${headers})
+
+# The C++ interface keeps its folder.
+if(MAGMA_INSTALL)
+  install(DIRECTORY magma TYPE INCLUDE)
+endif()

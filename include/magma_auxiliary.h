@@ -17,6 +17,15 @@ void magma_version(magma_int_t* major, magma_int_t* minor, magma_int_t* micro);
 
 const char* magma_strerror(magma_int_t code);
 
+/* The line that reported the calling thread's latest error, without its newline, or "". The next
+ * error of that thread overwrites it. A positive info is not an error. */
+const char* magma_last_error(void);
+
+/* Between these two the calling thread's errors are kept off stderr. The second returns the code of
+ * the latest of them, or MAGMA_SUCCESS. They need no magma_init, and do not nest. */
+void magma_hold_errors(void);
+magma_int_t magma_release_errors(void);
+
 /* Both write to stdout and need no magma_init. The first prints a few lines that start with '%';
  * the second adds the build options, the loaded libraries and why any device is unusable, and
  * returns the code that magma_init gives. */

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdio>
 #include <new>
+#include <utility>
 
 #include "core/error.hpp"
 #include "magma_auxiliary.h"
@@ -11,15 +12,32 @@
 namespace tephra::api {
 namespace {
 
-// Needs no heap, which may be what has run out, and writes once, so that threads do not interleave.
-void write_line(const char* routine, std::string_view message, const char* ending) noexcept {
-  std::array<char, 4096> text{};
-  const std::size_t length = std::min(message.size(), text.size() - 1);
+// Reporting needs no heap, which may be what has run out.
+using Line = std::array<char, 4608>;
+
+// Trivially destructible, so that a thread can fail while it ends.
+struct ThreadErrors {
+  Line latest{};
+  bool held = false;
+  magma_int_t held_code = MAGMA_SUCCESS;
+};
+
+constinit thread_local ThreadErrors thread_errors;
+
+Line compose(const char* routine, std::string_view message, const char* ending) noexcept {
+  constexpr std::size_t kLongestMessage = 4000;  // leaves room for the ending
+  Line line{};
+  const int length = static_cast<int>(std::min(message.size(), kLongestMessage));
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the format has the length
+  std::snprintf(line.data(), line.size(), "%s: %.*s%s", routine, length, message.data(), ending);
   // Messages quote the values of settings, which can hold anything.
-  const auto is_control = [](unsigned char letter) { return letter < ' '; };
-  std::replace_copy_if(message.begin(), message.begin() + length, text.begin(), is_control, ' ');
-  std::fprintf(stderr, "%s: %s%s\n", routine, text.data(), ending);
+  std::ranges::replace_if(
+      line, [](unsigned char letter) { return letter != '\0' && letter < ' '; }, ' ');
+  return line;
 }
+
+// One write, so that threads do not interleave.
+void write_line(const Line& line) noexcept { std::fprintf(stderr, "%s\n", line.data()); }
 
 }  // namespace
 
@@ -41,15 +59,32 @@ magma_int_t report(const Call& call, const std::exception& failure) noexcept {
     std::snprintf(ending.data(), ending.size(), " (error %d)", code);
   }
   const bool out_of_memory = dynamic_cast<const std::bad_alloc*>(&failure) != nullptr;
-  write_line(call.routine, out_of_memory ? magma_strerror(code) : failure.what(), ending.data());
+  thread_errors.latest =
+      compose(call.routine, out_of_memory ? magma_strerror(code) : failure.what(), ending.data());
+  if (thread_errors.held) {
+    thread_errors.held_code = code;
+  } else {
+    write_line(thread_errors.latest);
+  }
   return code;
 }
 
 void notify(const char* routine, std::string_view message) noexcept {
-  write_line(routine, message, "");
+  write_line(compose(routine, message, ""));
 }
 
 }  // namespace tephra::api
+
+using tephra::api::thread_errors;
+
+extern "C" const char* magma_last_error() { return thread_errors.latest.data(); }
+
+extern "C" void magma_hold_errors() { thread_errors.held = true; }
+
+extern "C" magma_int_t magma_release_errors() {
+  thread_errors.held = false;
+  return std::exchange(thread_errors.held_code, MAGMA_SUCCESS);
+}
 
 extern "C" const char* magma_strerror(magma_int_t code) {
   if (code > 0) return "the matrix is singular or not positive definite";

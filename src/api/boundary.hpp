@@ -23,7 +23,8 @@ struct Call {
 
 magma_int_t code_of(const std::exception& failure) noexcept;
 
-// Each writes one line on stderr. `report` returns the failure's code.
+// Each writes one line on stderr. `report` returns the failure's code, keeps the line for
+// magma_last_error, and writes nothing while the thread holds its errors.
 magma_int_t report(const Call& call, const std::exception& failure) noexcept;
 void notify(const char* routine, std::string_view message) noexcept;
 

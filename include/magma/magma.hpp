@@ -1,0 +1,11 @@
+// The C++ interface: typed vectors and matrices over the C interface. It needs C++17.
+#pragma once
+
+#include "magma/arrays.hpp"
+#include "magma/copy.hpp"
+#include "magma/error.hpp"
+#include "magma/factorizations.hpp"
+#include "magma/print.hpp"
+#include "magma/products.hpp"
+#include "magma/queue.hpp"
+#include "magma/views.hpp"
