@@ -2,6 +2,7 @@ add_subdirectory(support)
 
 if(MAGMA_BUILD_TESTERS OR MAGMA_BUILD_TESTS)
   find_package(CLI11 2 REQUIRED)
+  add_subdirectory(blas)
 
   # The code of every tester, compiled and stored once.
   add_library(tephra_testers SHARED
@@ -44,6 +45,9 @@ if(MAGMA_BUILD_TESTERS OR MAGMA_BUILD_TESTS)
     getrs_gpu gesv gesv_gpu gesv_nopiv_gpu potrs_gpu posv posv_gpu
     getri_gpu potri_gpu trtri_gpu lauum_gpu
     orgqr_gpu/ungqr_gpu ormqr_gpu/unmqr_gpu geqrs_gpu geqrs3_gpu gels gels_gpu)
+  tephra_add_testers("testing_blas.cpp;blas/command_line.cpp;blas/report.cpp"
+    axpy scal copy swap dot nrm2 iamax gemv gemm syrk /herk trmm trsm lacpy laset geadd transpose lange)
+  target_link_libraries(tephra_testers PRIVATE tephra_testing_blas)
 
   # One program, and a link to it for each tester.
   configure_file(main.cpp.in main.cpp @ONLY)

@@ -12,6 +12,8 @@ EntryPoint potrf, potrf_gpu, potrf_mgpu;
 EntryPoint getrs_gpu, gesv, gesv_gpu, gesv_nopiv_gpu, potrs_gpu, posv, posv_gpu;
 EntryPoint getri_gpu, potri_gpu, trtri_gpu, lauum_gpu;
 EntryPoint orgqr_gpu, ormqr_gpu, geqrs_gpu, geqrs3_gpu, gels, gels_gpu;
+EntryPoint axpy, scal, copy, swap, dot, nrm2, iamax, gemv, gemm, syrk, herk, trmm, trsm;
+EntryPoint lacpy, laset, geadd, transpose, lange;
 #pragma GCC visibility pop
 
 }  // namespace tephra::tester
