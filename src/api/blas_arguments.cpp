@@ -3,17 +3,11 @@
 namespace tephra::api::blas {
 
 Index require_size(const Argument& size, Index least) {
-  require_length(size, least);
-  return require_stride(size);
+  require_at_least(size, least);
+  return size.value;
 }
 
-Index require_stride(const Argument& stride) {
-  if (stride.value > kMaxDimension || stride.value < -kMaxDimension) {
-    throw Error(Status::not_supported, "argument ", stride.position, " (", stride.name, ") is ",
-                stride.value, ", but sizes and strides must fit in 32 bits");
-  }
-  return stride.value;
-}
+Index require_stride(const Argument& stride) { return require_size(stride, -kMaxDimension); }
 
 Index require_nonzero_stride(const Argument& stride) {
   if (stride.value == 0) reject(stride, "nonzero");

@@ -10,7 +10,7 @@
 
 namespace tephra::api::blas {
 
-// A size or a stride. Those that pass 32 bits throw not_supported.
+// Each returns the value.
 Index require_size(const Argument& size, Index least = 0);
 Index require_stride(const Argument& stride);
 Index require_nonzero_stride(const Argument& stride);

@@ -1,38 +1,13 @@
 #include "lapack/lapack.hpp"
 
 #include <algorithm>
-#include <mutex>
 #include <vector>
 
 #include "core/error.hpp"
-#include "lapack/bindings.hpp"
+#include "lapack/calling.hpp"
 
 namespace tephra {
 namespace {
-
-// Concurrent callers of a threaded OpenBLAS spin against each other, so they take turns.
-std::unique_lock<std::mutex> take_turn() {
-  static std::mutex turn;
-  return std::unique_lock(turn);
-}
-
-CBLAS_TRANSPOSE to_cblas(Op op) {
-  if (op == Op::none) return CblasNoTrans;
-  return op == Op::transpose ? CblasTrans : CblasConjTrans;
-}
-CBLAS_UPLO to_cblas(Uplo uplo) { return uplo == Uplo::lower ? CblasLower : CblasUpper; }
-CBLAS_SIDE to_cblas(Side side) { return side == Side::left ? CblasLeft : CblasRight; }
-CBLAS_DIAG to_cblas(Diag diag) { return diag == Diag::unit ? CblasUnit : CblasNonUnit; }
-
-// CBLAS takes real scalars by value and complex ones by address.
-template <Scalar T>
-auto coefficient(const T& value) {
-  if constexpr (ComplexScalar<T>) {
-    return &value;
-  } else {
-    return value;
-  }
-}
 
 Index checked(const char* routine, lapack_int info) {
   if (info < 0) throw Error(Status::unknown, "LAPACK's ", routine, " refused argument ", -info);

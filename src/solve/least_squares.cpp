@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "lapack/lapack.hpp"
+#include "runtime/blas.hpp"
 #include "solve/diagonal.hpp"
 #include "solve/pending_sides.hpp"
 #include "solve/reflectors.hpp"
@@ -41,14 +42,14 @@ void substitute_blocks(Ops<T>& ops, DeviceView<const T> r, QrBlocks<T> blocks, R
 }
 
 // Least squares for none and least norm for adjoint, from the QR of a matrix that is not wide.
-// `Blas` is Ops or Lapack, and reflect(op) is B <- op(Q) B.
-template <Scalar T, class Blas, class In, class Out, class Reflect>
-void solve_by_qr(Blas&& blas, Op op, In qr, Out b, Reflect&& reflect) {
+// `ops` is an Ops or a Lapack, and reflect(op) is B <- op(Q) B.
+template <Scalar T, class Operations, class In, class Out, class Reflect>
+void solve_by_qr(Operations&& ops, Op op, In qr, Out b, Reflect&& reflect) {
   const auto [top, rest] = b.split_rows(qr.cols());
   if (op == Op::none) reflect(Op::adjoint);
-  blas.trsm(Side::left, Uplo::upper, op, Diag::non_unit, qr.top(qr.cols()), top);
+  ops.trsm(Side::left, Uplo::upper, op, Diag::non_unit, qr.top(qr.cols()), top);
   if (op == Op::none) return;
-  blas.fill(Part::all, T{0}, T{0}, rest);
+  ops.fill(Part::all, T{0}, T{0}, rest);
   reflect(Op::none);
 }
 
@@ -90,13 +91,13 @@ class DeviceSolver {
   DeviceSolver(Arena& arena, const Overrides& overrides, const Layout& tall, Index sides)
       : q_(arena, overrides, Side::left, tall.rows, tall.cols, sides),
         check_(arena, tall.cols),
-        column_(arena.pinned<T>(tall.cols)) {}
+        norm_work_(arena.device<Real<T>>(kNormWork)) {}
 
   Index solve(Context& context, Op op, DeviceView<const T> qr, HostView<const T> tau,
               DeviceView<T> b) {
     Ops<T> ops(context.panel_queue());
     const Index info = check_.first_zero_in(ops, qr);
-    if (info == 1 && r_is_zero(ops.queue(), qr)) {
+    if (info == 1 && Blas<T>(ops.queue()).norm(Norm::max, qr, norm_work_) == 0) {
       ops.fill(Part::all, T{0}, T{0}, b);
       return 0;
     }
@@ -107,18 +108,9 @@ class DeviceSolver {
   }
 
  private:
-  bool r_is_zero(Queue& queue, DeviceView<const T> qr) {
-    for (Index j = 0; j < qr.cols(); ++j) {
-      queue.copy(qr.block(0, j, j + 1, 1), column_.top(j + 1));
-      queue.sync();
-      if (!is_zero<T>(column_.top(j + 1))) return false;
-    }
-    return true;
-  }
-
   Reflectors<T> q_;
   DiagonalCheck<T> check_;
-  HostView<T> column_;
+  DeviceView<Real<T>> norm_work_;
 };
 
 }  // namespace

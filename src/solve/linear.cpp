@@ -6,21 +6,21 @@
 namespace tephra {
 namespace {
 
-// `Blas` is Ops or Lapack.
-template <class Blas, class In, class Out>
-void substitute_lu(Blas&& blas, Op op, In lu, Out b) {
+// `ops` is an Ops or a Lapack.
+template <class Operations, class In, class Out>
+void substitute_lu(Operations&& ops, Op op, In lu, Out b) {
   for (const bool first : {true, false}) {
     const bool lower = first == (op == Op::none);
-    blas.trsm(Side::left, lower ? Uplo::lower : Uplo::upper, op,
-              lower ? Diag::unit : Diag::non_unit, lu, b);
+    ops.trsm(Side::left, lower ? Uplo::lower : Uplo::upper, op, lower ? Diag::unit : Diag::non_unit,
+             lu, b);
   }
 }
 
-template <class Blas, class In, class Out>
-void substitute_cholesky(Blas&& blas, Uplo uplo, In factor, Out b) {
+template <class Operations, class In, class Out>
+void substitute_cholesky(Operations&& ops, Uplo uplo, In factor, Out b) {
   for (const bool first : {true, false}) {
     const Op op = first == (uplo == Uplo::lower) ? Op::none : Op::adjoint;
-    blas.trsm(Side::left, uplo, op, Diag::non_unit, factor, b);
+    ops.trsm(Side::left, uplo, op, Diag::non_unit, factor, b);
   }
 }
 

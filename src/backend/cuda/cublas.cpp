@@ -1,18 +1,10 @@
 #include "backend/cuda/cublas.hpp"
 
+#include "backend/cuda/cublas_options.hpp"
 #include "backend/cuda/native_scalar.hpp"
 #include "core/error.hpp"
 
 namespace tephra::cuda {
-namespace {
-
-template <Scalar T>
-cublasOperation_t to_cublas(Op op) {
-  if (op == Op::none) return CUBLAS_OP_N;
-  return op == Op::adjoint && ComplexScalar<T> ? CUBLAS_OP_C : CUBLAS_OP_T;
-}
-
-}  // namespace
 
 void check(cublasStatus_t status, const char* operation) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
@@ -37,9 +29,9 @@ template <Scalar T>
 void Cublas<T>::herk(cublasHandle_t handle, Uplo uplo, Op op, Real<T> alpha, In a, Real<T> beta,
                      Out c) {
   check(by_scalar<T>(cublasSsyrk, cublasDsyrk, cublasCherk, cublasZherk)(
-            handle, uplo == Uplo::lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER,
-            to_cublas<T>(op), narrow(c.rows()), narrow(op == Op::none ? a.cols() : a.rows()),
-            &alpha, native(a.data()), narrow(a.ld()), &beta, native(c.data()), narrow(c.ld())),
+            handle, to_cublas(uplo), to_cublas<T>(op), narrow(c.rows()),
+            narrow(op == Op::none ? a.cols() : a.rows()), &alpha, native(a.data()), narrow(a.ld()),
+            &beta, native(c.data()), narrow(c.ld())),
         "cuBLAS's herk");
 }
 
@@ -49,11 +41,9 @@ void Cublas<T>::trmm(cublasHandle_t handle, Side side, Uplo uplo, Op op, Diag di
                      Out b) {
   const auto native_alpha = native_value(alpha);
   check(by_scalar<T>(cublasStrmm, cublasDtrmm, cublasCtrmm, cublasZtrmm)(
-            handle, side == Side::left ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT,
-            uplo == Uplo::lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER, to_cublas<T>(op),
-            diag == Diag::unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT, narrow(b.rows()),
-            narrow(b.cols()), &native_alpha, native(a.data()), narrow(a.ld()), native(b.data()),
-            narrow(b.ld()), native(b.data()), narrow(b.ld())),
+            handle, to_cublas(side), to_cublas(uplo), to_cublas<T>(op), to_cublas(diag),
+            narrow(b.rows()), narrow(b.cols()), &native_alpha, native(a.data()), narrow(a.ld()),
+            native(b.data()), narrow(b.ld()), native(b.data()), narrow(b.ld())),
         "cuBLAS's trmm");
 }
 

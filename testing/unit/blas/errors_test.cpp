@@ -158,10 +158,9 @@ TEST_F(BlasError, WhatPasses32BitsIsRefused) {
                  "32 bits");
 #ifdef MAGMA_ILP64
   constexpr magma_int_t kHuge = magma_int_t{1} << 32;
-  EXPECT_REPORTS(magma_dscal(kHuge, 2, a, 1, nullptr), MAGMA_ERR_NOT_SUPPORTED, "(n)", "32 bits");
-  EXPECT_REPORTS(magma_dcopy(1, a, -kHuge, a, 1, nullptr), MAGMA_ERR_NOT_SUPPORTED, "(incx)");
-  EXPECT_REPORTS(magmablas_dgeadd(1, 1, 1, a, kHuge, a, 1, nullptr), MAGMA_ERR_NOT_SUPPORTED,
-                 "(ldda)");
+  EXPECT_REPORTS(magma_dscal(kHuge, 2, a, 1, nullptr), -1, "(n)", "MAGMA_ILP64");
+  EXPECT_REPORTS(magma_dcopy(1, a, -kHuge, a, 1, nullptr), -3, "(incx)");
+  EXPECT_REPORTS(magmablas_dgeadd(1, 1, 1, a, kHuge, a, 1, nullptr), -5, "(ldda)");
 #endif
 }
 
