@@ -31,7 +31,7 @@ add_library(magma SHARED $<TARGET_OBJECTS:tephra_api>)
 add_library(magma::magma ALIAS magma)
 # Users of magma_lapack.h call OpenBLAS themselves.
 target_link_libraries(magma
-  PUBLIC tephra_headers PRIVATE tephra_api INTERFACE ${OpenBLAS_LINK_LIBRARIES})
+  PUBLIC tephra_headers PRIVATE tephra_api INTERFACE ${TEPHRA_OPENBLAS_LINK_LIBRARIES})
 target_link_options(magma PRIVATE "LINKER:--version-script=${exports}")
 if(NOT MAGMA_SANITIZE)
   # Clang leaves the sanitizers' runtime to the program.
@@ -47,7 +47,7 @@ add_library(magma::magma_static ALIAS magma_static)
 add_dependencies(magma_static ${layers})
 # The C++ runtime is named for projects that have only C or Fortran.
 target_link_libraries(magma_static INTERFACE tephra_headers
-  ${OpenBLAS_LINK_LIBRARIES} ${LAPACKE_LINK_LIBRARIES} stdc++ m dl pthread)
+  ${TEPHRA_OPENBLAS_LINK_LIBRARIES} ${TEPHRA_LAPACKE_LINK_LIBRARIES} stdc++ m dl pthread)
 set_target_properties(magma_static PROPERTIES OUTPUT_NAME magma LINKER_LANGUAGE CXX)
 
 add_executable(magma_machine_display machine_display_main.cpp)

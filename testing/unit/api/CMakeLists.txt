@@ -7,7 +7,7 @@ if(NOT MAGMA_SANITIZE)
   # It replaces operator new, as the address sanitizer does.
   list(APPEND sources allocation_test.cpp)
 endif()
-tephra_test(api SOURCES ${sources} USES magma PkgConfig::OpenBLAS Threads::Threads
+tephra_test(api SOURCES ${sources} USES magma Threads::Threads
   MGPU "Mgpu*:ThreeDevices.*")
 target_include_directories(test_api PRIVATE "${PROJECT_SOURCE_DIR}/testing")
 
