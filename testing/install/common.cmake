@@ -16,13 +16,17 @@ output_of(scratch mktemp -d --tmpdir tephra-XXXXXX)
 file(COPY "${source}/examples" "${CMAKE_CURRENT_LIST_DIR}/consumer" "${CMAKE_CURRENT_LIST_DIR}/parent"
   DESTINATION "${scratch}")
 
-# Each language's example, and a regular expression for what it prints.
+# Each language's example, and what it prints.
 set(C_example "${scratch}/examples/cholesky.c")
-set(C_output "^ 2.000\n 1.000 3.000\n 3.000 2.000 1.000$")
+set(C_output " 2.000\n 1.000 3.000\n 3.000 2.000 1.000")
+set(CXX_example "${scratch}/examples/least_squares.cpp")
+set(CXX_output "3.5 1.4")
+set(Fortran_example "${scratch}/examples/solve.f90")
+set(Fortran_output "x =  1.000  2.000  3.000")
 
 function(expect_example language program)
   output_of(printed "${program}")
-  if(NOT printed MATCHES "${${language}_output}")
+  if(NOT printed STREQUAL "${${language}_output}")
     message(FATAL_ERROR "${program} printed the wrong result:\n${printed}")
   endif()
 endfunction()

@@ -5,7 +5,7 @@ project(Parent VERSION 1.0 LANGUAGES C CXX)
 function(list_settings variable)
   get_cmake_property(names VARIABLES)
   list(FILTER names INCLUDE REGEX
-    "^(CMAKE_(BUILD_TYPE|EXPORT_|INSTALL_|POSITION_|TESTING_|(C|CXX)_(FLAGS|STANDARD))|CPACK_|OpenBLAS_|LAPACKE_)")
+    "^(CMAKE_(BUILD_TYPE|Fortran_|EXPORT_|INSTALL_|POSITION_|TESTING_|(C|CXX)_(FLAGS|STANDARD))|CPACK_|OpenBLAS_|LAPACKE_)")
   list(REMOVE_DUPLICATES names)
   set(settings "")
   foreach(name IN LISTS names)
