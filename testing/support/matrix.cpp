@@ -45,7 +45,9 @@ template <Scalar T>
 Matrix<T>::Matrix(Index rows, Index cols) {
   constexpr Index element = sizeof(T);
   require_host_memory(rows, cols, element);
-  storage_.reset(static_cast<T*>(allocate(rows * cols * element)));
+  // OpenBLAS 0.3.21's complex gemv reads one stride past its vector, which in LAPACK's LQ is a row.
+  const Index spare_cols = ComplexScalar<T> && rows < cols ? 1 : 0;
+  storage_.reset(static_cast<T*>(allocate(rows * (cols + spare_cols) * element)));
   T* data = storage_.get();
   parallel_for(rows * cols, 1, [=](Range r) { std::fill(data + r.begin, data + r.end, T{}); });
   HostView<T>::operator=({data, rows, cols, std::max<Index>(rows, 1)});
