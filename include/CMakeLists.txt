@@ -8,10 +8,11 @@ list(APPEND headers "${CMAKE_CURRENT_BINARY_DIR}/magma_config.h")
 
 # In a template, @x@ is the precision's letter, @scalar@ and @real@ its types, and @ptr@ the stem of
 # its device pointers' names. @or@, @sy@ and @xreal@ spell LAPACK's names: orgqr or ungqr, syrk or
-# herk, dnrm2 or dznrm2. @r@ is the letter of @real@.
+# herk, dnrm2 or dznrm2. @r@ is the letter of @real@, and @is_complex@ is 1 or 0.
 function(stamp_headers x scalar real ptr or sy xreal)
   string(TOUPPER "${x}" X)
   string(SUBSTRING "${xreal}" 0 1 r)
+  string(COMPARE EQUAL "${sy}" he is_complex)
   foreach(template IN LISTS ARGN)
     set(source "${CMAKE_CURRENT_SOURCE_DIR}/${template}_X.h.in")
     set(header "${CMAKE_CURRENT_BINARY_DIR}/${template}_${x}.h")

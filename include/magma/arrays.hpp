@@ -1,4 +1,5 @@
 // Vectors and matrices that own their memory. They move; to_host and to_device make copies.
+// A temporary has no slices, which would outlive its memory.
 #pragma once
 
 #include <cstddef>
@@ -63,14 +64,18 @@ class Matrix {
 
   T* data() noexcept { return view_.data(); }
   const T* data() const noexcept { return view_.data(); }
-  auto block(Index i, Index j, Index m, Index n) { return view().block(i, j, m, n); }
-  auto block(Index i, Index j, Index m, Index n) const { return view().block(i, j, m, n); }
-  auto column(Index j) { return view().column(j); }
-  auto column(Index j) const { return view().column(j); }
-  auto row(Index i) { return view().row(i); }
-  auto row(Index i) const { return view().row(i); }
-  auto diagonal() { return view().diagonal(); }
-  auto diagonal() const { return view().diagonal(); }
+  auto block(Index i, Index j, Index m, Index n) & { return view().block(i, j, m, n); }
+  auto block(Index i, Index j, Index m, Index n) const& { return view().block(i, j, m, n); }
+  void block(Index i, Index j, Index m, Index n) const&& = delete;
+  auto column(Index j) & { return view().column(j); }
+  auto column(Index j) const& { return view().column(j); }
+  void column(Index j) const&& = delete;
+  auto row(Index i) & { return view().row(i); }
+  auto row(Index i) const& { return view().row(i); }
+  void row(Index i) const&& = delete;
+  auto diagonal() & { return view().diagonal(); }
+  auto diagonal() const& { return view().diagonal(); }
+  void diagonal() const&& = delete;
   T& operator()(Index i, Index j) { return view()(i, j); }
   const T& operator()(Index i, Index j) const { return view()(i, j); }
 
@@ -123,8 +128,9 @@ class Vector {
 
   T* data() noexcept { return column_.data(); }
   const T* data() const noexcept { return column_.data(); }
-  auto slice(Index first, Index count) { return view().slice(first, count); }
-  auto slice(Index first, Index count) const { return view().slice(first, count); }
+  auto slice(Index first, Index count) & { return view().slice(first, count); }
+  auto slice(Index first, Index count) const& { return view().slice(first, count); }
+  void slice(Index first, Index count) const&& = delete;
   T& operator[](Index i) { return view()[i]; }
   const T& operator[](Index i) const { return view()[i]; }
 

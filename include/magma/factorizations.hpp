@@ -25,6 +25,8 @@ class Factorization {
   auto solve(const Array& b, const Queue& queue = {}) const {
     using View = ViewOf<const Array>;
     static_assert(std::is_same_v<typename View::Scalar, T>, "b has other elements than A");
+    // A move takes the factors and leaves rows_.
+    require(factors_.rows() >= rows_, "solve: the factorization has been moved from");
     const View given = b.view();
     require(given.rows() == rows_, "solve: the matrix has ", rows_, " rows, but b has ",
             given.rows());

@@ -14,13 +14,22 @@
 
 namespace magma::detail {
 
+inline void throw_held_error() {
+  const magma_int_t code = magma_release_errors();
+  if (code != MAGMA_SUCCESS) throw Error(code, magma_last_error());
+}
+
 template <class Work>
 auto throwing_errors(Work work) {
   magma_hold_errors();
-  const auto result = work();
-  const magma_int_t code = magma_release_errors();
-  if (code != MAGMA_SUCCESS) throw Error(code, magma_last_error());
-  return result;
+  if constexpr (std::is_void_v<decltype(work())>) {
+    work();
+    throw_held_error();
+  } else {
+    const auto result = work();
+    throw_held_error();
+    return result;
+  }
 }
 
 // CUDA and cuBLAS unload in no fixed order among a program's static objects. So once the process
@@ -52,7 +61,7 @@ template <class Parameter, class Argument>
 Parameter to_c(Argument argument) {
   if constexpr (std::is_same_v<Parameter, magma_int_t>) {
     require(argument <= std::numeric_limits<magma_int_t>::max(), "a size of ", argument,
-            " needs a library built with MAGMA_ILP64");
+            " is past 2^31 - 1, the limit of a dimension or a stride");
     return static_cast<magma_int_t>(argument);
   } else if constexpr (std::is_convertible_v<Argument, Parameter>) {
     return argument;

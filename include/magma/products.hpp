@@ -29,6 +29,12 @@ auto adjoint(const Array& a) -> decltype(transposed(a)) {
   return {transposed(a).stored, MagmaConjTrans};
 }
 
+// The factor would outlive a temporary's memory.
+template <class T, Space S>
+void transposed(const Matrix<T, S>&&) = delete;
+template <class T, Space S>
+void adjoint(const Matrix<T, S>&&) = delete;
+
 namespace detail {
 
 template <class View>

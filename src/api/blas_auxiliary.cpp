@@ -75,43 +75,40 @@ using namespace tephra::api;
 using namespace tephra::api::blas;
 
 #define TEPHRA_TRANSPOSES(name, C, T, op)                                                     \
-  magma_int_t name(magma_int_t m, magma_int_t n, const C* dA, magma_int_t ldda, C* dAT,       \
-                   magma_int_t lddat, magma_queue_t queue) {                                  \
-    return guarded(__func__, [&] {                                                            \
-      transpose(op, m, n, inside<T>(dA), ldda, inside<T>(dAT), lddat, queue);                 \
-    });                                                                                       \
+  void name(magma_int_t m, magma_int_t n, const C* dA, magma_int_t ldda, C* dAT,              \
+            magma_int_t lddat, magma_queue_t queue) {                                         \
+    guarded(__func__,                                                                         \
+            [&] { transpose(op, m, n, inside<T>(dA), ldda, inside<T>(dAT), lddat, queue); }); \
   }                                                                                           \
-  magma_int_t name##_inplace(magma_int_t n, C* dA, magma_int_t ldda, magma_queue_t queue) {   \
-    return guarded(__func__, [&] { transpose_in_place(op, n, inside<T>(dA), ldda, queue); }); \
+  void name##_inplace(magma_int_t n, C* dA, magma_int_t ldda, magma_queue_t queue) {          \
+    guarded(__func__, [&] { transpose_in_place(op, n, inside<T>(dA), ldda, queue); });        \
   }
 
-#define TEPHRA_AUXILIARY(x, C, T)                                                                \
-  magma_int_t magmablas_##x##lacpy(magma_uplo_t uplo, magma_int_t m, magma_int_t n, const C* dA, \
-                                   magma_int_t ldda, C* dB, magma_int_t lddb,                    \
-                                   magma_queue_t queue) {                                        \
-    return guarded(__func__,                                                                     \
-                   [&] { lacpy(uplo, m, n, inside<T>(dA), ldda, inside<T>(dB), lddb, queue); }); \
-  }                                                                                              \
-  magma_int_t magmablas_##x##laset(magma_uplo_t uplo, magma_int_t m, magma_int_t n, C offdiag,   \
-                                   C diag, C* dA, magma_int_t ldda, magma_queue_t queue) {       \
-    return guarded(__func__, [&] {                                                               \
-      laset(uplo, m, n, inside<T>(offdiag), inside<T>(diag), inside<T>(dA), ldda, queue);        \
-    });                                                                                          \
-  }                                                                                              \
-  magma_int_t magmablas_##x##geadd(magma_int_t m, magma_int_t n, C alpha, const C* dA,           \
-                                   magma_int_t ldda, C* dB, magma_int_t lddb,                    \
-                                   magma_queue_t queue) {                                        \
-    return guarded(__func__, [&] {                                                               \
-      geadd(m, n, inside<T>(alpha), inside<T>(dA), ldda, inside<T>(dB), lddb, queue);            \
-    });                                                                                          \
-  }                                                                                              \
-  Real<T> magmablas_##x##lange(magma_norm_t norm, magma_int_t m, magma_int_t n, const C* dA,     \
-                               magma_int_t ldda, Real<T>* dwork, magma_int_t lwork,              \
-                               magma_queue_t queue) {                                            \
-    return guarded_or(not_a_number<Real<T>>(), __func__, [&] {                                   \
-      return lange(norm, m, n, inside<T>(dA), ldda, dwork, lwork, queue);                        \
-    });                                                                                          \
-  }                                                                                              \
+#define TEPHRA_AUXILIARY(x, C, T)                                                                 \
+  void magmablas_##x##lacpy(magma_uplo_t uplo, magma_int_t m, magma_int_t n, const C* dA,         \
+                            magma_int_t ldda, C* dB, magma_int_t lddb, magma_queue_t queue) {     \
+    guarded(__func__,                                                                             \
+            [&] { lacpy(uplo, m, n, inside<T>(dA), ldda, inside<T>(dB), lddb, queue); });         \
+  }                                                                                               \
+  void magmablas_##x##laset(magma_uplo_t uplo, magma_int_t m, magma_int_t n, C offdiag, C diag,   \
+                            C* dA, magma_int_t ldda, magma_queue_t queue) {                       \
+    guarded(__func__, [&] {                                                                       \
+      laset(uplo, m, n, inside<T>(offdiag), inside<T>(diag), inside<T>(dA), ldda, queue);         \
+    });                                                                                           \
+  }                                                                                               \
+  void magmablas_##x##geadd(magma_int_t m, magma_int_t n, C alpha, const C* dA, magma_int_t ldda, \
+                            C* dB, magma_int_t lddb, magma_queue_t queue) {                       \
+    guarded(__func__, [&] {                                                                       \
+      geadd(m, n, inside<T>(alpha), inside<T>(dA), ldda, inside<T>(dB), lddb, queue);             \
+    });                                                                                           \
+  }                                                                                               \
+  Real<T> magmablas_##x##lange(magma_norm_t norm, magma_int_t m, magma_int_t n, const C* dA,      \
+                               magma_int_t ldda, Real<T>* dwork, magma_int_t lwork,               \
+                               magma_queue_t queue) {                                             \
+    return guarded_or(not_a_number<Real<T>>(), __func__, [&] {                                    \
+      return lange(norm, m, n, inside<T>(dA), ldda, dwork, lwork, queue);                         \
+    });                                                                                           \
+  }                                                                                               \
   TEPHRA_TRANSPOSES(magmablas_##x##transpose, C, T, Op::transpose)
 
 extern "C" {

@@ -87,51 +87,49 @@ using namespace tephra;
 using namespace tephra::api;
 using namespace tephra::api::blas;
 
-#define TEPHRA_GEMM(name, C, T)                                                                 \
-  magma_int_t name(magma_trans_t transA, magma_trans_t transB, magma_int_t m, magma_int_t n,    \
-                   magma_int_t k, C alpha, const C* dA, magma_int_t ldda, const C* dB,          \
-                   magma_int_t lddb, C beta, C* dC, magma_int_t lddc, magma_queue_t queue) {    \
-    return guarded(__func__, [&] {                                                              \
-      gemm(transA, transB, m, n, k, inside<T>(alpha), inside<T>(dA), ldda, inside<T>(dB), lddb, \
-           inside<T>(beta), inside<T>(dC), lddc, queue);                                        \
-    });                                                                                         \
-  }
-
-// Its coefficients are an F in C and a Factor inside.
-#define TEPHRA_RANK_UPDATE(name, C, T, F, Factor)                                                 \
-  magma_int_t name(magma_uplo_t uplo, magma_trans_t trans, magma_int_t n, magma_int_t k, F alpha, \
-                   const C* dA, magma_int_t ldda, F beta, C* dC, magma_int_t lddc,                \
-                   magma_queue_t queue) {                                                         \
-    return guarded(__func__, [&] {                                                                \
-      rank_update(uplo, trans, n, k, inside<Factor>(alpha), inside<T>(dA), ldda,                  \
-                  inside<Factor>(beta), inside<T>(dC), lddc, queue);                              \
+#define TEPHRA_GEMM(name, C, T)                                                                   \
+  void name(magma_trans_t transA, magma_trans_t transB, magma_int_t m, magma_int_t n,             \
+            magma_int_t k, C alpha, const C* dA, magma_int_t ldda, const C* dB, magma_int_t lddb, \
+            C beta, C* dC, magma_int_t lddc, magma_queue_t queue) {                               \
+    guarded(__func__, [&] {                                                                       \
+      gemm(transA, transB, m, n, k, inside<T>(alpha), inside<T>(dA), ldda, inside<T>(dB), lddb,   \
+           inside<T>(beta), inside<T>(dC), lddc, queue);                                          \
     });                                                                                           \
   }
 
-#define TEPHRA_TRIANGULAR(x, routine, C, T)                                                 \
-  magma_int_t magma_##x##routine(magma_side_t side, magma_uplo_t uplo, magma_trans_t trans, \
-                                 magma_diag_t diag, magma_int_t m, magma_int_t n, C alpha,  \
-                                 const C* dA, magma_int_t ldda, C* dB, magma_int_t lddb,    \
-                                 magma_queue_t queue) {                                     \
-    return guarded(__func__, [&] {                                                          \
-      triangular<T>(&Blas<T>::routine, side, uplo, trans, diag, m, n, inside<T>(alpha),     \
-                    inside<T>(dA), ldda, inside<T>(dB), lddb, queue);                       \
-    });                                                                                     \
+// Its coefficients are an F in C and a Factor inside.
+#define TEPHRA_RANK_UPDATE(name, C, T, F, Factor)                                                  \
+  void name(magma_uplo_t uplo, magma_trans_t trans, magma_int_t n, magma_int_t k, F alpha,         \
+            const C* dA, magma_int_t ldda, F beta, C* dC, magma_int_t lddc, magma_queue_t queue) { \
+    guarded(__func__, [&] {                                                                        \
+      rank_update(uplo, trans, n, k, inside<Factor>(alpha), inside<T>(dA), ldda,                   \
+                  inside<Factor>(beta), inside<T>(dC), lddc, queue);                               \
+    });                                                                                            \
   }
 
-#define TEPHRA_PRODUCTS(x, C, T)                                                            \
-  magma_int_t magma_##x##gemv(magma_trans_t trans, magma_int_t m, magma_int_t n, C alpha,   \
-                              const C* dA, magma_int_t ldda, const C* dx, magma_int_t incx, \
-                              C beta, C* dy, magma_int_t incy, magma_queue_t queue) {       \
-    return guarded(__func__, [&] {                                                          \
-      gemv(trans, m, n, inside<T>(alpha), inside<T>(dA), ldda, inside<T>(dx), incx,         \
-           inside<T>(beta), inside<T>(dy), incy, queue);                                    \
-    });                                                                                     \
-  }                                                                                         \
-  TEPHRA_GEMM(magma_##x##gemm, C, T)                                                        \
-  TEPHRA_GEMM(magmablas_##x##gemm, C, T)                                                    \
-  TEPHRA_RANK_UPDATE(magma_##x##syrk, C, T, C, T)                                           \
-  TEPHRA_TRIANGULAR(x, trmm, C, T)                                                          \
+#define TEPHRA_TRIANGULAR(x, routine, C, T)                                                      \
+  void magma_##x##routine(magma_side_t side, magma_uplo_t uplo, magma_trans_t trans,             \
+                          magma_diag_t diag, magma_int_t m, magma_int_t n, C alpha, const C* dA, \
+                          magma_int_t ldda, C* dB, magma_int_t lddb, magma_queue_t queue) {      \
+    guarded(__func__, [&] {                                                                      \
+      triangular<T>(&Blas<T>::routine, side, uplo, trans, diag, m, n, inside<T>(alpha),          \
+                    inside<T>(dA), ldda, inside<T>(dB), lddb, queue);                            \
+    });                                                                                          \
+  }
+
+#define TEPHRA_PRODUCTS(x, C, T)                                                                \
+  void magma_##x##gemv(magma_trans_t trans, magma_int_t m, magma_int_t n, C alpha, const C* dA, \
+                       magma_int_t ldda, const C* dx, magma_int_t incx, C beta, C* dy,          \
+                       magma_int_t incy, magma_queue_t queue) {                                 \
+    guarded(__func__, [&] {                                                                     \
+      gemv(trans, m, n, inside<T>(alpha), inside<T>(dA), ldda, inside<T>(dx), incx,             \
+           inside<T>(beta), inside<T>(dy), incy, queue);                                        \
+    });                                                                                         \
+  }                                                                                             \
+  TEPHRA_GEMM(magma_##x##gemm, C, T)                                                            \
+  TEPHRA_GEMM(magmablas_##x##gemm, C, T)                                                        \
+  TEPHRA_RANK_UPDATE(magma_##x##syrk, C, T, C, T)                                               \
+  TEPHRA_TRIANGULAR(x, trmm, C, T)                                                              \
   TEPHRA_TRIANGULAR(x, trsm, C, T)
 
 extern "C" {

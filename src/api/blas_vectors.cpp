@@ -71,31 +71,27 @@ using namespace tephra;
 using namespace tephra::api;
 using namespace tephra::api::blas;
 
-#define TEPHRA_VECTORS(x, C, T)                                                                \
-  magma_int_t magma_##x##axpy(magma_int_t n, C alpha, const C* dx, magma_int_t incx, C* dy,    \
-                              magma_int_t incy, magma_queue_t queue) {                         \
-    return guarded(__func__, [&] {                                                             \
-      axpy(n, inside<T>(alpha), inside<T>(dx), incx, inside<T>(dy), incy, queue);              \
-    });                                                                                        \
-  }                                                                                            \
-  magma_int_t magma_##x##scal(magma_int_t n, C alpha, C* dx, magma_int_t incx,                 \
-                              magma_queue_t queue) {                                           \
-    return guarded(__func__, [&] { scal(n, inside<T>(alpha), inside<T>(dx), incx, queue); });  \
-  }                                                                                            \
-  magma_int_t magma_##x##copy(magma_int_t n, const C* dx, magma_int_t incx, C* dy,             \
-                              magma_int_t incy, magma_queue_t queue) {                         \
-    return guarded(__func__,                                                                   \
-                   [&] { Pair(n, inside<T>(dx), incx, inside<T>(dy), incy, queue).copy(); });  \
-  }                                                                                            \
-  magma_int_t magma_##x##swap(magma_int_t n, C* dx, magma_int_t incx, C* dy, magma_int_t incy, \
-                              magma_queue_t queue) {                                           \
-    return guarded(__func__,                                                                   \
-                   [&] { Pair(n, inside<T>(dx), incx, inside<T>(dy), incy, queue).swap(); });  \
-  }                                                                                            \
-  magma_int_t magma_i##x##amax(magma_int_t n, const C* dx, magma_int_t incx,                   \
-                               magma_queue_t queue) {                                          \
-    return guarded_or(magma_int_t{0}, __func__,                                                \
-                      [&] { return iamax(n, inside<T>(dx), incx, queue); });                   \
+#define TEPHRA_VECTORS(x, C, T)                                                                   \
+  void magma_##x##axpy(magma_int_t n, C alpha, const C* dx, magma_int_t incx, C* dy,              \
+                       magma_int_t incy, magma_queue_t queue) {                                   \
+    guarded(__func__,                                                                             \
+            [&] { axpy(n, inside<T>(alpha), inside<T>(dx), incx, inside<T>(dy), incy, queue); }); \
+  }                                                                                               \
+  void magma_##x##scal(magma_int_t n, C alpha, C* dx, magma_int_t incx, magma_queue_t queue) {    \
+    guarded(__func__, [&] { scal(n, inside<T>(alpha), inside<T>(dx), incx, queue); });            \
+  }                                                                                               \
+  void magma_##x##copy(magma_int_t n, const C* dx, magma_int_t incx, C* dy, magma_int_t incy,     \
+                       magma_queue_t queue) {                                                     \
+    guarded(__func__, [&] { Pair(n, inside<T>(dx), incx, inside<T>(dy), incy, queue).copy(); });  \
+  }                                                                                               \
+  void magma_##x##swap(magma_int_t n, C* dx, magma_int_t incx, C* dy, magma_int_t incy,           \
+                       magma_queue_t queue) {                                                     \
+    guarded(__func__, [&] { Pair(n, inside<T>(dx), incx, inside<T>(dy), incy, queue).swap(); });  \
+  }                                                                                               \
+  magma_int_t magma_i##x##amax(magma_int_t n, const C* dx, magma_int_t incx,                      \
+                               magma_queue_t queue) {                                             \
+    return guarded_or(magma_int_t{0}, __func__,                                                   \
+                      [&] { return iamax(n, inside<T>(dx), incx, queue); });                      \
   }
 
 #define TEPHRA_DOT(name, C, T, op)                                                    \
@@ -116,13 +112,13 @@ using namespace tephra::api::blas;
   TEPHRA_DOT(magma_##x##dot, T, T, Op::transpose) \
   TEPHRA_NRM2(magma_##x##nrm2, T, T)
 
-#define TEPHRA_COMPLEX_VECTORS(x, r, C, T)                                              \
-  TEPHRA_DOT(magma_##x##dotc, C, T, Op::adjoint)                                        \
-  TEPHRA_DOT(magma_##x##dotu, C, T, Op::transpose)                                      \
-  TEPHRA_NRM2(magma_##r##x##nrm2, C, T)                                                 \
-  magma_int_t magma_##x##r##scal(magma_int_t n, Real<T> alpha, C* dx, magma_int_t incx, \
-                                 magma_queue_t queue) {                                 \
-    return guarded(__func__, [&] { scal(n, alpha, inside<T>(dx), incx, queue); });      \
+#define TEPHRA_COMPLEX_VECTORS(x, r, C, T)                                       \
+  TEPHRA_DOT(magma_##x##dotc, C, T, Op::adjoint)                                 \
+  TEPHRA_DOT(magma_##x##dotu, C, T, Op::transpose)                               \
+  TEPHRA_NRM2(magma_##r##x##nrm2, C, T)                                          \
+  void magma_##x##r##scal(magma_int_t n, Real<T> alpha, C* dx, magma_int_t incx, \
+                          magma_queue_t queue) {                                 \
+    guarded(__func__, [&] { scal(n, alpha, inside<T>(dx), incx, queue); });      \
   }
 
 extern "C" {

@@ -23,7 +23,7 @@ T rounded(Number x) {
   }
 }
 
-// Gives what the routine returns: a code, or the number that it computes.
+// Gives the number that the routine returns or, if it returns none, its error code.
 template <Scalar T>
 Number call_library(const Case& call, const Arrays<T>& arrays, magma_queue_t queue);
 

@@ -1,4 +1,5 @@
 #include <bit>
+#include <iostream>
 
 #include "blas/calls.hpp"
 #include "support/c_interface.hpp"
@@ -43,7 +44,15 @@ Number call_library(const Case& call, const Arrays<T>& arrays, magma_queue_t que
       call.uplo == Part::all ? MagmaFull : magma_uplo_const(letter(call.uplo));
 
   const auto run = [queue](auto routine, auto... arguments) {
-    return to_number(routine(arguments..., queue));
+    if constexpr (std::is_void_v<decltype(routine(arguments..., queue))>) {
+      magma_hold_errors();
+      routine(arguments..., queue);
+      const magma_int_t code = magma_release_errors();
+      if (code != MAGMA_SUCCESS) std::cerr << magma_last_error() << '\n';
+      return to_number(code);
+    } else {
+      return to_number(routine(arguments..., queue));
+    }
   };
   const auto gemm = [&](auto routine) {
     return run(routine, trans, magma_trans_const(letter(call.trans_b)), m, n, k, alpha, a, lda, b,

@@ -84,6 +84,10 @@ TEST(HostLapack, NamesReachTheFortranRoutines) {
   EXPECT_DOUBLE_EQ(a[3], 3);
   const magmaFloatComplex x = MAGMA_C_MAKE(3, 4);
   EXPECT_FLOAT_EQ(blasf77_scnrm2(&one, &x, &one), 5);
+  const magmaFloatComplex unit = MAGMA_C_ONE;
+  magmaFloatComplex square = MAGMA_C_ZERO;
+  blasf77_csyrk("L", "N", &one, &one, &unit, &x, &one, &unit, &square, &one);
+  EXPECT_FLOAT_EQ(square.y, 2 * x.x * x.y);  // where herk would give 0
 }
 
 TEST(Print, ShowsTheSameRowsFromHostAndDevice) {

@@ -1,7 +1,7 @@
 // Bad arguments give a code and one line, and change nothing.
 #include <functional>
 
-#include "unit/api/fixture.hpp"
+#include "unit/blas/outcomes.hpp"
 
 namespace tephra::test {
 namespace {
@@ -33,9 +33,10 @@ struct Bad {
 };
 
 void expect_refusals(const char* routine, std::initializer_list<Bad> arguments,
-                     const std::function<magma_int_t(Spoiler)>& call) {
-  for (const auto& [position, name, value] : arguments) {
-    EXPECT_REPORTS(call({position, value}), -position, routine, name);
+                     const std::function<void(Spoiler)>& call) {
+  for (const Bad& bad : arguments) {
+    const Spoiler spoiler{bad.position, bad.value};
+    EXPECT_REFUSED(call(spoiler), -bad.position, routine, bad.name);
   }
 }
 
@@ -51,8 +52,8 @@ TEST_F(BlasError, EachArgumentIsNamedByItsPosition) {
                    {10, "(lddb)", 2},
                    {13, "(lddc)", 1}},
                   [&](Spoiler s) {
-                    return magma_dgemm(s(1, MagmaTrans), s(2, kNo), s(3, 2), s(4, 2), s(5, 3), 1, a,
-                                       s(8, 3), a, s(10, 3), 1, a, s(13, 2), nullptr);
+                    magma_dgemm(s(1, MagmaTrans), s(2, kNo), s(3, 2), s(4, 2), s(5, 3), 1, a,
+                                s(8, 3), a, s(10, 3), 1, a, s(13, 2), nullptr);
                   });
   expect_refusals("magma_dgemv",
                   {{1, "(trans)"},
@@ -62,8 +63,8 @@ TEST_F(BlasError, EachArgumentIsNamedByItsPosition) {
                    {8, "(incx)"},
                    {11, "(incy)"}},
                   [&](Spoiler s) {
-                    return magma_dgemv(s(1, kNo), s(2, 2), s(3, 2), 1, a, s(6, 2), a, s(8, 1), 1, a,
-                                       s(11, 1), nullptr);
+                    magma_dgemv(s(1, kNo), s(2, 2), s(3, 2), 1, a, s(6, 2), a, s(8, 1), 1, a,
+                                s(11, 1), nullptr);
                   });
   expect_refusals("magma_dsyrk",
                   {{1, "(uplo)", MagmaFull},
@@ -73,8 +74,8 @@ TEST_F(BlasError, EachArgumentIsNamedByItsPosition) {
                    {7, "(ldda)", 2},
                    {10, "(lddc)", 1}},
                   [&](Spoiler s) {
-                    return magma_dsyrk(s(1, MagmaLower), s(2, MagmaTrans), s(3, 2), s(4, 3), 1, a,
-                                       s(7, 3), 1, a, s(10, 2), nullptr);
+                    magma_dsyrk(s(1, MagmaLower), s(2, MagmaTrans), s(3, 2), s(4, 3), 1, a, s(7, 3),
+                                1, a, s(10, 2), nullptr);
                   });
   expect_refusals("magma_dtrsm",
                   {{1, "(side)"},
@@ -86,57 +87,58 @@ TEST_F(BlasError, EachArgumentIsNamedByItsPosition) {
                    {9, "(ldda)", 2},
                    {11, "(lddb)", 1}},
                   [&](Spoiler s) {
-                    return magma_dtrsm(s(1, MagmaRight), s(2, MagmaLower), s(3, kNo),
-                                       s(4, MagmaUnit), s(5, 2), s(6, 3), 1, a, s(9, 3), a,
-                                       s(11, 2), nullptr);
+                    magma_dtrsm(s(1, MagmaRight), s(2, MagmaLower), s(3, kNo), s(4, MagmaUnit),
+                                s(5, 2), s(6, 3), 1, a, s(9, 3), a, s(11, 2), nullptr);
                   });
   expect_refusals(
       "magmablas_dlacpy",
       {{1, "(uplo)"}, {2, "(m)", -1}, {3, "(n)", -1}, {5, "(ldda)", 1}, {7, "(lddb)", 1}},
       [&](Spoiler s) {
-        return magmablas_dlacpy(s(1, MagmaFull), s(2, 2), s(3, 2), a, s(5, 2), a, s(7, 2), nullptr);
+        magmablas_dlacpy(s(1, MagmaFull), s(2, 2), s(3, 2), a, s(5, 2), a, s(7, 2), nullptr);
       });
+  expect_refusals("magmablas_dlaset",
+                  {{1, "(uplo)"}, {2, "(m)", -1}, {3, "(n)", -1}, {7, "(ldda)", 1}},
+                  [&](Spoiler s) {
+                    magmablas_dlaset(s(1, MagmaFull), s(2, 2), s(3, 2), 0, 0, a, s(7, 2), nullptr);
+                  });
   expect_refusals(
-      "magmablas_dlaset", {{1, "(uplo)"}, {2, "(m)", -1}, {3, "(n)", -1}, {7, "(ldda)", 1}},
-      [&](Spoiler s) {
-        return magmablas_dlaset(s(1, MagmaFull), s(2, 2), s(3, 2), 0, 0, a, s(7, 2), nullptr);
-      });
-  expect_refusals("magmablas_dgeadd",
-                  {{1, "(m)", -1}, {2, "(n)", -1}, {5, "(ldda)", 1}, {7, "(lddb)", 1}},
-                  [&](Spoiler s) {
-                    return magmablas_dgeadd(s(1, 2), s(2, 2), 1, a, s(5, 2), a, s(7, 2), nullptr);
-                  });
-  expect_refusals("magmablas_dtranspose",
-                  {{1, "(m)", -1}, {2, "(n)", -1}, {4, "(ldda)", 1}, {6, "(lddat)", 2}},
-                  [&](Spoiler s) {
-                    return magmablas_dtranspose(s(1, 2), s(2, 3), a, s(4, 2), a, s(6, 3), nullptr);
-                  });
-  EXPECT_REPORTS(magmablas_dtranspose_inplace(-1, a, 1, nullptr), -1, "(n)");
-  EXPECT_REPORTS(magmablas_dtranspose_inplace(2, a, 1, nullptr), -3, "(ldda)");
+      "magmablas_dgeadd", {{1, "(m)", -1}, {2, "(n)", -1}, {5, "(ldda)", 1}, {7, "(lddb)", 1}},
+      [&](Spoiler s) { magmablas_dgeadd(s(1, 2), s(2, 2), 1, a, s(5, 2), a, s(7, 2), nullptr); });
+  expect_refusals(
+      "magmablas_dtranspose", {{1, "(m)", -1}, {2, "(n)", -1}, {4, "(ldda)", 1}, {6, "(lddat)", 2}},
+      [&](Spoiler s) { magmablas_dtranspose(s(1, 2), s(2, 3), a, s(4, 2), a, s(6, 3), nullptr); });
+  EXPECT_REFUSED(magmablas_dtranspose_inplace(-1, a, 1, nullptr), -1, "(n)");
+  EXPECT_REFUSED(magmablas_dtranspose_inplace(2, a, 1, nullptr), -3, "(ldda)");
 }
 
 TEST_F(BlasError, AVectorThatIsWrittenNeedsAnIncrement) {
-  EXPECT_REPORTS(magma_daxpy(2, 1, a, 1, a, 0, nullptr), -6, "magma_daxpy", "(incy)", "nonzero");
-  EXPECT_REPORTS(magma_dcopy(2, a, 1, a, 0, nullptr), -5, "(incy)");
-  EXPECT_REPORTS(magma_dswap(2, a, 0, a, 1, nullptr), -3, "(incx)");
+  EXPECT_REFUSED(magma_daxpy(2, 1, a, 1, a, 0, nullptr), -6, "magma_daxpy", "(incy)", "nonzero");
+  EXPECT_REFUSED(magma_dcopy(2, a, 1, a, 0, nullptr), -5, "(incy)");
+  EXPECT_REFUSED(magma_dswap(2, a, 0, a, 1, nullptr), -3, "(incx)");
 }
 
 TEST_F(BlasError, ComplexRankUpdatesEachTakeOneKindOfTranspose) {
-  EXPECT_REPORTS(magma_zherk(MagmaLower, MagmaTrans, 1, 1, 1, z, 1, 1, z, 1, nullptr), -2,
+  EXPECT_REFUSED(magma_zherk(MagmaLower, MagmaTrans, 1, 1, 1, z, 1, 1, z, 1, nullptr), -2,
                  "MagmaNoTrans or MagmaConjTrans");
-  EXPECT_REPORTS(
+  EXPECT_REFUSED(
       magma_zsyrk(MagmaLower, MagmaConjTrans, 1, 1, MAGMA_Z_ONE, z, 1, MAGMA_Z_ONE, z, 1, nullptr),
       -2, "MagmaNoTrans or MagmaTrans");
 }
 
 TEST_F(BlasError, ArraysMustBeWhereTheDeviceReachesThem) {
   std::vector<double> host(4);
-  EXPECT_REPORTS(
+  EXPECT_REFUSED(
       magma_dgemm(MagmaNoTrans, MagmaNoTrans, 2, 2, 2, 1, a, 2, host.data(), 2, 0, a, 2, nullptr),
       MAGMA_ERR_INVALID_PTR, "dB", "pageable");
-  EXPECT_REPORTS(magma_dscal(2, 2, nullptr, 1, nullptr), MAGMA_ERR_INVALID_PTR, "dx is null");
-  EXPECT_REPORTS(magma_zdscal(2, 2, reinterpret_cast<magmaDoubleComplex*>(a + 1), 1, nullptr),
+  EXPECT_REFUSED(magma_dscal(2, 2, nullptr, 1, nullptr), MAGMA_ERR_INVALID_PTR, "dx is null");
+  EXPECT_REFUSED(magma_zdscal(2, 2, reinterpret_cast<magmaDoubleComplex*>(a + 1), 1, nullptr),
                  MAGMA_ERR_INVALID_PTR, "aligned");
+}
+
+TEST_F(BlasError, ARoutineReturnsVoidAsInMagmaAndLeavesItsLine) {
+  const auto client = []() -> void { return magma_dscal(2, 2, nullptr, 1, nullptr); };
+  EXPECT_EQ(held_code(client), MAGMA_ERR_INVALID_PTR);
+  EXPECT_TRUE(mentions(magma_last_error(), {"magma_dscal", "dx is null"}));
 }
 
 TEST_F(BlasError, AValueBecomesNanAndAnIndexZero) {
@@ -154,19 +156,19 @@ TEST_F(BlasError, AValueBecomesNanAndAnIndexZero) {
 }
 
 TEST_F(BlasError, WhatPasses32BitsIsRefused) {
-  EXPECT_REPORTS(magma_daxpy(4, 1, a, -(1 << 30), a, 1, nullptr), MAGMA_ERR_NOT_SUPPORTED, "dx",
+  EXPECT_REFUSED(magma_daxpy(4, 1, a, -(1 << 30), a, 1, nullptr), MAGMA_ERR_NOT_SUPPORTED, "dx",
                  "32 bits");
 #ifdef MAGMA_ILP64
   constexpr magma_int_t kHuge = magma_int_t{1} << 32;
-  EXPECT_REPORTS(magma_dscal(kHuge, 2, a, 1, nullptr), -1, "(n)", "MAGMA_ILP64");
-  EXPECT_REPORTS(magma_dcopy(1, a, -kHuge, a, 1, nullptr), -3, "(incx)");
-  EXPECT_REPORTS(magmablas_dgeadd(1, 1, 1, a, kHuge, a, 1, nullptr), -5, "(ldda)");
+  EXPECT_REFUSED(magma_dscal(kHuge, 2, a, 1, nullptr), -1, "(n)", "MAGMA_ILP64");
+  EXPECT_REFUSED(magma_dcopy(1, a, -kHuge, a, 1, nullptr), -3, "(incx)");
+  EXPECT_REFUSED(magmablas_dgeadd(1, 1, 1, a, kHuge, a, 1, nullptr), -5, "(ldda)");
 #endif
 }
 
 TEST(BlasUninitialized, SaysToCallMagmaInit) {
   double x = 0;
-  EXPECT_REPORTS(magma_dscal(1, 2, &x, 1, nullptr), MAGMA_ERR_NOT_INITIALIZED, "magma_init");
+  EXPECT_REFUSED(magma_dscal(1, 2, &x, 1, nullptr), MAGMA_ERR_NOT_INITIALIZED, "magma_init");
 }
 
 }  // namespace

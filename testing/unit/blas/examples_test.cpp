@@ -1,7 +1,7 @@
 // Results that can be worked out by hand, and numbers at the ends of the range.
 #include <limits>
 
-#include "unit/api/fixture.hpp"
+#include "unit/blas/outcomes.hpp"
 
 namespace tephra::test {
 namespace {
@@ -28,27 +28,26 @@ TEST_F(BlasExample, GemmDoesNotReadCWhenBetaIsZero) {
   const DeviceArray a({1, 3, 2, 4});
   const DeviceArray b({5, 7, 6, 8});
   const DeviceArray c(Entries(4, kNan));
-  EXPECT_EQ(magma_dgemm(MagmaNoTrans, MagmaTrans, 2, 2, 2, 2, a.data(), 2, b.data(), 2, 0, c.data(),
-                        2, nullptr),
-            0);
+  EXPECT_ACCEPTED(magma_dgemm(MagmaNoTrans, MagmaTrans, 2, 2, 2, 2, a.data(), 2, b.data(), 2, 0,
+                              c.data(), 2, nullptr));
   EXPECT_EQ(c.entries(), (Entries{34, 78, 46, 106}));
 }
 
 TEST_F(BlasExample, AProductWithoutTermsScalesItsResultAndTakesNullFactors) {
   const DeviceArray c({1, 2, 3, 4});
-  EXPECT_EQ(magma_dgemm(MagmaTrans, MagmaNoTrans, 2, 2, 0, 1, nullptr, 1, nullptr, 1, 2, c.data(),
-                        2, nullptr),
-            0);
-  EXPECT_EQ(magma_dsyrk(MagmaUpper, MagmaNoTrans, 2, 9, 0, nullptr, 2, -1, c.data(), 2, nullptr),
-            0);
-  EXPECT_EQ(magma_dgemv(MagmaNoTrans, 2, 9, 0, nullptr, 2, nullptr, 1, 10, c.data(), -3, nullptr),
-            0);
+  EXPECT_ACCEPTED(magma_dgemm(MagmaTrans, MagmaNoTrans, 2, 2, 0, 1, nullptr, 1, nullptr, 1, 2,
+                              c.data(), 2, nullptr));
+  EXPECT_ACCEPTED(
+      magma_dsyrk(MagmaUpper, MagmaNoTrans, 2, 9, 0, nullptr, 2, -1, c.data(), 2, nullptr));
+  EXPECT_ACCEPTED(
+      magma_dgemv(MagmaNoTrans, 2, 9, 0, nullptr, 2, nullptr, 1, 10, c.data(), -3, nullptr));
   EXPECT_EQ(c.entries(), (Entries{-20, 4, -6, -80}));
 }
 
 TEST_F(BlasExample, GemvOfAnEmptyMatrixLeavesY) {
   const DeviceArray y({1, 2});
-  EXPECT_EQ(magma_dgemv(MagmaNoTrans, 2, 0, 1, nullptr, 2, nullptr, 1, 0, y.data(), 1, nullptr), 0);
+  EXPECT_ACCEPTED(
+      magma_dgemv(MagmaNoTrans, 2, 0, 1, nullptr, 2, nullptr, 1, 0, y.data(), 1, nullptr));
   EXPECT_EQ(y.entries(), (Entries{1, 2}));
 }
 
@@ -66,7 +65,7 @@ TEST_F(BlasExample, TrsmUndoesTrmm) {
 TEST_F(BlasExample, ANegativeIncrementRunsBackwardsFromTheLastEntry) {
   const DeviceArray x({1, 2, 3});
   const DeviceArray y({0, 9, 0, 9, 0});
-  EXPECT_EQ(magma_dcopy(3, x.data(), 1, y.data(), -2, nullptr), 0);
+  EXPECT_ACCEPTED(magma_dcopy(3, x.data(), 1, y.data(), -2, nullptr));
   EXPECT_EQ(y.entries(), (Entries{3, 9, 2, 9, 1}));
   EXPECT_EQ(magma_ddot(3, x.data(), -1, x.data(), 1, nullptr), 10);
 }
@@ -74,17 +73,17 @@ TEST_F(BlasExample, ANegativeIncrementRunsBackwardsFromTheLastEntry) {
 TEST_F(BlasExample, ScalAndIamaxIgnoreAVectorThatDoesNotRunForwards) {
   const DeviceArray x({1, 2});
   for (const magma_int_t incx : {0, -1}) {
-    EXPECT_EQ(magma_dscal(2, 5, x.data(), incx, nullptr), 0);
+    EXPECT_ACCEPTED(magma_dscal(2, 5, x.data(), incx, nullptr));
     EXPECT_EQ(magma_idamax(2, x.data(), incx, nullptr), 0);
   }
-  EXPECT_EQ(magma_daxpy(-1, 5, x.data(), 1, x.data(), 1, nullptr), 0);
+  EXPECT_ACCEPTED(magma_daxpy(-1, 5, x.data(), 1, x.data(), 1, nullptr));
   EXPECT_EQ(magma_dnrm2(-1, nullptr, 1, nullptr), 0);
   EXPECT_EQ(x.entries(), (Entries{1, 2}));
 }
 
 TEST_F(BlasExample, ScalByZeroKeepsNan) {
   const DeviceArray x({kNan, 2});
-  EXPECT_EQ(magma_dscal(2, 0, x.data(), 1, nullptr), 0);
+  EXPECT_ACCEPTED(magma_dscal(2, 0, x.data(), 1, nullptr));
   EXPECT_TRUE(std::isnan(x.entries()[0]));
   EXPECT_EQ(x.entries()[1], 0);
 }

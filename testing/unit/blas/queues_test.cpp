@@ -1,7 +1,7 @@
 // The order of calls on a queue, threads that share one, and borrowed handles.
 #include <thread>
 
-#include "unit/api/fixture.hpp"
+#include "unit/blas/outcomes.hpp"
 
 namespace tephra::test {
 namespace {
@@ -17,9 +17,9 @@ TEST_F(BlasQueue, AValueWaitsForEarlierWork) {
   const PinnedArray ones(Entries(4, 1));
   const Backlog backlog(queue);
   EXPECT_EQ(magma_dsetvector_async(4, ones.data(), 1, x.data(), 1, queue), 0);
-  EXPECT_EQ(magma_dscal(4, 3, x.data(), 1, queue), 0);
+  EXPECT_ACCEPTED(magma_dscal(4, 3, x.data(), 1, queue));
   EXPECT_EQ(magmablas_dlange(MagmaOneNorm, 4, 1, x.data(), 4, work.data(), 1, queue), 12);
-  EXPECT_EQ(magmablas_dlaset(MagmaFull, 4, 1, 1, 2, x.data(), 4, queue), 0);
+  EXPECT_ACCEPTED(magmablas_dlaset(MagmaFull, 4, 1, 1, 2, x.data(), 4, queue));
   EXPECT_EQ(magma_ddot(4, x.data(), 1, x.data(), 1, queue), 7);
   magma_queue_destroy(queue);
 }
@@ -64,10 +64,9 @@ TEST_F(BlasQueue, ABorrowedHandleKeepsItsPointerMode) {
   ASSERT_EQ(magma_queue_create_from_cuda(current_device(), nullptr, handle, nullptr, &queue), 0);
   const DeviceArray x({1, 2});
   const DeviceArray y({0});
-  EXPECT_EQ(magma_dscal(2, 2, x.data(), 1, queue), 0);
-  EXPECT_EQ(magma_dgemm(MagmaNoTrans, MagmaNoTrans, 1, 1, 2, 3, x.data(), 1, x.data(), 2, 0,
-                        y.data(), 1, queue),
-            0);
+  EXPECT_ACCEPTED(magma_dscal(2, 2, x.data(), 1, queue));
+  EXPECT_ACCEPTED(magma_dgemm(MagmaNoTrans, MagmaNoTrans, 1, 1, 2, 3, x.data(), 1, x.data(), 2, 0,
+                              y.data(), 1, queue));
   EXPECT_EQ(magma_ddot(1, y.data(), 1, x.data(), 1, queue), 120);
   cublasPointerMode_t mode = CUBLAS_POINTER_MODE_HOST;
   cublasGetPointerMode(handle, &mode);

@@ -51,6 +51,42 @@ TEST(Errors, ShapesMustFit) {
   EXPECT_ILLEGAL(lu(DeviceMatrix<double>{{1}}).solve(x), "1 rows, but b has 2");
 }
 
+TEST(Errors, AMovedFromFactorizationDoesNotSolve) {
+  const HostMatrix<double> a{{4}};
+  const HostVector<double> b{8};
+  const auto check = [&](auto factors) {
+    const auto heir = std::move(factors);
+    EXPECT_EQ(heir.solve(b)[0], 2);
+    // NOLINTNEXTLINE(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+    EXPECT_ILLEGAL(factors.solve(b), "moved from");
+  };
+  check(lu(a));
+  check(cholesky(a));
+  check(qr(a));
+}
+
+// Whether an expression in `a` compiles for a named Owner, and not for a temporary one.
+#define NEEDS_A_NAME(Owner, expression) \
+  needs_a_name<Owner>([]<class A>(A&& a) -> decltype(expression, void()) {})
+
+template <class Owner, class Use>
+constexpr bool needs_a_name(Use /*use*/) {
+  return std::is_invocable_v<Use, Owner&> && std::is_invocable_v<Use, const Owner&> &&
+         !std::is_invocable_v<Use, Owner> && !std::is_invocable_v<Use, const Owner>;
+}
+
+TEST(Errors, ATemporaryOwnerHasNoSlicesOrTransposes) {
+  static_assert(NEEDS_A_NAME(HostVector<float>, std::forward<A>(a).slice(0, 1)));
+  static_assert(NEEDS_A_NAME(HostMatrix<float>, std::forward<A>(a).block(0, 0, 1, 1)));
+  static_assert(NEEDS_A_NAME(HostMatrix<float>, std::forward<A>(a).row(0)));
+  static_assert(NEEDS_A_NAME(HostMatrix<float>, std::forward<A>(a).column(0)));
+  static_assert(NEEDS_A_NAME(HostMatrix<float>, std::forward<A>(a).diagonal()));
+  static_assert(NEEDS_A_NAME(HostMatrix<float>, transposed(std::forward<A>(a))));
+  static_assert(NEEDS_A_NAME(HostMatrix<float>, adjoint(std::forward<A>(a))));
+  const HostMatrix<double> a{{1, 2}};
+  EXPECT_EQ((a * transposed(a.block(0, 0, 1, 2)))(0, 0), 5);  // a temporary view has them
+}
+
 TEST(Errors, ABreakdownNamesItsColumn) {
   const DeviceMatrix<double> a{{1, 0, 0}, {0, 0, 0}, {0, 0, 1}};
   EXPECT_EQ(column_thrown_by([&] { lu(a); }), 1);
@@ -73,7 +109,7 @@ TEST(Errors, TheLibrarysFailuresKeepTheirCause) {
   EXPECT_ERROR(DeviceVector<double>(Index{1} << 57), MAGMA_ERR_DEVICE_ALLOC, "cannot allocate");
 #endif
 #ifndef MAGMA_ILP64
-  EXPECT_ILLEGAL(fill(DeviceVectorView<double>(pageable.data(), Index{1} << 32), 1), "MAGMA_ILP64");
+  EXPECT_ILLEGAL(fill(DeviceVectorView<double>(pageable.data(), Index{1} << 32), 1), "2^31 - 1");
 #endif
   EXPECT_REPORTS(magma_setdevice(99), -1, "99");  // C calls still speak
 }
