@@ -4,6 +4,7 @@
 #include "lapack/lapack.hpp"
 #include "magma_v2.h"
 #include "runtime/ops.hpp"
+#include "solve/rescaling.hpp"
 
 namespace tephra::api {
 namespace {
@@ -73,7 +74,6 @@ magma_int_t geqrs(const char* routine, bool inverted, Index m, Index n, Index nr
   });
 }
 
-// With no equations or no unknowns, the solution is zero.
 template <Scalar T>
 void clear(const Sides<T>& b) {
   const DeviceCall<T> call;
@@ -95,7 +95,7 @@ void write_adjoint(HostView<const T> from, HostView<T> to) {
 }
 
 template <Scalar T>
-Index run_gels(const Job<T>& job, Op op, const Sides<T>& b) {
+Index factor_and_solve(const Job<T>& job, Op op, const Sides<T>& b) {
   const Operand<T>& a = job.operand();
   if (job.stays_on_cpu()) return Orthogonal<T>::gels_on_cpu(op, a.host, b.host);
   Index info = 0;
@@ -106,6 +106,42 @@ Index run_gels(const Job<T>& job, Op op, const Sides<T>& b) {
     }
     info = Orthogonal<T>::gels(team, job.overrides(), blocking, op, a, b);
   });
+  return info;
+}
+
+// As in LAPACK, a matrix of zeros has the solution zero, and A keeps the factors of its multiple.
+template <Scalar T>
+Index run_gels(const Job<T>& job, Op op, const Sides<T>& b) {
+  const Operand<T>& operand = job.operand();
+  const Sides<T> a{operand.parts[0], operand.host};
+  const auto [equations, unknowns] =
+      op == Op::none ? std::pair(a.rows(), a.cols()) : std::pair(a.cols(), a.rows());
+  ContextPool& pool = Library::get().pool(job.device());
+  if (operand.on_host()) job.await_callers_work();
+  const Real<T> a_scale = Rescaling<T>::choose(pool, a);
+  if (a_scale == 0) {
+    clear(b);
+    return 0;
+  }
+  const Sides<T> given = b.rows({0, equations});
+  Real<T> b_scale = Rescaling<T>::choose(pool, given);
+  if (b_scale == 0) b_scale = 1;
+  const auto scale = [&](Real<T> factor, const Sides<T>& matrix) {
+    Rescaling<T>::scale(pool, factor, matrix);
+  };
+
+  scale(a_scale, a);
+  scale(b_scale, given);
+  Index info = 0;
+  try {
+    info = factor_and_solve(job, op, b);
+  } catch (const std::exception&) {
+    scale(1 / a_scale, a);
+    scale(1 / b_scale, given);
+    throw;
+  }
+  if (info == 0) scale(a_scale / b_scale, b.rows({0, unknowns}));
+  scale(1 / b_scale, b.rows({info == 0 ? std::min(unknowns, equations) : 0, equations}));
   return info;
 }
 

@@ -5,6 +5,8 @@
 namespace tephra {
 namespace {
 
+constexpr std::size_t kLargestKept = std::size_t{1} << 30;
+
 // For clean-up after a failure that is already on its way to the caller.
 template <class Step>
 void ignoring_errors(Step&& step) noexcept {
@@ -80,7 +82,6 @@ std::size_t Context::room(int sharers) const {
 }
 
 void Context::trim() {
-  constexpr std::size_t kLargestKept = std::size_t{1} << 30;
   for (Buffer* buffer : {&for_factor_.device, &for_solve_.device}) {
     if (buffer->bytes > std::min(kLargestKept, pool_.memory_cap_ / ContextPool::kMaxIdle)) {
       release(*buffer);
@@ -88,10 +89,11 @@ void Context::trim() {
   }
 }
 
-// Under a cap, a solver's workspace that is larger than the next call needs could fail that call.
+// A solver's workspace that is larger than the next call needs takes room from its factorization.
 void Context::rest() {
   for_factor_.claimed = for_solve_.claimed = false;
-  if (pool_.memory_cap_ != std::numeric_limits<std::size_t>::max()) release(for_solve_.device);
+  const bool capped = pool_.memory_cap_ != std::numeric_limits<std::size_t>::max();
+  if (capped || for_solve_.device.bytes > kLargestKept) release(for_solve_.device);
 }
 
 Arena Context::claim(Purpose purpose, const Arena& measure) {

@@ -2,7 +2,6 @@
 #include <vector>
 
 #include "lapack/lapack.hpp"
-#include "runtime/blas.hpp"
 #include "solve/diagonal.hpp"
 #include "solve/pending_sides.hpp"
 #include "solve/reflectors.hpp"
@@ -54,23 +53,9 @@ void solve_by_qr(Operations&& ops, Op op, In qr, Out b, Reflect&& reflect) {
 }
 
 template <Scalar T>
-bool is_zero(HostView<const T> a) {
-  for (Index j = 0; j < a.cols(); ++j) {
-    if (std::any_of(&a(0, j), &a(0, j) + a.rows(), [](T x) { return x != T{0}; })) return false;
-  }
-  return true;
-}
-
-// As in LAPACK, the zero matrix is not singular here: its solution is zero.
-template <Scalar T>
 Index solve_on_cpu(Op op, HostView<T> qr, HostView<const T> tau, HostView<T> b,
                    std::vector<T>& work) {
-  const Index info = first_zero<T>(diagonal_as_row(qr));
-  if (info == 1 && is_zero<T>(qr)) {
-    Lapack<T>::fill(Part::all, T{0}, T{0}, b);
-    return 0;
-  }
-  if (info != 0) return info;
+  if (const Index info = first_zero<T>(diagonal_as_row(qr))) return info;
   solve_by_qr<T>(Lapack<T>(), op, qr, b, [&](Op with) {
     Lapack<T>::ormqr(with, qr, tau, b, {work.data(), std::ssize(work)});
   });
@@ -89,19 +74,12 @@ class DeviceSolver {
  public:
   DeviceSolver() = default;
   DeviceSolver(Arena& arena, const Overrides& overrides, const Layout& tall, Index sides)
-      : q_(arena, overrides, Side::left, tall.rows, tall.cols, sides),
-        check_(arena, tall.cols),
-        norm_work_(arena.device<Real<T>>(kNormWork)) {}
+      : q_(arena, overrides, Side::left, tall.rows, tall.cols, sides), check_(arena, tall.cols) {}
 
   Index solve(Context& context, Op op, DeviceView<const T> qr, HostView<const T> tau,
               DeviceView<T> b) {
     Ops<T> ops(context.panel_queue());
-    const Index info = check_.first_zero_in(ops, qr);
-    if (info == 1 && Blas<T>(ops.queue()).norm(Norm::max, qr, norm_work_) == 0) {
-      ops.fill(Part::all, T{0}, T{0}, b);
-      return 0;
-    }
-    if (info != 0) return info;
+    if (const Index info = check_.first_zero_in(ops, qr)) return info;
     q_.load(ops.queue(), tau);
     solve_by_qr<T>(ops, op, qr, b, [&](Op with) { q_.apply(context, with, qr, b); });
     return 0;
@@ -110,7 +88,6 @@ class DeviceSolver {
  private:
   Reflectors<T> q_;
   DiagonalCheck<T> check_;
-  DeviceView<Real<T>> norm_work_;
 };
 
 }  // namespace

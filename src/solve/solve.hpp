@@ -15,6 +15,10 @@ struct Sides {
 
   Index rows() const { return std::max(device.rows(), host.rows()); }
   Index cols() const { return std::max(device.cols(), host.cols()); }
+
+  Sides rows(Range range) const {
+    return host.empty() ? Sides{.device = device.rows(range)} : Sides{.host = host.rows(range)};
+  }
 };
 
 template <Scalar T>

@@ -142,8 +142,11 @@ Case in_precision(Case call, char precision) {
                     call.routine == Routine::real_scal;
   for (Number* coefficient : {&call.alpha, &call.beta}) {
     if (real) coefficient->imag(0);
-    if (precision == 's' || precision == 'c')
-      *coefficient = rounded<std::complex<float>>(*coefficient);
+    if (precision == 'd' || precision == 'z') continue;
+    // Without volatile, GCC 12's vectoriser drops the rounding of a pair.
+    const volatile auto re = static_cast<float>(coefficient->real());
+    const volatile auto im = static_cast<float>(coefficient->imag());
+    *coefficient = {re, im};
   }
   return call;
 }

@@ -91,6 +91,12 @@ template <Scalar T>
 void CudaBlas<T>::nrm2(VectorIn x, Real<T>& result) {
   call(queue_, "cuBLAS's nrm2", by_scalar<T>(cublasSnrm2, cublasDnrm2, cublasScnrm2, cublasDznrm2),
        narrow(x.size), native(x.data), narrow(x.stride), &result);
+  // cuBLAS takes subnormal entries for zeros.
+  using Limits = std::numeric_limits<Real<T>>;
+  if (!(result < Limits::min() / Limits::epsilon())) return;
+  const HeldHandle turn(queue_);
+  auto* const scratch = reinterpret_cast<Real<T>*>(queue_.stream().scratch()->partials);
+  norm(Norm::frobenius, x.footprint(), {scratch, kNormWork}, result);
 }
 
 template <Scalar T>

@@ -1,6 +1,7 @@
 // Singular, ill-conditioned and extreme matrices, and the checks' own power to fail.
 #include <numeric>
 
+#include "core/error.hpp"
 #include "harness.hpp"
 #include "lapack/lapack.hpp"
 #include "support/check.hpp"
@@ -102,6 +103,34 @@ TEST_F(Numbers, ExtremeRightHandSides) {
                     expect_solved(test, "s");
                   }
                 });
+}
+
+// Small integers times a power of two are exact even where they are subnormal.
+TEST_F(Numbers, GelsReachesTheEndsOfTheRange) {
+  for (const auto& [a_exponent, b_exponent] :
+       {std::pair(1022, 1021), {-1060, -1060}, {0, 1021}, {-1040, -60}}) {
+    for (const bool on_host : {false, true}) {
+      SCOPED_TRACE(concat(a_exponent, ", ", b_exponent, on_host ? " on the host" : ""));
+      // x = (1, 2) leaves the residual (1, 1, -1).
+      std::vector<double> a{3, 0, 3, 0, 1, 1};
+      std::vector<double> b{4, 3, 4};
+      for (double& entry : a) entry = std::ldexp(entry, a_exponent);
+      for (double& entry : b) entry = std::ldexp(entry, b_exponent);
+      magma_int_t info = -1;
+      if (on_host) {
+        magma_dgels(MagmaNoTrans, 3, 2, 1, a.data(), 3, b.data(), 3, nullptr, 0, &info);
+      } else {
+        const test::DeviceArray da(a);
+        const test::DeviceArray db(b);
+        magma_dgels_gpu(MagmaNoTrans, 3, 2, 1, da.data(), 3, db.data(), 3, nullptr, 0, &info);
+        b = db.entries();
+      }
+      EXPECT_EQ(info, 0);
+      EXPECT_NEAR(std::ldexp(b[0], a_exponent - b_exponent), 1, 1e-14);
+      EXPECT_NEAR(std::ldexp(b[1], a_exponent - b_exponent), 2, 1e-14);
+      EXPECT_NEAR(std::ldexp(std::abs(b[2]), -b_exponent), std::sqrt(3.0), 1e-4);
+    }
+  }
 }
 
 // LAPACK's output passes, and fails once an entry is off in its sixth digit.

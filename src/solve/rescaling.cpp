@@ -1,0 +1,79 @@
+#include "solve/rescaling.hpp"
+
+#include <bit>
+
+#include "runtime/blas.hpp"
+
+namespace tephra {
+namespace {
+
+// Of the real and imaginary parts. Their bits are compared, so that a NaN is the largest.
+template <Scalar T>
+Real<T> largest_on_host(Crew& crew, HostView<const T> a) {
+  using Bits = std::conditional_t<sizeof(Real<T>) == 4, std::uint32_t, std::uint64_t>;
+  const Range all{0, a.cols()};
+  const Index width = ceil_div(Index{1} << 15, a.rows());
+  std::vector<Bits> largest(ceil_div(all.end, width));
+  crew.run(std::ssize(largest), [&](Index task) {
+    Bits found = 0;
+    const Range cols = all.piece(task * width, width);
+    for (Index j = cols.begin; j < cols.end; ++j) {
+      for (const T x : std::span(&a(0, j), a.rows())) {
+        found = std::max({found, std::bit_cast<Bits>(std::abs(std::real(x))),
+                          std::bit_cast<Bits>(std::abs(std::imag(x)))});
+      }
+    }
+    largest[task] = found;
+  });
+  return std::bit_cast<Real<T>>(std::ranges::max(largest));
+}
+
+template <Scalar T>
+Real<T> largest_on_device(ContextPool& pool, DeviceView<const T> a) {
+  Real<T> largest = 0;
+  Team::run(std::array{&pool}, {}, [&](Team& team) {
+    DeviceView<Real<T>> work;
+    team[0].workspace(
+        [&](Arena& arena) {
+          work = arena.device<Real<T>>(std::min(a.rows() * a.cols(), kNormWork));
+        },
+        Purpose::solve);
+    largest = Blas<T>(team[0].panel_queue()).norm(Norm::max, a, work);
+  });
+  return largest;
+}
+
+}  // namespace
+
+// LAPACK's bounds. A step of the square of epsilon brings any number within them.
+template <Scalar T>
+Real<T> Rescaling<T>::choose(ContextPool& pool, Sides<T> a) {
+  using Limits = std::numeric_limits<Real<T>>;
+  constexpr Real<T> kTiny = Limits::min() / Limits::epsilon();
+  constexpr Real<T> kStep = Limits::epsilon() * Limits::epsilon();
+  const Real<T> largest = a.host.empty() ? largest_on_device<T>(pool, a.device)
+                                         : largest_on_host<T>(pool.crew(), a.host);
+  if (largest == 0) return 0;
+  if (largest < kTiny) return 1 / kStep;
+  return largest > 1 / kTiny ? kStep : 1;
+}
+
+template <Scalar T>
+void Rescaling<T>::scale(ContextPool& pool, Real<T> factor, Sides<T> a) {
+  if (factor == 1) return;
+  for (Index j = 0; j < a.host.cols(); ++j) {
+    for (Index i = 0; i < a.host.rows(); ++i) a.host(i, j) *= factor;
+  }
+  if (a.device.empty()) return;
+  Team::run(std::array{&pool}, {}, [&](Team& team) {
+    for (Index j = 0; j < a.device.cols(); ++j) {
+      Blas<T>(team[0].panel_queue())
+          .scal_by_real(factor, {a.device.cols_from(j).data(), a.device.rows(), 1});
+    }
+  });
+}
+
+#define TEPHRA_INSTANTIATE(T) template struct Rescaling<T>;
+TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
+
+}  // namespace tephra
