@@ -106,9 +106,13 @@ void HostBlas<T>::iamax(VectorIn x, Index& result) {
 template <Scalar T>
 void HostBlas<T>::gemv(Op op, T alpha, In a, VectorIn x, T beta, VectorOut y) {
   submit_in_turn([=] {
+    // OpenBLAS 0.3.21's cgemv reads one entry past x, so it gets a copy with one to spare.
+    std::vector<T> padded(x.size + 1);
+    const T* const first = x.stride < 0 ? x.data - (x.size - 1) * x.stride : x.data;
+    for (Index i = 0; alpha != T{0} && i < x.size; ++i) padded[i] = first[i * x.stride];
     const auto routine = TEPHRA_CBLAS(T, gemv);
     routine(CblasColMajor, to_cblas(op), narrow(a.rows()), narrow(a.cols()), coefficient(alpha),
-            a.data(), narrow(a.ld()), x.data, narrow(x.stride), coefficient(beta), y.data,
+            a.data(), narrow(a.ld()), padded.data(), 1, coefficient(beta), y.data,
             narrow(y.stride));
   });
 }
