@@ -23,9 +23,9 @@ int Exchange<T>::choose_root(Range cols) {
 }
 
 template <Scalar T>
-void Exchange<T>::await_departures() {
+void Exchange<T>::await_departures(QueueRole role) {
   for (int device = 0; device < team_.size(); ++device) {
-    team_[device].panel_queue().follow(links_.departure(device));
+    team_[device].queue(role).follow(links_.departure(device));
   }
 }
 
@@ -40,13 +40,14 @@ PerDevice<Mark> Exchange<T>::mark_panel_queues() {
 
 template <Scalar T>
 Mark Exchange<T>::contribute(const Panels& panel, Range rows, int from, int to,
-                             const PerDevice<Mark>& ready) {
+                             const PerDevice<Mark>& ready, QueueRole role) {
   const Range cols = panel[0].cols;
   const Share<T>& own = panel.at(from).own;
   const Share<T>& whole = panel.at(to).whole;
   if (own.block(rows, cols).empty()) return {};
   if (from == to) {
-    Ops<T> ops(team_[to].panel_queue());
+    Ops<T> ops(team_[to].queue(role));
+    ops.queue().wait(ready.at(to));
     plan_.layout.for_each_piece(from, rows, cols, [&](Range i, Range j) {
       ops.copy(Part::all, own.block(i, j), whole.block(i, j));
     });
@@ -62,13 +63,14 @@ Mark Exchange<T>::contribute(const Panels& panel, Range rows, int from, int to,
 
 template <Scalar T>
 int Exchange<T>::gather(const Panels& panel, Range rows) {
-  await_departures();  // a replica is free once the panel that it held has been sent on
+  await_departures(
+      QueueRole::panel);  // a replica is free once the panel that it held has been sent on
   const int root = choose_root(panel[0].cols);
   const PerDevice<Mark> ready = mark_panel_queues();
   PerDevice<Mark> arrived;
   for (int hop = 1; hop <= team_.size(); ++hop) {
     const int from = (root + hop) % team_.size();
-    arrived.at(from) = contribute(panel, rows, from, root, ready);
+    arrived.at(from) = contribute(panel, rows, from, root, ready, QueueRole::panel);
   }
   for (const Mark& mark : arrived) team_[root].panel_queue().wait(mark);
   return root;
@@ -76,19 +78,20 @@ int Exchange<T>::gather(const Panels& panel, Range rows) {
 
 // In each round every device sends to a different one, and in the last to itself.
 template <Scalar T>
-void Exchange<T>::gather_on_all(const Panels& panel, Range rows) {
+void Exchange<T>::gather_on_all(const Panels& panel, Range rows, QueueRole role) {
+  if (rows.empty()) return;
   const PerDevice<Mark> ready = mark_panel_queues();
   PerDevice<PerDevice<Mark>> arrived;
   for (int hop = 1; hop <= team_.size(); ++hop) {
     for (int from = 0; from < team_.size(); ++from) {
       const int to = (from + hop) % team_.size();
-      arrived.at(to).at(from) = contribute(panel, rows, from, to, ready);
+      arrived.at(to).at(from) = contribute(panel, rows, from, to, ready, role);
     }
   }
   for (int device = 0; device < team_.size(); ++device) {
-    for (const Mark& mark : arrived.at(device)) team_[device].panel_queue().wait(mark);
+    for (const Mark& mark : arrived.at(device)) team_[device].queue(role).wait(mark);
   }
-  await_departures();  // the own parts may be replaced later
+  await_departures(role);  // the own parts may be replaced later
 }
 
 // The devices that have the panel double in each round. The next root is served first.

@@ -18,7 +18,8 @@ class Exchange {
   // Into the replica of one device, which it returns.
   int gather(const Panels& panel, Range rows);
 
-  void gather_on_all(const Panels& panel, Range rows);
+  // Precedes the later work of the queues that have this role, instead.
+  void gather_on_all(const Panels& panel, Range rows, QueueRole role);
 
   // From one replica to the others.
   void broadcast(int root, const Panels& panel, Range rows, const PerDevice<Extras>& extras);
@@ -28,10 +29,12 @@ class Exchange {
 
  private:
   int choose_root(Range cols);
-  void await_departures();
+  void await_departures(QueueRole role);
 
-  // From one device's own part into a replica, once both are `ready`.
-  Mark contribute(const Panels& panel, Range rows, int from, int to, const PerDevice<Mark>& ready);
+  // From one device's own part into a replica, once both are `ready`. Its own replica it fills on
+  // the queue that has this role.
+  Mark contribute(const Panels& panel, Range rows, int from, int to, const PerDevice<Mark>& ready,
+                  QueueRole role);
   PerDevice<Mark> mark_panel_queues();
 
   Team& team_;

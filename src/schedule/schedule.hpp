@@ -67,6 +67,19 @@ class Schedule {
     steps.retire(panel, queue);
   };
 
+  // The columns that a panel has to update: those of the next panel, if it is among them, and the
+  // rest.
+  struct Pending {
+    Pending(Range all, Range next)
+        : begin(all.begin),
+          ahead(all.common(next)),
+          rest{ahead.empty() ? begin : ahead.end, all.end} {}
+
+    Index begin;
+    Range ahead;
+    Range rest;
+  };
+
   template <class Visit>
   void for_each_device(Visit&& visit) {
     for (int device = 0; device < team_.size(); ++device) visit(device);
@@ -85,9 +98,9 @@ class Schedule {
     for (Range cols = plan_.panel_at(0); succeeded && cols.begin < end;) {
       const bool fresh = cols.begin >= slab.begin;
       const Range next = plan_.panel_at(cols.end);
-      const Range pending{std::max(cols.end, slab.begin), slab.end};
+      const Pending pending({std::max(cols.end, slab.begin), slab.end}, next);
       succeeded = produce(cols, fresh, pending);
-      if (succeeded) for_each_device([&](int device) { update(device, pending, next); });
+      if (succeeded) for_each_device([&](int device) { update(device, pending); });
       if (streaming_ && fresh) {
         streaming_->store({0, kRevises && !plan_.out_of_core() ? cols.end : plan_.layout.rows},
                           cols);
@@ -104,7 +117,7 @@ class Schedule {
 
   // Gives every device the factored panel, on its panel queue. With CPU panels this occupies the
   // calling thread, so the updates that it overlaps are submitted first.
-  bool produce(Range cols, bool fresh, Range pending) {
+  bool produce(Range cols, bool fresh, const Pending& pending) {
     const bool reloaded = !fresh && plan_.out_of_core();
     locate(cols, reloaded);
     const Range rows = plan_.rows_from(kCompletes ? pending.begin : cols.begin);
@@ -112,7 +125,10 @@ class Schedule {
     if constexpr (kCompletes) {
       if (fresh && !factor_or_recall(cols, true)) return false;
       if (fresh) for_each_device([&](int device) { steps(device).complete(panel_.at(device)); });
-      if (exchange_) exchange_->gather_on_all(panel_, pending);
+      if (!exchange_) return true;
+      // Each column is updated by the panel's row of the same number.
+      exchange_->gather_on_all(panel_, pending.ahead, QueueRole::panel);
+      exchange_->gather_on_all(panel_, pending.rest, QueueRole::update);
       return true;
     } else {
       return factor_or_recall(rows, fresh);
@@ -151,13 +167,12 @@ class Schedule {
   }
 
   // Lookahead: the panel queue updates the next panel while the update queue does the rest.
-  void update(int device, Range pending, Range next) {
+  void update(int device, const Pending& pending) {
     Queue& critical = team_[device].panel_queue();
     Queue& bulk = team_[device].update_queue();
     const Panel<T>& panel = panel_.at(device);
-    const Share<T> a = share(device, pending.begin);
-    const Range ahead = pending.common(next);
-    const Range rest{ahead.empty() ? pending.begin : ahead.end, pending.end};
+    const auto [begin, ahead, rest] = pending;
+    const Share<T> a = share(device, begin);
     const bool has_bulk = !rest.empty() || kRetires;
 
     const Mark panel_ready = has_bulk ? critical.mark() : Mark();
