@@ -154,13 +154,14 @@ class Schedule {
     if (!fresh) steps(root).recall(panel_.at(root));
     const bool succeeded = !fresh || steps(root).factor(panel_.at(root));
     if (!exchange_) return succeeded;
+    Exchange<T>& exchange = *exchange_;
 
     PerDevice<Extras> extras;
     for_each_device(
         [&](int device) { extras.at(device) = steps(device).extras(panel_.at(device)); });
-    exchange_->broadcast(root, panel_, rows, extras);
+    exchange.broadcast(root, panel_, rows, extras);
     for_each_device([&](int device) {
-      if (fresh) exchange_->scatter(device, panel_.at(device), rows);
+      if (fresh) exchange.scatter(device, panel_.at(device), rows);
       if (device != root) steps(device).adopt(panel_.at(device));
     });
     return succeeded;
