@@ -119,6 +119,7 @@ class RealTesters(Case):
 class MadeUpTesters(Case):
     def install(self, places: list[str], **testers: str) -> None:
         self.script = Path(shutil.copy(TESTERS / "run_tests.py", self.folder))
+        shutil.copytree(TESTERS / "validation", self.folder / "validation", dirs_exist_ok=True)
         header = "".join(f"echo '% Device {i}  {at}, {CARD}'\n" for i, at in enumerate(places))
         for name, body in {"magma_tester": header, **testers}.items():
             (self.folder / name).write_text("#!/bin/sh\n" + body)
@@ -148,6 +149,10 @@ class MadeUpTesters(Case):
         self.assertEqual(self.cases(), expected)
         self.assertEqual(output.count("Repeat with: "), 6)
         self.assertIn("<b>&\ufffd\ufffd", "".join(ElementTree.parse(self.xml).getroot().itertext()))
+
+    def test_a_library_that_hangs_at_its_start_stops_the_run(self) -> None:
+        self.install([], magma_tester="exec sleep 600")
+        self.assertIn("did not end within 0.2 s", self.expect("--timeout 0.2", 2))
 
     def test_ctrl_c_keeps_what_was_run_and_ends_the_testers(self) -> None:
         slow = 'echo $$ > "$0.new"; mv "$0.new" "$0.pid"; exec sleep 600'

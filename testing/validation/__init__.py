@@ -1,0 +1,5 @@
+"""The parts of run_tests.py."""
+
+
+class CannotRunError(Exception):
+    pass
