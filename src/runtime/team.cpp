@@ -1,25 +1,8 @@
 #include "runtime/team.hpp"
 
-#include <cstdio>
+#include "runtime/interrupted.hpp"
 
 namespace tephra {
-namespace {
-
-// Unlike an Error it needs no heap, which may be what has run out.
-class Interrupted final : public std::exception {
- public:
-  explicit Interrupted(const char* cause) {
-    std::snprintf(message_.data(), message_.size(),
-                  "%s; the call had begun, and may have overwritten some of its operands", cause);
-  }
-
-  const char* what() const noexcept override { return message_.data(); }
-
- private:
-  std::array<char, 400> message_{};
-};
-
-}  // namespace
 
 // Members write into each other's workspace, so all must be idle before any lets go of it.
 Team::~Team() {
@@ -80,11 +63,7 @@ void Team::give_up(const std::exception& failure) {
     for (int member = 0; member < size_; ++member) (*this)[member].shed();
     return disband();
   }
-  if (dynamic_cast<const std::bad_alloc*>(&failure) != nullptr) {
-    throw Interrupted("cannot allocate host memory");
-  }
-  const auto* error = dynamic_cast<const Error*>(&failure);
-  if (error != nullptr && is_shortage(*error)) throw Interrupted(error->what());
+  interrupt_if_shortage(failure);
 }
 
 }  // namespace tephra

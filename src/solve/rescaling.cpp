@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "runtime/blas.hpp"
+#include "runtime/interrupted.hpp"
 
 namespace tephra {
 namespace {
@@ -65,12 +66,17 @@ void Rescaling<T>::scale(ContextPool& pool, Real<T> factor, Sides<T> a) {
     for (Index i = 0; i < a.host.rows(); ++i) a.host(i, j) *= factor;
   }
   if (a.device.empty()) return;
-  Team::run(std::array{&pool}, {}, [&](Team& team) {
-    for (Index j = 0; j < a.device.cols(); ++j) {
-      Blas<T>(team[0].panel_queue())
-          .scal_by_real(factor, {a.device.cols_from(j).data(), a.device.rows(), 1});
-    }
-  });
+  try {
+    Team::run(std::array{&pool}, {}, [&](Team& team) {
+      for (Index j = 0; j < a.device.cols(); ++j) {
+        Blas<T>(team[0].panel_queue())
+            .scal_by_real(factor, {a.device.cols_from(j).data(), a.device.rows(), 1});
+      }
+    });
+  } catch (const std::exception& failure) {
+    interrupt_if_shortage(failure);  // an earlier scaling may stand
+    throw;
+  }
 }
 
 #define TEPHRA_INSTANTIATE(T) template struct Rescaling<T>;

@@ -265,6 +265,7 @@ TEST(Faults, ARescaledMatrixIsRestoredWhenMemoryIsShort) {
     const SolverCall gels{Solver::gels, home == Home::device ? Space::device : Space::host};
     Sweeper sweeper(Case{{gels, home, 1, 'd', 6, 5, false, {support::Kind::near_overflow}}});
     EXPECT_GT(sweeper.sweep(Fault::memory, Start::cold, 1, Span::onward), 0);
+    if (!sweeper.on_gpu()) sweeper.sweep(Fault::heap, Start::warm, 1, Span::onward);
   }
 }
 
