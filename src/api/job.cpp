@@ -56,8 +56,7 @@ void Job<T>::bind() {
   }
   for (int index = 0; index < problem_.devices; ++index) {
     void* part = require_part(pools_.at(index)->device(), matrix_.data, index, sizeof(T));
-    const auto [rows, cols] = layout.oriented(layout.local_rows(index, {0, layout.rows}).end,
-                                              layout.local_cols(index, {0, layout.cols}).end);
+    const auto [rows, cols] = layout.stored_size(index);
     operand_.parts.at(index) = {static_cast<T*>(part), rows, cols, matrix_.ld};
   }
 }

@@ -31,6 +31,11 @@ struct Layout {
     return form == Part::upper ? std::pair(across, down) : std::pair(down, across);
   }
 
+  // The size of all that a device holds, as it is stored.
+  std::pair<Index, Index> stored_size(int device) const {
+    return oriented(local_rows(device, {0, rows}).end, local_cols(device, {0, cols}).end);
+  }
+
   // Calls visit(rows, cols) for each rectangle of a block that is one piece on the device.
   template <class Visit>
   void for_each_piece(int device, Range down, Range across, Visit&& visit) const {

@@ -9,7 +9,7 @@ namespace tephra {
 
 class Network {
  public:
-  static constexpr int kBroadcasts = 3;  // under way at once, each in its own slot
+  static constexpr int kBroadcasts = 2;  // under way at once, each in its own slot
 
   virtual ~Network() = default;
 

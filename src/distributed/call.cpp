@@ -3,7 +3,6 @@
 #include <array>
 
 #include "distributed/redistribution.hpp"
-#include "shim/problem.hpp"
 #include "shim/settings.hpp"
 
 namespace tephra::scalapack {

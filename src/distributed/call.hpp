@@ -3,6 +3,7 @@
 
 #include "core/options.hpp"
 #include "distributed/scalapack.hpp"
+#include "shim/problem.hpp"
 #include "shim/statistics.hpp"
 
 namespace tephra::scalapack {
@@ -26,7 +27,7 @@ struct Call {
   shim::Way way() const;
 
   Part form() const;
-  Index element_bytes() const { return precision == 's' ? 4 : precision == 'z' ? 16 : 8; }
+  Index element_bytes() const { return shim::element_bytes(precision); }
   Index diagonal() const { return std::min(m, n); }
   Axis down() const { return grid.down(desca); }
   Axis across() const { return grid.across(desca); }

@@ -22,9 +22,7 @@ Tiles<T>::Tiles(Team& team, const Layout& layout, SpreadMatrix& matrix)
   const auto depth = static_cast<Index>(std::bit_floor(static_cast<std::size_t>(most)));
   HostView<std::byte> buffers;
   const auto lay_out = [&](Arena& arena) {
-    const auto [down, across] =
-        layout.oriented(layout.local_rows(share_.device, {0, layout.rows}).end,
-                        layout.local_cols(share_.device, {0, layout.cols}).end);
+    const auto [down, across] = layout.stored_size(share_.device);
     share_.stored = arena.device<T>(down, across);
     buffers = arena.pinned<std::byte>(depth * block_bytes, Ring::kBuffers);
   };

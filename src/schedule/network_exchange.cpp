@@ -54,7 +54,7 @@ void NetworkExchange<T>::add_chunks(int root, const Access& access) {
 // While one chunk leaves its device, the two before it are on the network.
 template <Scalar T>
 void NetworkExchange<T>::relay_chunks() {
-  static_assert(Ring::kBuffers == 3 && Network::kBroadcasts >= 2);
+  static_assert(Ring::kBuffers == 3 && Network::kBroadcasts == 2);
   const Index count = std::ssize(chunks_);
   const auto slot = [](Index chunk) { return narrow(chunk % Network::kBroadcasts); };
   for (Index i = 0; i < count + 2; ++i) {

@@ -14,7 +14,7 @@ namespace {
 using Bytes = std::span<unsigned char>;
 
 Bytes entry(const Array& a, char precision, std::int64_t i, std::int64_t j) {
-  const std::size_t size = precision == 's' ? 4 : precision == 'z' ? 16 : 8;
+  const auto size = static_cast<std::size_t>(element_bytes(precision));
   return {static_cast<unsigned char*>(a.data) + (i + j * a.ld) * size, size};
 }
 

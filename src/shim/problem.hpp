@@ -6,6 +6,10 @@
 
 namespace tephra::shim {
 
+constexpr std::int64_t element_bytes(char precision) {
+  return precision == 's' ? 4 : precision == 'z' ? 16 : 8;
+}
+
 struct Array {
   void* data = nullptr;
   std::int64_t rows = 0;

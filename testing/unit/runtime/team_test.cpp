@@ -74,8 +74,7 @@ class Teams : public testing::TestWithParam<Variant> {
     for (int device = 0; device < placement.devices; ++device) {
       members.push_back(&pools_[device]);
       if (placement.home != Home::dealt) continue;
-      const auto [rows, cols] = layout.oriented(layout.local_rows(device, {0, layout.rows}).end,
-                                                layout.local_cols(device, {0, layout.cols}).end);
+      const auto [rows, cols] = layout.stored_size(device);
       a.parts.at(device) = parts.emplace_back(device_at(device), rows, cols).view();
     }
     if (parts.empty()) a.host = host;
