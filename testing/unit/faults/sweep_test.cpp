@@ -263,7 +263,8 @@ TEST(Faults, DISABLED_SweepWithNothingSampled) {
 TEST(Faults, ARescaledMatrixIsRestoredWhenMemoryIsShort) {
   for (const Home home : {Home::device, Home::pageable}) {
     const SolverCall gels{Solver::gels, home == Home::device ? Space::device : Space::host};
-    Sweeper sweeper(Case{{gels, home, 1, 'd', 6, 5, false, {support::Kind::near_overflow}}});
+    Sweeper sweeper(
+        Case{{.routine = gels, .home = home, .longer = 6, .shorter = 5, .magnitude = 1e296}});
     EXPECT_GT(sweeper.sweep(Fault::memory, Start::cold, 1, Span::onward), 0);
     if (!sweeper.on_gpu()) sweeper.sweep(Fault::heap, Start::warm, 1, Span::onward);
   }

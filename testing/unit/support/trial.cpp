@@ -7,6 +7,7 @@
 #include "support/c_interface.hpp"
 #include "support/check.hpp"
 #include "support/qr_blocks.hpp"
+#include "support/scaling.hpp"
 #include "support/solver_problem.hpp"
 
 namespace tephra::test {
@@ -196,8 +197,10 @@ class SolverTrial final : public Trial {
     Recipe recipe = subject.recipe;
     if (how.pivoting == Pivoting::none) recipe.kind = Kind::dominant;
     const Index longer = how.square() ? subject.shorter : subject.longer;
-    return subject.wide ? generate_for<T>(how, recipe, subject.shorter, longer)
-                        : generate_for<T>(how, recipe, longer, subject.shorter);
+    Matrix<T> a = subject.wide ? generate_for<T>(how, recipe, subject.shorter, longer)
+                               : generate_for<T>(how, recipe, longer, subject.shorter);
+    support::scale(subject.magnitude, a.view());
+    return a;
   }
 
   Matrix<T> original_;

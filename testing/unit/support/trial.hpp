@@ -25,6 +25,7 @@ struct Subject {
   Index shorter = 0;
   bool wide = false;  // of gels
   support::Recipe recipe = {.kind = support::Kind::conditioned, .condition = 4};
+  double magnitude = 1;  // multiplies a solver's matrix
 
   bool on_host() const { return home == Home::pageable || home == Home::pinned; }
 };
