@@ -199,7 +199,7 @@ class SolverTrial final : public Trial {
     const Index longer = how.square() ? subject.shorter : subject.longer;
     Matrix<T> a = subject.wide ? generate_for<T>(how, recipe, subject.shorter, longer)
                                : generate_for<T>(how, recipe, longer, subject.shorter);
-    support::scale(subject.magnitude, a.view());
+    support::scale<T>(subject.magnitude, a);
     return a;
   }
 
