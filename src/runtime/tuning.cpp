@@ -176,7 +176,7 @@ Index width_among_ranks(const Problem& problem, Part form, Index fastest, Index 
   const bool usable = matching >= std::min(fastest, kNarrow) && matching <= widest;
   if (usable) return matching;
   // A tile of wider blocks of columns is so shallow that it comes from few rows of a grid.
-  return std::min({fastest, widest, form == Part::lower ? widest : 256});
+  return std::min({fastest, widest, form == Part::lower ? widest : 128});
 }
 
 // Every byte is copied several times on the host, which is quick only within the caches.

@@ -57,9 +57,9 @@ TEST(Tuning, KeepsEveryBlockingWithinTheKernelsLimits) {
 
 TEST(Tuning, RanksKeepTheCallersBlockUnlessItIsTooNarrowOrTooWide) {
   const Problem square{Routine::lu, 'd', 16384, 16384, 2};
-  EXPECT_EQ(width_among_ranks(square, Part::all, 512, 128), 128);
+  EXPECT_EQ(width_among_ranks(square, Part::all, 512, 384), 384);
   for (const Index block : {0, 16, 2048}) {
-    EXPECT_EQ(width_among_ranks(square, Part::all, 512, block), 256);
+    EXPECT_EQ(width_among_ranks(square, Part::all, 512, block), 128);
     EXPECT_EQ(width_among_ranks(square, Part::lower, 512, block), 512);
   }
   EXPECT_EQ(width_among_ranks({Routine::qr, 'd', 100'000, 300, 4}, Part::all, 128, 64), 32);
