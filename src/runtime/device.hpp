@@ -44,6 +44,7 @@ struct DeviceProperties {
   int ordinal = 0;       // CUDA's number for the card; logical devices may share one
   int architecture = 0;  // 900 for sm_90, and 0 on the host
   int multiprocessors = 0;
+  int double_slowdown = 2;  // how many times faster single precision is than double
   std::size_t memory_bytes = 0;
   std::size_t overhead_bytes = 0;  // about what a call's queues, handles and code take of that
 };

@@ -48,11 +48,17 @@ cudaError_t list_cards(std::vector<DeviceProperties>& cards) {
   for (int ordinal = 0; succeeded(result) && ordinal < count; ++ordinal) {
     cudaDeviceProp card{};
     result = cudaGetDeviceProperties(&card, ordinal);
+    int double_slowdown = 0;
+    if (result == cudaSuccess) {
+      result = cudaDeviceGetAttribute(&double_slowdown, cudaDevAttrSingleToDoublePrecisionPerfRatio,
+                                      ordinal);
+    }
     cards.push_back({.backend = Backend::cuda,
                      .name = card.name,
                      .ordinal = ordinal,
                      .architecture = 100 * card.major + 10 * card.minor,
                      .multiprocessors = card.multiProcessorCount,
+                     .double_slowdown = double_slowdown,
                      .memory_bytes = card.totalGlobalMem,
                      .overhead_bytes = kOverheadBytes});
   }
