@@ -13,6 +13,27 @@ inline magma_device_t current_device() {
   return device;
 }
 
+namespace detail {
+
+// Makes a device current for a scope.
+class OnDevice {
+ public:
+  explicit OnDevice(magma_device_t device) : callers_(current_device()), device_(device) {
+    if (device_ != callers_) call(magma_setdevice, device_);
+  }
+  OnDevice(const OnDevice&) = delete;
+  OnDevice& operator=(const OnDevice&) = delete;
+  ~OnDevice() {
+    if (device_ != callers_) magma_setdevice(callers_);
+  }
+
+ private:
+  magma_device_t callers_;
+  magma_device_t device_;
+};
+
+}  // namespace detail
+
 // An operation that is given a queue follows that queue's earlier work, and may return before its
 // own is done if it involves device memory alone. Any other has finished when it returns.
 class Queue {
@@ -20,7 +41,9 @@ class Queue {
   // No queue: the default stream of whichever device is current.
   Queue() = default;
 
+  // Unlike the C routines, `create` and `adopt` leave the current device as it was.
   static Queue create(magma_device_t device = current_device()) {
+    const detail::OnDevice scope(device);
     magma_queue_t handle = nullptr;
     detail::call(magma_queue_create_internal, device, &handle, nullptr, nullptr, 0);
     return Queue(handle);
@@ -29,6 +52,7 @@ class Queue {
 #ifdef MAGMA_HAVE_CUDA
   // The stream stays the caller's, and must outlive the queue.
   static Queue adopt(cudaStream_t stream, magma_device_t device = current_device()) {
+    const detail::OnDevice scope(device);
     magma_queue_t handle = nullptr;
     detail::call(magma_queue_create_from_cuda_internal, device, stream, nullptr, nullptr, &handle,
                  nullptr, nullptr, 0);
@@ -65,23 +89,6 @@ inline void wait_if_given(const Queue& queue) {
 inline void wait_unless_given(const Queue& queue) {
   if (queue.get() == nullptr) queue.sync();
 }
-
-// Makes a device current for a scope.
-class OnDevice {
- public:
-  explicit OnDevice(magma_device_t device) : callers_(current_device()), device_(device) {
-    if (device_ != callers_) call(magma_setdevice, device_);
-  }
-  OnDevice(const OnDevice&) = delete;
-  OnDevice& operator=(const OnDevice&) = delete;
-  ~OnDevice() {
-    if (device_ != callers_) magma_setdevice(callers_);
-  }
-
- private:
-  magma_device_t callers_;
-  magma_device_t device_;
-};
 
 }  // namespace detail
 }  // namespace magma

@@ -15,6 +15,16 @@ Event& event_of(magma_event_t handle) {
   return *handle->event;
 }
 
+// Programs create a queue for each device and then allocate, so its device is left current.
+template <class Make>
+void create_queue(magma_device_t device, magma_queue_t* result, Make make) {
+  magma_queue_t& handle = cleared("queue", result);
+  const auto& owner = device_at({1, "device", device});
+  auto created = std::make_unique<magma_queue>(magma_queue{owner, make(*owner)});
+  Library::get().make_current(*owner);
+  handle = created.release();
+}
+
 }  // namespace
 
 extern "C" {
@@ -22,9 +32,7 @@ extern "C" {
 magma_int_t magma_queue_create_internal(magma_device_t device, magma_queue_t* queue,
                                         const char* func, const char* file, int line) {
   return guarded({"magma_queue_create", func, file, line}, [&] {
-    magma_queue_t& handle = cleared("queue", queue);
-    const auto& owner = device_at({1, "device", device});
-    handle = new magma_queue{owner, owner->create_queue(QueueRole::user)};
+    create_queue(device, queue, [](Device& owner) { return owner.create_queue(QueueRole::user); });
   });
 }
 
@@ -50,9 +58,9 @@ magma_int_t magma_queue_create_from_cuda_internal(magma_device_t device, cudaStr
                                                   magma_queue_t* queue, const char* func,
                                                   const char* file, int line) {
   return guarded({"magma_queue_create_from_cuda", func, file, line}, [&] {
-    magma_queue_t& handle = cleared("queue", queue);
-    const auto& owner = device_at({1, "device", device});
-    handle = new magma_queue{owner, owner->borrow_queue({stream, cublas})};
+    create_queue(device, queue, [&](Device& owner) {
+      return owner.borrow_queue({stream, cublas});
+    });
   });
 }
 

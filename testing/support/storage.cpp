@@ -34,6 +34,7 @@ class Queues {
  public:
   explicit Queues(int devices) : handles_(devices) {
     for (int device = 0; device < devices; ++device) {
+      const CurrentDevice current(device);
       require_success("magma_queue_create", magma_queue_create(device, &handles_[device]));
       owners_.emplace_back(handles_[device],
                            [](magma_queue_t queue) { magma_queue_destroy(queue); });

@@ -171,8 +171,9 @@ TEST_F(ThreeDevices, NumGpusIsReadAtEachCall) {
 TEST_F(ThreeDevices, AnEventIsRecordedOnItsOwnDeviceAndAwaitedOnAny) {
   magma_queue_t queue = nullptr;
   magma_event_t event = nullptr;
-  ASSERT_EQ(magma_queue_create(1, &queue), MAGMA_SUCCESS);
   ASSERT_EQ(magma_event_create(&event), MAGMA_SUCCESS);
+  ASSERT_EQ(magma_queue_create(1, &queue), MAGMA_SUCCESS);
+  ASSERT_EQ(magma_setdevice(0), MAGMA_SUCCESS);
   EXPECT_EQ(magma_queue_get_device(queue), 1);
   EXPECT_REPORTS(magma_event_record(event, queue), -104, "belongs to device 0");
   EXPECT_EQ(magma_event_record(event, nullptr), MAGMA_SUCCESS);

@@ -43,10 +43,28 @@ TEST_F(BlasQueue, ThreadsShareTheNullQueue) {
   }
 }
 
+TEST_F(ThreeDevices, CreatingAQueueMakesItsDeviceCurrentUnlessItFails) {
+  magma_queue_t queue = nullptr;
+  for (const magma_device_t device : {1, 2, 0, 2}) {
+    ASSERT_EQ(magma_queue_create(device, &queue), 0);
+    EXPECT_EQ(current_device(), device);
+    const DeviceArray x({3, 4});
+    EXPECT_EQ(magma_dnrm2(2, x.data(), 1, queue), 5);
+    magma_queue_destroy(queue);
+  }
+  EXPECT_REPORTS(magma_queue_create(3, &queue), -1, "from 0 to 2");
+  EXPECT_REPORTS(magma_queue_create(1, nullptr), MAGMA_ERR_INVALID_PTR, "queue is null");
+  EXPECT_EQ(current_device(), 2);
+#ifdef MAGMA_HAVE_CUDA
+  ASSERT_EQ(magma_queue_create_from_cuda(1, nullptr, nullptr, nullptr, &queue), 0);
+  EXPECT_EQ(current_device(), 1);
+  magma_queue_destroy(queue);
+#endif
+}
+
 TEST_F(ThreeDevices, BlasFollowsItsQueueAndLeavesTheCurrentDevice) {
   magma_queue_t queue = nullptr;
   ASSERT_EQ(magma_queue_create(2, &queue), 0);
-  magma_setdevice(2);
   const DeviceArray x({3, 4});
   magma_setdevice(0);
   EXPECT_DOUBLE_EQ(magma_dnrm2(2, x.data(), 1, queue), 5);
