@@ -57,4 +57,5 @@ foreach(suite runtime conformance api blas factor solve batched load faults cpp 
     distributed tester setup)
   add_subdirectory(${suite})
 endforeach()
+add_subdirectory(hard_inputs)
 add_subdirectory(../fuzz fuzz)
