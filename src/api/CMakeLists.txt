@@ -4,7 +4,7 @@ tephra_layer(api
   SOURCES arguments.cpp boundary.cpp constants.cpp cyclic_transfers.cpp devices.cpp environment.cpp
           factorizations.cpp inverses.cpp job.cpp least_squares.cpp linear_systems.cpp
           library.cpp memory.cpp print.cpp queues.cpp ranks.cpp selection.cpp
-          transfers.cpp batched.cpp
+          stand_in.cpp transfers.cpp batched.cpp
           blas_advice.cpp blas_arguments.cpp blas_auxiliary.cpp blas_batched.cpp
           blas_products.cpp blas_vectors.cpp
   USES tephra_headers tephra_runtime tephra_backend_cuda

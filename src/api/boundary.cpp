@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "magma_auxiliary.h"
+#include "runtime/write_record.hpp"
 
 namespace tephra::api {
 namespace {
@@ -36,6 +37,18 @@ Line compose(const char* routine, std::string_view message, const char* ending) 
   return line;
 }
 
+// Refused arguments and settings precede all work, so they need no such remark.
+const char* state_of_operands(int code) noexcept {
+  const WriteRecord* const record = WriteRecord::current();
+  if (record == nullptr) return "";
+  if (record->has_written()) {
+    return "; the call had begun, and may have overwritten some of its operands";
+  }
+  const bool is_fault =
+      code == MAGMA_ERR_HOST_ALLOC || code == MAGMA_ERR_DEVICE_ALLOC || code == MAGMA_ERR_UNKNOWN;
+  return is_fault ? "; the call has not changed its operands" : "";
+}
+
 // One write, so that threads do not interleave.
 void write_line(const Line& line) noexcept { std::fprintf(stderr, "%s\n", line.data()); }
 
@@ -51,12 +64,13 @@ magma_int_t code_of(const std::exception& failure) noexcept {
 
 magma_int_t report(const Call& call, const std::exception& failure) noexcept {
   const int code = static_cast<int>(code_of(failure));
+  const char* const operands = state_of_operands(code);
   std::array<char, 512> ending{};
   if (call.function != nullptr && call.file != nullptr) {
-    std::snprintf(ending.data(), ending.size(), " (error %d, in %s at %s:%d)", code, call.function,
-                  call.file, call.line);
+    std::snprintf(ending.data(), ending.size(), "%s (error %d, in %s at %s:%d)", operands, code,
+                  call.function, call.file, call.line);
   } else {
-    std::snprintf(ending.data(), ending.size(), " (error %d)", code);
+    std::snprintf(ending.data(), ending.size(), "%s (error %d)", operands, code);
   }
   const bool out_of_memory = dynamic_cast<const std::bad_alloc*>(&failure) != nullptr;
   thread_errors.latest =

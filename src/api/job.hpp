@@ -5,6 +5,7 @@
 #include "api/library.hpp"
 #include "core/layout.hpp"
 #include "runtime/team.hpp"
+#include "runtime/write_record.hpp"
 
 namespace tephra::api {
 
@@ -63,6 +64,7 @@ class Job {
       transport.may_stream = alone;
       Team::run(pools, transport, [&](Team& team) {
         work(team, blocking);
+        WriteRecord::note_write_to_operands();  // a solve may have fallen back on the CPU
         if (operand_.on_host()) team.trim();
       });
     };

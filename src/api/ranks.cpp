@@ -3,6 +3,7 @@
 #include "api/library.hpp"
 #include "ranks/rank_factor.hpp"
 #include "runtime/roll_call.hpp"
+#include "runtime/write_record.hpp"
 
 using namespace tephra;
 using namespace tephra::api;
@@ -18,6 +19,8 @@ magma_int_t magma_private_init_rank(int rank_on_node) {
 // Returns the same info or error code on all ranks. Only those that failed report it.
 magma_int_t magma_private_factor_as_rank(const char* routine, int rank_on_node,
                                          const RankCall* call) {
+  WriteRecord record;
+  const WriteRecord::Scope scope(&record);
   const auto work = [&] {
     Library& library = Library::get();
     Device& device = library.take_device(rank_on_node);

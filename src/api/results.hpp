@@ -6,6 +6,7 @@
 #include "api/arguments.hpp"
 #include "api/boundary.hpp"
 #include "api/library.hpp"
+#include "runtime/write_record.hpp"
 
 namespace tephra::api {
 
@@ -17,6 +18,9 @@ magma_int_t with_info(const char* routine, magma_int_t* info, Body&& body) {
     if (const Library* library = Library::find()) require_on_host(library->current(), "info", info);
   });
   if (unusable == MAGMA_ERR_INVALID_PTR) return unusable;
+  WriteRecord own_record;
+  WriteRecord* const stand_ins_record = WriteRecord::current();
+  const WriteRecord::Scope scope(stand_ins_record != nullptr ? stand_ins_record : &own_record);
   // A lost GPU can fail the check itself, and many callers look only at info.
   return *info = unusable != MAGMA_SUCCESS ? unusable : guarded(routine, body);
 }

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "runtime/roll_call.hpp"
+#include "runtime/write_record.hpp"
 
 namespace tephra {
 
@@ -75,6 +76,7 @@ void Tiles<T>::store() {
     move->buffer->in_use.sync();
     on_host({"redistribute", {{move->tile.part, sizeof(T), false}}}, [&] {
       roll_call(network_);
+      WriteRecord::note_write_to_operands();
       matrix_.write(move->tile);
     });
   }

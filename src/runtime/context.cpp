@@ -3,6 +3,7 @@
 #include <system_error>
 
 #include "core/error.hpp"
+#include "runtime/write_record.hpp"
 
 namespace tephra {
 namespace {
@@ -128,6 +129,8 @@ Arena Context::claim(Purpose purpose, const Arena& measure) {
   }
   prepare([&] { arena.pinned_.base = reserve(own.pinned, measure.pinned_.used); });
   own.claimed = true;
+  WriteRecord::note_workspace({own.device.data, own.device.bytes});
+  WriteRecord::note_workspace({own.pinned.data, own.pinned.bytes});
   return arena;
 }
 

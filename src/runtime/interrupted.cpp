@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "runtime/context.hpp"
+#include "runtime/write_record.hpp"
 
 namespace tephra {
 namespace {
@@ -11,8 +12,7 @@ namespace {
 class Interrupted final : public std::exception {
  public:
   explicit Interrupted(const char* cause) {
-    std::snprintf(message_.data(), message_.size(),
-                  "%s; the call had begun, and may have overwritten some of its operands", cause);
+    std::snprintf(message_.data(), message_.size(), "%s", cause);
   }
 
   const char* what() const noexcept override { return message_.data(); }
@@ -24,6 +24,7 @@ class Interrupted final : public std::exception {
 }  // namespace
 
 void interrupt_if_shortage(const std::exception& failure) {
+  WriteRecord::note_write_to_operands();
   if (dynamic_cast<const std::bad_alloc*>(&failure) != nullptr) {
     throw Interrupted("cannot allocate host memory");
   }

@@ -3,6 +3,7 @@
 
 #include "core/flops.hpp"
 #include "runtime/queue.hpp"
+#include "runtime/write_record.hpp"
 
 namespace tephra {
 
@@ -127,7 +128,11 @@ class Ops {
 
   template <class Subject, class Work>
   void run(Subject subject, const Operation& operation, Work&& work) {
-    if (!subject.empty()) observed(&queue_, operation, work);
+    if (subject.empty()) return;
+    observed(&queue_, operation, [&] {
+      WriteRecord::note_writes(operation);  // beforehand, since `work` may fail between launches
+      work();
+    });
   }
 
   Queue& queue_;

@@ -1,6 +1,9 @@
 #include "runtime/queue.hpp"
 
+#include <climits>
+
 #include "runtime/device.hpp"
+#include "runtime/write_record.hpp"
 
 namespace tephra {
 
@@ -67,8 +70,14 @@ void Queue::sync() {
 
 void Queue::copy(Region from, Region to, Index element_bytes, const Device* peer) {
   if (to.empty()) return;
+  // A copy that is refused has written nothing, unless its pitch made it go column by column.
+  const auto issue = [&] {
+    if (std::max(from.pitch, to.pitch) > INT_MAX) WriteRecord::note_write(to);
+    do_copy(from, to);
+    WriteRecord::note_write(to);
+  };
   observed(this, {"transfer", {{from, element_bytes, false}, {to, element_bytes, true}}, 0, peer},
-           [&] { do_copy(from, to); });
+           issue);
 }
 
 }  // namespace tephra

@@ -1,6 +1,7 @@
 #include "runtime/team.hpp"
 
 #include "runtime/interrupted.hpp"
+#include "runtime/write_record.hpp"
 
 namespace tephra {
 
@@ -63,7 +64,8 @@ void Team::give_up(const std::exception& failure) {
     for (int member = 0; member < size_; ++member) (*this)[member].shed();
     return disband();
   }
-  interrupt_if_shortage(failure);
+  const WriteRecord* const record = WriteRecord::current();
+  if (record == nullptr || record->has_written()) interrupt_if_shortage(failure);
 }
 
 }  // namespace tephra

@@ -50,6 +50,7 @@ Courier::Courier(Context& context, QueueRole direction, Crew& crew, HostView<std
       host_is_pinned_(manner.host_is_pinned) {}
 
 Courier::~Courier() {
+  is_cancelled_ = true;
   if (feeder_ != nullptr) feeder_->mark().wait();
 }
 
@@ -58,6 +59,7 @@ Ticket Courier::deliver(std::vector<Parcel> parcels, Ticket after) {
     // A ticket keeps its task, which must not keep the whole chain of earlier ones.
     const Ticket earlier = std::exchange(after, {});
     if (failure_) std::rethrow_exception(failure_);
+    const WriteRecord::Scope scope(record_);
     try {
       queue_.wait(earlier.get());
       direction_ == QueueRole::upload ? upload(parcels, earlier.get()) : download(parcels);
@@ -100,6 +102,7 @@ void Courier::upload(const std::vector<Parcel>& parcels, const Mark& after) {
 void Courier::download(const std::vector<Parcel>& parcels) {
   std::deque<Arrival> arrivals;
   for (const Parcel& parcel : parcels) {
+    if (is_cancelled_) return;
     if (host_is_pinned_ && parcel.part == Part::all) {
       queue_.copy(parcel.device, parcel.host, parcel.element_bytes);
       continue;
@@ -123,8 +126,10 @@ void Courier::unpack(const Arrival& arrival) {
   const Region to = parcel.host.block(arrival.bytes, arrival.cols);
   const Region packed = arrival.buffer->packed(to);
   arrival.buffer->in_use.sync();
+  if (is_cancelled_) return;
   on_host(
       {"unpack", {{packed, parcel.element_bytes, false}, {to, parcel.element_bytes, true}}}, [&] {
+        WriteRecord::note_write(to);
         copy_in_parallel(crew_, packed, to, [&](Index col) {
           return bytes_in_part(parcel, arrival.cols.begin + col).relative_to(arrival.bytes.begin);
         });

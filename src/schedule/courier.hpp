@@ -2,10 +2,12 @@
 // caller goes on submitting work. Pageable memory passes through pinned buffers.
 #pragma once
 
+#include <atomic>
 #include <future>
 #include <vector>
 
 #include "core/options.hpp"
+#include "runtime/write_record.hpp"
 #include "schedule/ring.hpp"
 
 namespace tephra {
@@ -34,6 +36,9 @@ class Courier {
           Manner manner);
   Courier(const Courier&) = delete;
   Courier& operator=(const Courier&) = delete;
+
+  // Drops the writes to the host that have not begun. Only a failed call leaves any, and it may
+  // still be able to hand its matrix back unchanged.
   ~Courier();
 
   // Deliveries are made in order. One that fails hands its exception to its ticket and to all
@@ -59,6 +64,8 @@ class Courier {
   Ring ring_;
   QueueRole direction_;
   bool host_is_pinned_;
+  WriteRecord* record_ = WriteRecord::current();  // the calling thread's, for the feeder
+  std::atomic<bool> is_cancelled_ = false;
   std::exception_ptr failure_;
 };
 
