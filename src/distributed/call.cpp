@@ -25,8 +25,7 @@ bool is_acceptable(const Call& call) {
 
 Way own_vote(const Call& call) {
   if (!is_acceptable(call) || call.diagonal() == 0) return Way::without_work;
-  const shim::Problem problem{.factored = {call.a, call.m, call.n, call.desca.ld}};
-  const bool is_large = problem.reaches(shim::settings().crossover.order);
+  const bool is_large = call.problem().reaches(shim::settings().crossover.order);
   return is_large && Redistribution::covers(call) ? Way::tephra : Way::usual;
 }
 

@@ -26,6 +26,7 @@ struct Call {
   // The same answer on all ranks of the grid, which must all ask.
   shim::Way way() const;
 
+  shim::Problem problem() const { return {.factored = {a, m, n, desca.ld}}; }
   Part form() const;
   Index element_bytes() const { return shim::element_bytes(precision); }
   Index diagonal() const { return std::min(m, n); }

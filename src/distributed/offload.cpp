@@ -11,14 +11,27 @@
 #include "distributed/redistribution.hpp"
 #include "shim/driver.hpp"
 #include "shim/loader.hpp"
+#include "shim/process.hpp"
 #include "shim/symbols.hpp"
 
 namespace tephra::scalapack {
 namespace {
 
-int rank_on_node() {
-  const char* const setting = std::getenv("OMPI_COMM_WORLD_LOCAL_RANK");
-  return setting != nullptr ? static_cast<int>(std::strtoul(setting, nullptr, 10) % 4096) : 0;
+// From the first of these variables that the launcher has set, or 0.
+int launchers_number(std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (const char* const setting = std::getenv(name)) {
+      return static_cast<int>(std::strtoul(setting, nullptr, 10) % 4096);
+    }
+  }
+  return 0;
+}
+
+int rank_on_node() { return launchers_number({"OMPI_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID"}); }
+
+// A rank is often bound to one core, and shares its card with the node's other ranks.
+int cores_to_beat() {
+  return std::max(shim::usable_cores(), launchers_number({"OMPI_COMM_WORLD_LOCAL_SIZE"}));
 }
 
 // Pivots go with the rows and name rows of the whole matrix.
@@ -57,13 +70,16 @@ void poison_diagonal(const Call& call) {
 }  // namespace
 
 std::optional<int> offload(const char* routine, const Call& call) {
+  const shim::ExitGuard exit_guard;
   const shim::CallersCard callers_card;
-  const shim::LoadedLibrary* const library = shim::running_library();
+  const shim::LoadedLibrary* const library =
+      exit_guard.is_admitted() ? shim::running_library() : nullptr;
   const std::unique_ptr<std::byte[]> vector(  // NOLINT(modernize-avoid-c-arrays): it may be null
       new (std::nothrow) std::byte[call.diagonal() * call.element_bytes()]);
   if (!vector) shim::decline("cannot allocate host memory");
   MpiNetwork network(call.grid.communicator());
-  const bool is_ready = library != nullptr && vector;
+  const bool is_ready = library != nullptr && vector &&
+                        library->pays_for(call.problem(), call.precision, cores_to_beat());
   if (network.least(is_ready ? 1 : 0) == 0 || !is_ready) return std::nullopt;
 
   Redistribution matrix(call, network);

@@ -2,7 +2,8 @@
 # dependencies, so it uses no part of the C++ runtime, and opens libmagma only when a call needs it.
 
 # What any stand-in needs. It is no layer, since libmagma.a must not hold it.
-add_library(tephra_shim_common STATIC driver.cpp loader.cpp message.cpp settings.cpp statistics.cpp)
+add_library(tephra_shim_common STATIC
+  crossover.cpp driver.cpp loader.cpp message.cpp process.cpp settings.cpp statistics.cpp)
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/layers/shim")
 file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/layers/shim/shim" SYMBOLIC)
 target_include_directories(tephra_shim_common PUBLIC "${PROJECT_BINARY_DIR}/layers/shim"

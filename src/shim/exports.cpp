@@ -1,6 +1,4 @@
 // LAPACK's symbols, and the way that each call goes.
-#include <pthread.h>
-
 #include <type_traits>
 #include <utility>
 
@@ -115,13 +113,6 @@ template <char Precision, class Call>
     return call.on_lapack(lapack);
   }
   route<Precision>(caller, Call(call));  // a copy, so that only this path builds it in memory
-}
-
-[[gnu::constructor]] void watch_forks() {
-  pthread_atfork(nullptr, nullptr, [] {
-    forget_library();
-    Tally::reset_all();
-  });
 }
 
 [[gnu::destructor]] void print_statistics() {

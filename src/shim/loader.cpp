@@ -11,6 +11,7 @@
 
 #include "shim/driver.hpp"
 #include "shim/message.hpp"
+#include "shim/process.hpp"
 #include "shim/settings.hpp"
 #include "shim/symbols.hpp"
 
@@ -22,7 +23,9 @@ using Path = std::array<char, PATH_MAX>;
 constinit pthread_once_t start_once = PTHREAD_ONCE_INIT;
 constinit LoadedLibrary library;
 constinit std::atomic<bool> is_running = false;
-constinit bool is_forked = false;
+constinit std::atomic<bool> is_starting = false;
+constinit bool is_forked_during_start = false;
+constinit std::atomic_flag has_declined;
 constinit std::array<char, PATH_MAX + NAME_MAX + 1> library_path{};
 
 // Beside this library's own file, even if the program reached that through a link, or through a
@@ -63,15 +66,8 @@ void do_without(const char* reason, const char* remedy = "") {
   say("all calls go to the usual %s: %s%s", kUsualName, reason, remedy);
 }
 
-void retire_library() { is_running = false; }
-
-void start() {
+void load_and_initialize() {
   locate_library();
-  if (is_forked && dlopen(library_path.data(), RTLD_LAZY | RTLD_NOLOAD) != nullptr) {
-    return do_without("this process was forked from one that had loaded Tephra",
-                      "; fork before the first large call, or start a new program");
-  }
-
   const char* const setting = std::getenv("MAGMA_DEVICES");
   const std::string_view devices = setting != nullptr ? setting : "";
   const bool needs_gpu = (devices.empty() || devices == "auto") && !settings().crossover.is_chosen;
@@ -89,22 +85,44 @@ void start() {
   }
 
   library.handle = open_library();
+  magma_int_t (*describe_device)(int*, int*, int*) = nullptr;
   if (library.handle == nullptr || !look_up(library.hold_errors, "magma_hold_errors") ||
       !look_up(library.release_errors, "magma_release_errors") ||
-      !look_up(library.last_error, "magma_last_error")) {
+      !look_up(library.last_error, "magma_last_error") ||
+      !look_up(library.call_writes, "magma_private_call_writes") ||
+      !look_up(describe_device, "magma_private_describe_device")) {
     return do_without(dlerror());
   }
   library.hold_errors();
-  const magma_int_t result = initialize(library.handle);
+  magma_int_t result = initialize(library.handle);
+  if (Card& card = library.card; result == MAGMA_SUCCESS) {
+    result = describe_device(&card.architecture, &card.multiprocessors, &card.double_slowdown);
+  }
   const bool has_reported = library.release_errors() != MAGMA_SUCCESS;
   if (result != MAGMA_SUCCESS) return do_without(has_reported ? library.last_error() : dlerror());
-
-  // The program's earlier exit handlers and static destructors run after CUDA's.
-  std::atexit(retire_library);
   is_running = true;
 }
 
+void start() {
+  if (is_forked_during_start) {
+    return do_without("this process was forked from one that had loaded Tephra only in part",
+                      "; fork before the first large call, or after it");
+  }
+  is_starting = true;  // before the guard, so that any fork that waits for it knows
+  const ForkGuard fork_guard;
+  wait_before_present_exit_handlers();
+  load_and_initialize();
+  wait_before_present_exit_handlers();  // which now include CUDA's
+  is_starting = false;
+}
+
 }  // namespace
+
+bool LoadedLibrary::pays_for(const Problem& problem, char precision, int cores) const {
+  if (settings().crossover.is_chosen) return true;
+  const std::optional<int> order = crossover_for(card, precision, cores);
+  return order && problem.reaches(*order);
+}
 
 const LoadedLibrary* running_library() {
   pthread_once(&start_once, start);
@@ -112,23 +130,28 @@ const LoadedLibrary* running_library() {
 }
 
 void decline(const char* reason) {
-  static constinit std::atomic_flag has_said;
-  if (has_said.test_and_set()) return;
+  if (has_declined.test_and_set()) return;
   say("the usual %s does this call, and any other that Tephra cannot start: %s", kUsualName,
       reason);
 }
 
 void retire_after_loss(const char* routine, magma_int_t info, const char* reason) {
-  retire_library();
+  is_running = false;
   if (reason == nullptr) return;
   say("%s failed and its matrices are lost, so it returns NaNs and info = %d, and later calls go "
       "to the usual %s: %s",
       routine, static_cast<int>(info), kUsualName, reason);
 }
 
-void forget_library() {
-  is_forked = true;
-  if (is_running.exchange(false)) start_once = PTHREAD_ONCE_INIT;
+bool is_library_starting() { return is_starting; }
+
+void inherit_library(bool was_starting) {
+  has_declined.clear();
+  is_starting = false;
+  if (!was_starting) return;
+  is_forked_during_start = true;
+  is_running = false;
+  start_once = PTHREAD_ONCE_INIT;
 }
 
 }  // namespace tephra::shim

@@ -1,7 +1,11 @@
 // libmagma, which is opened and started by the first call that wants it.
 #pragma once
 
+#include <cstddef>
+
 #include "magma_types.h"
+#include "shim/crossover.hpp"
+#include "shim/problem.hpp"
 
 namespace tephra::shim {
 
@@ -10,9 +14,16 @@ struct LoadedLibrary {
   void (*hold_errors)() = nullptr;
   magma_int_t (*release_errors)() = nullptr;
   const char* (*last_error)() = nullptr;
+  bool (*call_writes)(void (*call)(void*), void* argument, const void* a, std::size_t a_bytes,
+                      const void* b, std::size_t b_bytes) = nullptr;
+  Card card;
+
+  // For a problem that reaches the crossover of the settings: whether it reaches the card's too.
+  bool pays_for(const Problem& problem, char precision, int cores) const;
 };
 
-// Null if this process cannot use it. The reason was then given once, on stderr.
+// Null if this process cannot use it. The reason was then given once, on stderr. Call it, and use
+// the library, only under an ExitGuard that was admitted.
 const LoadedLibrary* running_library();
 
 // Each stand-in defines how it starts the library that has been opened.
@@ -25,7 +36,10 @@ void decline(const char* reason);
 // the reason, unless that is null.
 void retire_after_loss(const char* routine, magma_int_t info, const char* reason);
 
-// For the child of a fork, which inherits neither threads nor CUDA.
-void forget_library();
+bool is_library_starting();
+
+// For the child of a fork. The library goes on working there, or refuses each call before any
+// write. But one that was still starting may not have learnt of the fork, and is given up.
+void inherit_library(bool was_starting);
 
 }  // namespace tephra::shim

@@ -5,12 +5,13 @@
 #include <optional>
 #include <string_view>
 
+#include "shim/crossover.hpp"
+
 namespace tephra::shim {
 
 struct Crossover {
-  // Tephra is faster well below this order, but would take many calls to earn back its start.
-  int order = 4096;
-  bool is_chosen = false;  // by the user, who then wants Tephra even without a GPU
+  int order = kHopperCrossover;  // a slower card raises it, unless it is chosen
+  bool is_chosen = false;        // by the user, who then wants Tephra even without a GPU
 
   bool operator==(const Crossover&) const = default;
 };

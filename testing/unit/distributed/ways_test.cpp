@@ -86,8 +86,7 @@ TEST_F(Ways, BlocksThatWouldOverflowTheRedistributionStayWithScalapack) {
   EXPECT_EQ(ours.info, 0);
 }
 
-TEST_F(Ways, TheRanksOnANodeTakeTheDevicesInTurn) {
-  EXPECT_TRUE(expect_as_scalapack(Problem<double>(grid_, {})).by_tephra);
+void expect_device_of_local_rank(int local_rank) {
   void* const library = dlopen("libmagma.so.2", RTLD_LAZY | RTLD_NOLOAD);
   ASSERT_NE(library, nullptr);
   std::array<int, 8> devices{};
@@ -96,7 +95,17 @@ TEST_F(Ways, TheRanksOnANodeTakeTheDevicesInTurn) {
   reinterpret_cast<int (*)(int*, int, int*)>(dlsym(library, "magma_getdevices"))(
       devices.data(), devices.size(), &count);
   reinterpret_cast<int (*)(int*)>(dlsym(library, "magma_getdevice"))(&current);
-  EXPECT_EQ(current, world_rank() % count);
+  EXPECT_EQ(current, local_rank % count);
+}
+
+TEST_F(Ways, TheRanksOnANodeTakeTheDevicesInTurn) {
+  const support::Setting by_slurm("SLURM_LOCALID", std::to_string(world_rank() + 1).c_str());
+  EXPECT_TRUE(expect_as_scalapack(Problem<double>(grid_, {})).by_tephra);
+  expect_device_of_local_rank(world_rank());
+
+  const support::Setting by_mpirun("OMPI_COMM_WORLD_LOCAL_RANK", nullptr);
+  EXPECT_TRUE(expect_as_scalapack(Problem<double>(grid_, {})).by_tephra);
+  expect_device_of_local_rank(world_rank() + 1);
 }
 
 TEST_F(Ways, ABadColumnIsTheInfoOfAll) {

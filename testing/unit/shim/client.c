@@ -4,12 +4,17 @@
  *   fork     does the next step in a child
  *   at-exit  does the next step in an exit handler
  *   chdir    leaves the current folder
+ *   forever  repeats the next step on a thread that nobody waits for
+ *   loading  waits until libmagma is being loaded
+ *   sleep    sleeps for as many microseconds as the next step says
+ *   leave    ends the program from a new thread
  * As a module it offers `solve`. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <threads.h>
 #include <unistd.h>
 
 #include "integer.h"
@@ -62,6 +67,28 @@ static void* solve_on_thread(void* order) {
   return NULL;
 }
 
+static void* solve_forever(void* order) {
+  for (;;) solve_on_thread(order);
+  return NULL;
+}
+
+static void* leave(void* unused) {
+  (void)unused;
+  exit(0);
+}
+
+static void wait_for_libmagma(void) {
+  for (int is_mapped = 0; !is_mapped;) {
+    FILE* maps = fopen("/proc/self/maps", "r");
+    if (maps == NULL) abort();
+    char line[4096];
+    while (!is_mapped && fgets(line, sizeof line, maps) != NULL) {
+      is_mapped = strstr(line, "/libmagma.so") != NULL;
+    }
+    (void)fclose(maps);
+  }
+}
+
 static int order_at_exit;
 static void solve_at_exit(void) { solve(order_at_exit); }
 
@@ -85,6 +112,17 @@ int main(int argc, char** argv) {
     } else if (strcmp(argv[step], "at-exit") == 0) {
       order_at_exit = strtol(argv[++step], NULL, 10);
       if (atexit(solve_at_exit) != 0) return 1;
+    } else if (strcmp(argv[step], "forever") == 0) {
+      pthread_t thread;
+      if (pthread_create(&thread, NULL, solve_forever, argv[++step]) != 0) return 1;
+    } else if (strcmp(argv[step], "loading") == 0) {
+      wait_for_libmagma();
+    } else if (strcmp(argv[step], "sleep") == 0) {
+      (void)thrd_sleep(&(struct timespec){.tv_nsec = 1000 * strtol(argv[++step], NULL, 10)}, NULL);
+    } else if (strcmp(argv[step], "leave") == 0) {
+      pthread_t thread;
+      if (pthread_create(&thread, NULL, leave, NULL) != 0) return 1;
+      pthread_join(thread, NULL);
     } else if (strcmp(argv[step], "chdir") == 0) {
       if (chdir("/") != 0) return 1;
     } else {

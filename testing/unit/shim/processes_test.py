@@ -25,6 +25,7 @@ DEFAULTS = {
     "MAGMA_LAPACK_STATS": "1",
     "MAGMA_NB": "8",
 }
+SLOW_MOCK = {"MOCK_SLOW": "1", "MOCK_INFO": "-116"}
 
 
 def plain(*steps: object) -> list[str]:
@@ -32,7 +33,7 @@ def plain(*steps: object) -> list[str]:
 
 
 def python(*statements: str) -> list[str]:
-    return [sys.executable, "-c", "\n".join(["import ctypes, os", *statements])]
+    return [sys.executable, "-c", "\n".join(["import ctypes, mmap, os", *statements])]
 
 
 def module(name: str) -> str:
@@ -40,16 +41,19 @@ def module(name: str) -> str:
     return f"ctypes.CDLL({str(CLIENTS / f'libshim_{name}.so')!r})"
 
 
+def potrf_of_zeros(precision: str, order: int) -> list[str]:
+    """Statements for a Cholesky that ends at its first column, and so is quick at any order."""
+    return [
+        f"lapack = {module('linked_module')}",
+        f"n, info = ctypes.c_int64({order}), ctypes.c_int64()",
+        f"a = (ctypes.c_char * (8 * {order}**2)).from_buffer(mmap.mmap(-1, 8 * {order}**2))",
+        f"lapack.{precision}potrf_(b'L', ctypes.byref(n), a, ctypes.byref(n), ctypes.byref(info))",
+        "assert info.value == 1",
+    ]
+
+
 class Case(unittest.TestCase):
-    def expect(
-        self,
-        command: list[str],
-        *totals: Counts,
-        says: tuple[str, ...] = (),
-        prints: str = "^$",
-        **settings: str,
-    ) -> None:
-        """`totals` has one entry for each process, and `says` one for each message."""
+    def run_cleanly(self, command: list[str], **settings: str) -> subprocess.CompletedProcess[str]:
         result = subprocess.run(
             command,
             env={**os.environ, **DEFAULTS, **settings},
@@ -60,6 +64,18 @@ class Case(unittest.TestCase):
             check=False,
         )
         self.assertEqual(result.returncode, 0, result.stderr)
+        return result
+
+    def expect(
+        self,
+        command: list[str],
+        *totals: Counts,
+        says: tuple[str, ...] = (),
+        prints: str = "^$",
+        **settings: str,
+    ) -> None:
+        """`totals` has one entry for each process, and `says` one for each message."""
+        result = self.run_cleanly(command, **settings)
         self.assertRegex(result.stdout, prints)
         found = tuple(counts for name, counts in read_statistics(result.stderr) if name == TOTAL)
         self.assertEqual(found, totals, result.stderr)
@@ -72,6 +88,11 @@ class Case(unittest.TestCase):
         folder = tempfile.mkdtemp()
         self.addCleanup(shutil.rmtree, folder)
         return Path(folder)
+
+    def with_mock(self) -> str:
+        folder = self.folder()
+        shutil.copy(CLIENTS / "libshim_failing_magma.so", folder / "libmagma.so.2")
+        return str(shutil.copy(LIBRARY, folder))
 
 
 class Binary(Case):
@@ -121,6 +142,12 @@ class Routes(Case):
 
 
 class Lifetime(Case):
+    def errors_of(self, command: list[str], **settings: str) -> str:
+        """For a program whose counts depend on its threads' timing. It must solve correctly."""
+        result = self.run_cleanly(command, MAGMA_LAPACK_STATS="", **settings)
+        self.assertEqual(result.stdout, "")
+        return result.stderr
+
     def test_threads_whose_panels_call_lapack(self) -> None:
         for panel in "cpu", "gpu":
             with self.subTest(panel):
@@ -129,7 +156,32 @@ class Lifetime(Case):
 
     def test_fork_before_and_after_use(self) -> None:
         command = plain("fork", 20, 20, "fork", 20, 20)
-        self.expect(command, Counts(3), Counts(0, 3), Counts(6), says=("was forked",))
+        if DEFAULTS["MAGMA_DEVICES"].startswith("host"):
+            self.expect(command, Counts(3), Counts(3), Counts(6))
+        else:
+            says = ("usual LAPACK does this call.*fork",)
+            self.expect(command, Counts(3), Counts(0, 3), Counts(6), says=says)
+
+    def test_fork_while_another_thread_starts_the_library(self) -> None:
+        errors = self.errors_of(
+            plain("forever", 20, "loading", "fork", 20), LD_PRELOAD=self.with_mock(), **SLOW_MOCK
+        )
+        self.assertRegex(errors, "all calls go to the usual LAPACK.*was forked")
+
+    def test_fork_while_other_threads_call(self) -> None:
+        forks = ["sleep", 3000, "fork", 40] * 8
+        self.errors_of(plain("forever", 40, "forever", 40, "loading", *forks))
+
+    def test_exit_while_another_thread_starts_the_library(self) -> None:
+        for delay in 0, 1000, 5000, 20000:
+            for ending in [], ["leave"]:
+                with self.subTest(delay=delay, ending=ending):
+                    command = plain("forever", 40, "loading", "sleep", delay, *ending)
+                    self.assertEqual(self.errors_of(command), "")
+
+    def test_exit_waits_before_the_handlers_of_a_library_that_is_loading(self) -> None:
+        command = plain("forever", 20, "loading", "sleep", 50000)
+        self.errors_of(command, LD_PRELOAD=self.with_mock(), **SLOW_MOCK)
 
     def test_calls_at_exit(self) -> None:
         self.expect(plain("at-exit", 20, 20), Counts(3, 3))
@@ -150,26 +202,34 @@ class Settings(Case):
         self.expect(plain(5), says=says, MAGMA_LAPACK_STATS="yes")
 
     def test_no_gpu_means_no_tephra_unless_asked(self) -> None:
-        # Calloc's zeros end a Cholesky at its first column, at any order.
-        command = python(
-            f"lapack = {module('linked_module')}",
-            "n, info = ctypes.c_int64(4096), ctypes.c_int64()",
-            "a = (ctypes.c_float * 4096**2)()",
-            "lapack.spotrf_(b'L', ctypes.byref(n), a, ctypes.byref(n), ctypes.byref(info))",
-            "assert info.value == 1",
-        )
+        command = python(*potrf_of_zeros("s", 4096))
         hidden = {"MAGMA_DEVICES": "", "CUDA_VISIBLE_DEVICES": ""}
         says = ("usual LAPACK.*(driver|GPU|CUDA).*MAGMA_DEVICES=host",)
         self.expect(command, Counts(0, 1), says=says, MAGMA_LAPACK_MIN_N="", **hidden)
         self.expect(plain(20), Counts(3), says=("using the host back end",), **hidden)
 
+    def test_the_crossover_follows_the_card(self) -> None:
+        # The second is slower than one core in double precision, and has a T4's rate in single.
+        h100, slow = "900 132 2", "750 40 256"
+        for card, precision, order, chosen, counts in (
+            (h100, "d", 4096, "", Counts(1)),
+            (slow, "s", 8192, "", Counts(1)),
+            (slow, "d", 4096, "4096", Counts(1)),
+            (slow, "d", 8192, "", Counts(0, 1)),
+        ):
+            with self.subTest(card=card, precision=precision, chosen=chosen):
+                self.expect(
+                    python(*potrf_of_zeros(precision, order)),
+                    counts,
+                    LD_PRELOAD=self.with_mock(),
+                    MAGMA_DEVICES="host",
+                    MAGMA_LAPACK_MIN_N=chosen,
+                    MOCK_CARD=card,
+                    MOCK_INFO="1",
+                )
+
 
 class Failures(Case):
-    def with_mock(self) -> str:
-        folder = self.folder()
-        shutil.copy(CLIENTS / "libshim_failing_magma.so", folder / "libmagma.so.2")
-        return str(shutil.copy(LIBRARY, folder))
-
     def test_missing_library(self) -> None:
         alone = str(shutil.copy(LIBRARY, self.folder()))
         says = ("usual LAPACK.*libmagma.so.2: cannot open",)
@@ -185,20 +245,22 @@ class Failures(Case):
 
     def test_failure_before_any_write(self) -> None:
         says = ("usual LAPACK does this call.*own reason",)
-        self.expect(
-            plain(20), Counts(0, 3), says=says, LD_PRELOAD=self.with_mock(), MOCK_INFO="-112"
-        )
+        for code in "-4", "-100", "-103", "-112", "-113", "-116":
+            with self.subTest(code):
+                mock = self.with_mock()
+                self.expect(plain(20, 20), Counts(0, 6), says=says, LD_PRELOAD=mock, MOCK_INFO=code)
 
-    def test_failure_that_may_have_written(self) -> None:
-        for mock in {"MOCK_INFO": "-112", "MOCK_WRITES": "1"}, {"MOCK_INFO": "-116"}:
-            with self.subTest(mock):
+    def test_failure_after_a_write(self) -> None:
+        for code in "-112", "-116":
+            with self.subTest(code):
                 self.expect(
                     plain(20, 20),
                     Counts(1, 5),
                     says=("dgesv_ failed and its matrices are lost.*own reason",),
-                    prints=rf"\Awrong: info = {mock['MOCK_INFO']}, x\(0\) = -?nan\n\Z",
+                    prints=rf"\Awrong: info = {code}, x\(0\) = -?nan\n\Z",
                     LD_PRELOAD=self.with_mock(),
-                    **mock,
+                    MOCK_INFO=code,
+                    MOCK_WRITES="1",
                 )
 
 

@@ -3,6 +3,9 @@
 
 #include <gtest/gtest.h>
 
+#include <climits>
+#include <random>
+
 #include "shim/message.hpp"
 #include "shim/problem.hpp"
 
@@ -28,6 +31,44 @@ TEST(StandInSettings, Statistics) {
   EXPECT_EQ(parse_statistics("0"), false);
   EXPECT_EQ(parse_statistics("1"), true);
   for (const char* bad : {"2", "on", "01", "1 "}) EXPECT_FALSE(parse_statistics(bad)) << bad;
+}
+
+constexpr Card kT4{750, 40, 32};
+
+TEST(StandInSettings, HopperAndTheHostKeepTheMeasuredCrossover) {
+  for (const Card card : {Card{900, 114, 2}, Card{900, 132, 2}, Card{}}) {
+    for (const int cores : {1, 16, 64, 512}) {
+      for (const char precision : {'s', 'd', 'c', 'z'}) {
+        EXPECT_EQ(crossover_for(card, precision, cores), 4096) << precision << cores;
+      }
+    }
+  }
+}
+
+TEST(StandInSettings, SlowDoublesStayOnAFasterCpu) {
+  for (const char precision : {'d', 'z'})
+    EXPECT_EQ(crossover_for(kT4, precision, 16), std::nullopt);
+  for (const char precision : {'s', 'c'}) EXPECT_EQ(crossover_for(kT4, precision, 16), 4096);
+  EXPECT_EQ(crossover_for(kT4, 'd', 4), 5632);
+  EXPECT_EQ(crossover_for({890, 128, 64}, 'd', 16), 6656);  // an RTX 4090
+  EXPECT_EQ(crossover_for({800, 108, 2}, 'd', 16), 4096);   // an A100
+}
+
+TEST(StandInSettings, ASlowerCardOrMoreCoresNeverLowerTheCrossover) {
+  std::mt19937 random(15);
+  const auto order = [](const Card& card, int cores) {
+    return crossover_for(card, 'd', cores).value_or(INT_MAX);
+  };
+  for (int trial = 0; trial < 1000; ++trial) {
+    const int multiprocessors = 2 + static_cast<int>(random() % 200);
+    const int slowdown = 2 << (random() % 6);
+    const int cores = 1 + static_cast<int>(random() % 100);
+    const int base = order({860, multiprocessors, slowdown}, cores);
+    EXPECT_GE(base, 4096);
+    EXPECT_GE(order({860, multiprocessors / 2, slowdown}, cores), base);
+    EXPECT_GE(order({860, multiprocessors, 2 * slowdown}, cores), base);
+    EXPECT_GE(order({860, multiprocessors, slowdown}, 2 * cores), base);
+  }
 }
 
 TEST(StandInSettings, WhatIsLarge) {

@@ -1,0 +1,124 @@
+#include "shim/process.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <ctime>
+
+#include "shim/loader.hpp"
+#include "shim/statistics.hpp"
+
+// What glibc offers for thread_local destructors, which would otherwise need the C++ runtime.
+extern "C" int register_thread_destructor(void (*destructor)(void*), void* argument,
+                                          void* in_library) asm("__cxa_thread_atexit_impl");
+
+namespace tephra::shim {
+namespace {
+
+constexpr int kExitWaitSeconds = 60;
+constexpr int kForkWaitSeconds = 10;
+constexpr int kPauseSeconds = 1;
+
+// Counters and polling, unlike locks, can be made valid again in the child of a fork.
+constinit std::atomic<int> exit_guards = 0;
+constinit std::atomic<bool> is_exiting = false;
+constinit std::atomic<int> fork_guards = 0;
+constinit std::atomic<int> forks_under_way = 0;
+
+struct ThisThread {
+  int exit_guards = 0;
+  int fork_guards = 0;
+  bool watches_exit = false;
+  bool needs_no_pause = false;
+  bool forks_during_start = false;
+};
+
+constinit thread_local ThisThread this_thread;
+
+template <class Condition>
+void wait_until(Condition&& condition, int most_seconds) {
+  constexpr timespec kMillisecond{.tv_sec = 0, .tv_nsec = 1'000'000};
+  for (int turns = 0; turns < 1000 * most_seconds && !condition(); ++turns) {
+    nanosleep(&kMillisecond, nullptr);
+  }
+}
+
+void before_exit() {
+  this_thread.needs_no_pause = true;
+  // A signal handler that exits from within a call may hold a lock that the other calls need.
+  if (is_exiting.exchange(true) || this_thread.exit_guards > 0) return;
+  wait_until([] { return exit_guards == 0; }, kExitWaitSeconds);
+}
+
+// The main thread's thread_local destructors are the first thing that its exit runs. An atexit
+// handler would come after those that CUDA registers while it starts.
+void watch_exit_of_main_thread() {
+  if (this_thread.watches_exit || gettid() != getpid()) return;
+  this_thread.watches_exit = true;
+  register_thread_destructor([](void* /*unused*/) { before_exit(); }, nullptr, &is_exiting);
+}
+
+void before_fork() {
+  ++forks_under_way;
+  this_thread.forks_during_start = is_library_starting();
+  wait_until([] { return fork_guards == this_thread.fork_guards; }, kForkWaitSeconds);
+}
+
+void after_fork_in_child() {
+  exit_guards = this_thread.exit_guards;
+  fork_guards = this_thread.fork_guards;
+  forks_under_way = 0;
+  watch_exit_of_main_thread();
+  inherit_library(this_thread.forks_during_start);
+  Tally::reset_all();
+}
+
+[[gnu::constructor]] void watch_process() {
+  watch_exit_of_main_thread();
+  pthread_atfork(
+      before_fork, [] { --forks_under_way; }, after_fork_in_child);
+}
+
+}  // namespace
+
+ExitGuard::ExitGuard() {
+  ++exit_guards;
+  ++this_thread.exit_guards;
+  is_admitted_ = !is_exiting;
+  if (is_admitted_) return;
+  --this_thread.exit_guards;
+  --exit_guards;
+  // The usual library would start this call just as exit unmaps its buffers. The pause ends in case
+  // an exit handler joins this thread.
+  if (this_thread.needs_no_pause) return;
+  this_thread.needs_no_pause = true;
+  wait_until([] { return exit_guards == 0; }, kExitWaitSeconds);
+  sleep(kPauseSeconds);
+}
+
+ExitGuard::~ExitGuard() {
+  if (!is_admitted_) return;
+  --this_thread.exit_guards;
+  --exit_guards;
+}
+
+void wait_before_present_exit_handlers() { std::atexit(before_exit); }
+
+ForkGuard::ForkGuard() {
+  ++fork_guards;
+  if (this_thread.fork_guards++ > 0) return;
+  while (forks_under_way > 0) {
+    --fork_guards;
+    wait_until([] { return forks_under_way == 0; }, kForkWaitSeconds);
+    ++fork_guards;
+  }
+}
+
+ForkGuard::~ForkGuard() {
+  --this_thread.fork_guards;
+  --fork_guards;
+}
+
+}  // namespace tephra::shim
