@@ -94,7 +94,7 @@ void time_and_check(const BatchCall& call, const support::BatchRecipe& recipe, d
   const std::shared_ptr<void> owner(queue, [](magma_queue_t own) { magma_queue_destroy(own); });
 
   // Iteration -1 loads the kernels.
-  for (int iteration = -1; iteration < options.iterations; ++iteration) {
+  for (int iteration = options.warm_up ? -1 : 0; iteration < options.iterations; ++iteration) {
     Row row;
     problem.load();
     row.seconds = seconds_for([&] {

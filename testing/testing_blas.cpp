@@ -16,7 +16,7 @@ using tester::ExitStatus;
 
 void measure(const Case& call, char precision, const tester::Options& options, Report& report) {
   const auto trial = Trial::create(call, precision);
-  trial->run(nullptr);  // the first call loads kernels
+  if (options.warm_up) trial->run(nullptr);  // the first call loads kernels
   for (int iteration = 0; iteration < options.iterations; ++iteration) {
     Row row;
     row.call = call;

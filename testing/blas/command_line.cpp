@@ -158,7 +158,10 @@ std::optional<Request> parse_request(const Tester& tester, const std::vector<std
   const CallFlags flags(app, routine, call);
   app.add_option("--version", options.version, versions);
   app.add_option("--seed", call.seed, "Selects the generated arrays");
-  app.add_flag("-c,--check,!--no-check", options.check, "Check the result (the default)");
+  app.add_flag("-c,--check,!--no-check,!--nocheck", options.check,
+               "Check the result (the default)");
+  app.add_flag("--warmup,!--nowarmup", options.warm_up,
+               "Make one untimed call at each size first (the default)");
   app.add_option("--tol", options.tolerance, "A ratio passes below this (30)");
   app.add_flag("-l,--lapack", options.lapack, "Also time the CPU's BLAS or LAPACK");
   app.add_option("--niter", options.iterations, "Runs of each size");

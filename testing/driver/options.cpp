@@ -90,7 +90,10 @@ void declare(CLI::App& app, const Routine& routine, Options& options, Raw& raw) 
   app.add_option("--version", options.version, versions);
   declare_pair(app, routine.takes_uplo(), {"-L", "Use the lower triangle (the default)"},
                {"-U", "Use the upper triangle"});
-  app.add_flag("-c,--check,!--no-check", options.check, "Check the result (the default)");
+  app.add_flag("-c,--check,!--no-check,!--nocheck", options.check,
+               "Check the result (the default)");
+  app.add_flag("--warmup,!--nowarmup", options.warm_up,
+               "Make one untimed call at each size first (the default)");
   auto* solve = app.add_flag("--check2", options.solve, "Also check by solving; -c2 for short");
   auto* sides =
       app.add_option("--nrhs", options.right_hand_sides,

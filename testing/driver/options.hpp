@@ -42,6 +42,7 @@ struct Options {
   int batch = 300;
   double tolerance = support::ratio_limit;
   bool check = true;
+  bool warm_up = true;
   bool solve = false;
   bool lapack = false;
   bool json = false;

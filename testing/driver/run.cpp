@@ -40,8 +40,10 @@ void measure(const Routine& routine, const Options& options, int devices,
       options.check || options.lapack ? Matrix<T>(size.rows, size.cols) : Matrix<T>();
 
   // The first call at a size loads kernels and grows the library's workspace.
-  operand.write(a);
-  operand.factor(*trial, how);
+  if (options.warm_up) {
+    operand.write(a);
+    operand.factor(*trial, how);
+  }
 
   for (int iteration = 0; iteration < options.iterations; ++iteration) {
     Row row;

@@ -130,7 +130,7 @@ void measure(const Routine& routine, SolverCall how, const Options& options, int
   const auto b_copy = copies ? Matrix<T>(b_size.rows, b_size.cols) : Matrix<T>();
 
   // Iteration -1 loads kernels and grows the library's workspace.
-  for (int iteration = -1; iteration < options.iterations; ++iteration) {
+  for (int iteration = options.warm_up ? -1 : 0; iteration < options.iterations; ++iteration) {
     Row row;
     a.write(problem.a());
     b.write(problem.b());

@@ -96,6 +96,7 @@ TEST(Tester, HonoursHelpToleranceAndNoCheck) {
   expect(run(geqrf_gpu, "--help"), 0, "2: geqrf2_gpu");
   expect(run(geqrf_gpu, "-n 40 -n 0 --tol 1e-9"), 1, " failed\n");
   expect(run(geqrf_gpu, "-n 40 --no-check --tol 1e-9"), 0, " unchecked\n");
+  expect(run(geqrf_gpu, "-n 40 --nocheck --tol 1e-9"), 0, " unchecked\n");
 }
 
 TEST(Tester, RefusesFlagsWithTheCause) {
@@ -248,6 +249,18 @@ TEST_F(SpoiledResult, InADistributedOrHostMatrixFails) {
   expect(run(getrf_mgpu, "-n 70 --ngpu 1"), 1, " failed\n");
   spoil = [](const Written& written) { written.a[5] += 1e-4; };
   expect(run(geqrf, "-n 70 --ngpu 1"), 1, " failed");
+}
+
+TEST_F(SpoiledResult, ShowsOneUntimedCallAtEachSizeUnlessThatIsDeclined) {
+  const auto calls = [](const char* flags) {
+    int count = 0;
+    spoil = [&](const Written&) { ++count; };
+    expect(run(getrf_gpu, concat("-n 5 -n 6 --niter 2 ", flags)), 0, " ok");
+    return count;
+  };
+  EXPECT_EQ(calls(""), 6);
+  EXPECT_EQ(calls("--warmup"), 6);
+  EXPECT_EQ(calls("--nowarmup"), 4);
 }
 
 TEST_F(SpoiledResult, ShowsWhichHostRoutineIsCalledOnWhichMemory) {
