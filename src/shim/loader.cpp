@@ -23,7 +23,8 @@ using Path = std::array<char, PATH_MAX>;
 constinit pthread_once_t start_once = PTHREAD_ONCE_INIT;
 constinit LoadedLibrary library;
 constinit std::atomic<bool> is_running = false;
-constinit std::atomic<bool> is_starting = false;
+constinit std::atomic<bool> has_begun_start = false;
+constinit thread_local bool forks_after_start = false;
 constinit bool is_forked_during_start = false;
 constinit std::atomic_flag has_declined;
 constinit std::array<char, PATH_MAX + NAME_MAX + 1> library_path{};
@@ -62,11 +63,22 @@ bool look_up(Routine*& routine, const char* name) {
   return routine != nullptr;
 }
 
-void do_without(const char* reason, const char* remedy = "") {
+// Returns false.
+bool do_without(const char* reason, const char* remedy = "") {
   say("all calls go to the usual %s: %s%s", kUsualName, reason, remedy);
+  return false;
 }
 
-void load_and_initialize() {
+bool succeeds(magma_int_t (*step)()) {
+  library.hold_errors();
+  const magma_int_t result = step();
+  const bool has_reported = library.release_errors() != MAGMA_SUCCESS;
+  return result == MAGMA_SUCCESS || do_without(has_reported ? library.last_error() : dlerror());
+}
+
+bool load_and_initialize() {
+  const ForkGuard fork_guard;
+  has_begun_start = true;
   locate_library();
   const char* const setting = std::getenv("MAGMA_DEVICES");
   const std::string_view devices = setting != nullptr ? setting : "";
@@ -85,35 +97,33 @@ void load_and_initialize() {
   }
 
   library.handle = open_library();
-  magma_int_t (*describe_device)(int*, int*, int*) = nullptr;
   if (library.handle == nullptr || !look_up(library.hold_errors, "magma_hold_errors") ||
       !look_up(library.release_errors, "magma_release_errors") ||
       !look_up(library.last_error, "magma_last_error") ||
       !look_up(library.call_writes, "magma_private_call_writes") ||
-      !look_up(describe_device, "magma_private_describe_device")) {
+      !look_up(library.describe_device, "magma_private_describe_device")) {
     return do_without(dlerror());
   }
-  library.hold_errors();
-  magma_int_t result = initialize(library.handle);
-  if (Card& card = library.card; result == MAGMA_SUCCESS) {
-    result = describe_device(&card.architecture, &card.multiprocessors, &card.double_slowdown);
-  }
-  const bool has_reported = library.release_errors() != MAGMA_SUCCESS;
-  if (result != MAGMA_SUCCESS) return do_without(has_reported ? library.last_error() : dlerror());
-  is_running = true;
+  return succeeds([] { return initialize(library.handle); });
+}
+
+magma_int_t describe_card() {
+  Card& card = library.card;
+  return library.describe_device(&card.architecture, &card.multiprocessors, &card.double_slowdown);
 }
 
 void start() {
   if (is_forked_during_start) {
-    return do_without("this process was forked from one that had loaded Tephra only in part",
-                      "; fork before the first large call, or after it");
+    do_without("this process was forked from one that had loaded Tephra only in part",
+               "; fork before the first large call, or after it");
+    return;
   }
-  is_starting = true;  // before the guard, so that any fork that waits for it knows
-  const ForkGuard fork_guard;
   wait_before_present_exit_handlers();
-  load_and_initialize();
+  is_running = load_and_initialize() && succeeds(describe_card);
   wait_before_present_exit_handlers();  // which now include CUDA's
-  is_starting = false;
+  // A fork runs only the handlers that existed when it began. If it runs this one, it runs the
+  // library's too.
+  pthread_atfork([] { forks_after_start = true; }, nullptr, nullptr);
 }
 
 }  // namespace
@@ -143,12 +153,9 @@ void retire_after_loss(const char* routine, magma_int_t info, const char* reason
       routine, static_cast<int>(info), kUsualName, reason);
 }
 
-bool is_library_starting() { return is_starting; }
-
-void inherit_library(bool was_starting) {
+void inherit_library() {
   has_declined.clear();
-  is_starting = false;
-  if (!was_starting) return;
+  if (!has_begun_start || forks_after_start) return;
   is_forked_during_start = true;
   is_running = false;
   start_once = PTHREAD_ONCE_INIT;

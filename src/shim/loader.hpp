@@ -16,6 +16,8 @@ struct LoadedLibrary {
   const char* (*last_error)() = nullptr;
   bool (*call_writes)(void (*call)(void*), void* argument, const void* a, std::size_t a_bytes,
                       const void* b, std::size_t b_bytes) = nullptr;
+  magma_int_t (*describe_device)(int* architecture, int* multiprocessors,
+                                 int* double_slowdown) = nullptr;
   Card card;
 
   // For a problem that reaches the crossover of the settings: whether it reaches the card's too.
@@ -36,10 +38,8 @@ void decline(const char* reason);
 // the reason, unless that is null.
 void retire_after_loss(const char* routine, magma_int_t info, const char* reason);
 
-bool is_library_starting();
-
 // For the child of a fork. The library goes on working there, or refuses each call before any
 // write. But one that was still starting may not have learnt of the fork, and is given up.
-void inherit_library(bool was_starting);
+void inherit_library();
 
 }  // namespace tephra::shim

@@ -32,7 +32,6 @@ struct ThisThread {
   int fork_guards = 0;
   bool watches_exit = false;
   bool needs_no_pause = false;
-  bool forks_during_start = false;
 };
 
 constinit thread_local ThisThread this_thread;
@@ -62,7 +61,6 @@ void watch_exit_of_main_thread() {
 
 void before_fork() {
   ++forks_under_way;
-  this_thread.forks_during_start = is_library_starting();
   wait_until([] { return fork_guards == this_thread.fork_guards; }, kForkWaitSeconds);
 }
 
@@ -71,7 +69,7 @@ void after_fork_in_child() {
   fork_guards = this_thread.fork_guards;
   forks_under_way = 0;
   watch_exit_of_main_thread();
-  inherit_library(this_thread.forks_during_start);
+  inherit_library();
   Tally::reset_all();
 }
 
