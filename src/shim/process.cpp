@@ -75,6 +75,7 @@ void after_fork_in_child() {
 
 [[gnu::constructor]] void watch_process() {
   watch_exit_of_main_thread();
+  wait_before_present_exit_handlers();
   pthread_atfork(
       before_fork, [] { --forks_under_way; }, after_fork_in_child);
 }

@@ -173,11 +173,13 @@ class Lifetime(Case):
         self.errors_of(plain("forever", 40, "forever", 40, "loading", *forks))
 
     def test_exit_while_another_thread_starts_the_library(self) -> None:
-        for delay in 0, 1000, 5000, 20000:
+        moments = [["sleep", delay] for delay in range(0, 2000, 200)]
+        moments += [["loading", "sleep", delay] for delay in (0, 1000, 5000, 20000)]
+        for moment in moments:
             for ending in [], ["leave"]:
-                with self.subTest(delay=delay, ending=ending):
-                    command = plain("forever", 40, "loading", "sleep", delay, *ending)
-                    self.assertEqual(self.errors_of(command), "")
+                with self.subTest(moment=moment, ending=ending):
+                    command = plain("forever", 300, *moment, *ending)
+                    self.assertEqual(self.errors_of(command, MAGMA_NB="64"), "")
 
     def test_exit_waits_before_the_handlers_of_a_library_that_is_loading(self) -> None:
         command = plain("forever", 20, "loading", "sleep", 50000)
