@@ -3,8 +3,7 @@
 
 #include <cuda_runtime.h>
 
-#include <atomic>
-#include <cstdint>
+#include <limits>
 
 #include "core/scalar.hpp"
 #include "magmablas/stream.hpp"
@@ -36,30 +35,18 @@ struct ListedKernel {
 template <auto Kernel>
 inline const ListedKernel listed_kernel(reinterpret_cast<const void*>(Kernel));
 
-// A kernel's code and attributes belong to a card, so each card has a bit.
-inline std::uint64_t bit_of(const Capabilities& card) {
-  return card.ordinal < 64 ? std::uint64_t{1} << card.ordinal : 0;
+// A context with fewer multiprocessors than its card refuses large grids and clusters.
+inline bool is_refusal(cudaError_t result) {
+  return result == cudaErrorCooperativeLaunchTooLarge || result == cudaErrorInvalidClusterSize ||
+         result == cudaErrorLaunchOutOfResources || result == cudaErrorNotSupported;
 }
 
-template <auto Kernel>
-void raise_limits_once(const char* name, const Capabilities& card) {
-  static std::atomic<std::uint64_t> raised{0};
-  const std::uint64_t bit = bit_of(card);
-  if ((raised.load(std::memory_order_acquire) & bit) != 0) return;
-  check(cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             card.hardware_shared_bytes),
-        name);
-  if (card.hardware_clusters) {
-    check(cudaFuncSetAttribute(Kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1), name);
-  }
-  raised.fetch_or(bit, std::memory_order_release);
-}
-
+// Returns false, having launched nothing, if CUDA cannot run all the blocks at once as they need.
 template <auto Kernel, class... Arguments>
-void launch(const char* name, Stream& stream, const Shape& shape, Arguments... arguments) {
+[[nodiscard]] bool try_launch(const char* name, Stream& stream, const Shape& shape,
+                              Arguments... arguments) {
   if (shape.blocks > std::numeric_limits<int>::max()) check(cudaErrorInvalidConfiguration, name);
   static_cast<void>(&listed_kernel<Kernel>);
-  raise_limits_once<Kernel>(name, stream.card());
   cudaLaunchAttribute attributes[2] = {};
   unsigned count = 0;
   if (shape.team == Team::grid) {
@@ -79,7 +66,19 @@ void launch(const char* name, Stream& stream, const Shape& shape, Arguments... a
                                   stream.handle(),
                                   attributes,
                                   count};
-  check(cudaLaunchKernelEx(&config, Kernel, arguments...), name);
+  const cudaError_t result = cudaLaunchKernelEx(&config, Kernel, arguments...);
+  if (shape.team != Team::none && is_refusal(result)) {
+    static_cast<void>(cudaGetLastError());
+    return false;
+  }
+  check(result, name);
+  return true;
+}
+
+// For blocks that need not run at once.
+template <auto Kernel, class... Arguments>
+void launch(const char* name, Stream& stream, const Shape& shape, Arguments... arguments) {
+  if (!try_launch<Kernel>(name, stream, shape, arguments...)) check(cudaErrorNotSupported, name);
 }
 
 }  // namespace tephra::magmablas

@@ -171,25 +171,31 @@ void lu_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, Ints
   const Capabilities& card = stream.card();
   const Index warps = ceil_div(a.rows(), kWarpRows);
   const Index fewest_blocks = ceil_div(warps, kLuWarps);
-  if (a.rows() > lu_rows_in_registers(card.multiprocessors)) {
-    return lu_tall_leaf(stream, a, pivots, origin, info);
-  }
   const LeafReport report = make_report(pivots, origin, info);
   const auto shape = [&](Index blocks, Team team) {
     return Shape{blocks, static_cast<int>(ceil_div(warps, blocks)) * kWarpSize, sizeof(Ballots<N>),
                  team};
   };
-  if (fewest_blocks > card.cluster_blocks) {
+  // Each way below is slower than the one before, and asks less of the context.
+  if (fewest_blocks <= card.cluster_blocks) {
+    // A warp for each scheduler is fastest, but not worth the exchange where one block is enough.
+    const Index blocks = std::min<Index>(ceil_div(warps, kSchedulers), card.cluster_blocks);
+    if (try_launch<lu_leaf_kernel<N, false>>(
+            "lu_leaf", stream,
+            fewest_blocks == 1 ? shape(1, Team::none) : shape(blocks, Team::cluster), to_matrix(a),
+            report, Mailbox{})) {
+      return;
+    }
+  }
+  if (a.rows() <= lu_rows_in_registers(card.multiprocessors)) {
     const Mailbox mail{reinterpret_cast<TaggedWords*>(stream.scratch()->mail),
                        stream.fresh_tags(kTile<N>)};
-    return launch<lu_leaf_kernel<N, true>>("lu_leaf", stream, shape(fewest_blocks, Team::grid),
-                                           to_matrix(a), report, mail);
+    if (try_launch<lu_leaf_kernel<N, true>>("lu_leaf", stream, shape(fewest_blocks, Team::grid),
+                                            to_matrix(a), report, mail)) {
+      return;
+    }
   }
-  // A warp for each scheduler is fastest, but not worth the exchange where one block is enough.
-  const Index blocks = std::min<Index>(ceil_div(warps, kSchedulers), card.cluster_blocks);
-  launch<lu_leaf_kernel<N, false>>(
-      "lu_leaf", stream, fewest_blocks == 1 ? shape(1, Team::none) : shape(blocks, Team::cluster),
-      to_matrix(a), report, Mailbox{});
+  lu_tall_leaf(stream, a, pivots, origin, info);
 }
 
 #define TEPHRA_INSTANTIATE(T) \

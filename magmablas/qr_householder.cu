@@ -3,12 +3,14 @@
 //
 // Worker warps hold 64 rows each of the part below the top square, as 8 by 4 lanes. One more warp
 // in every block, the leader, holds its own copy of that square and turns the sums into the
-// reflector. Columns are first scaled by powers of two, so that no square overflows.
+// reflector. Columns are first scaled by powers of two, so that no square overflows; see
+// reflector.cuh for the inputs that then need the fallback.
 #include "magmablas/qr_householder.cuh"
 
 #include "magmablas/device/exchange_intrinsics.cuh"
 #include "magmablas/device/reflector.cuh"
 #include "magmablas/launch.cuh"
+#include "magmablas/qr_fallback.cuh"
 
 namespace tephra::magmablas {
 namespace {
@@ -26,7 +28,9 @@ struct alignas(16) Board {
   N coefficients[kTile<N>];  // the leader's answer, by column
   N scales[kTile<N>];        // turn each finished column into its reflector
   N top_column[kTile<N>];
+  N original_top[kTile<N>][kTile<N>];  // by rows, for the fallback
   ByteBarrier delivered[2];
+  bool in_doubt;  // one more exchange must then tell whether any thread went out of range
 };
 
 // Combines column `col` of the first `count` lines, as a tree.
@@ -53,7 +57,8 @@ class Worker {
  public:
   TEPHRA_DEVICE Worker(Board<N>& board, Crew crew) : board_(board), crew_(crew) {}
 
-  TEPHRA_DEVICE void run(const Householder<N>& job) {
+  // Returns false, having stored nothing, if the problem is out of range.
+  TEPHRA_DEVICE bool run(const Householder<N>& job) {
     const int top =
         (crew_.rank * worker_count() + warp_index()) * kWorkerRows + lane_index() % kLanesDown;
     const int rows = (static_cast<int>(job.below.rows) - top + kLanesDown - 1) / kLanesDown;
@@ -64,7 +69,7 @@ class Worker {
       load_line(entry_[slot], &job.below(top, col), kLanesDown, col < cols ? rows : 0);
     }
     if (crew_.size > 1) cluster_wait();
-    normalize();
+    const bool lost_entry = normalize();
 #pragma unroll
     for (int slot = 0; slot < kSlots; ++slot) {
 #pragma unroll 1
@@ -73,7 +78,9 @@ class Worker {
       }
     }
     admit_next_kernel();
+    const bool in_range = !board_.in_doubt || confirm_range(cols, lost_entry);
     if (crew_.size > 1) cluster_arrive_relaxed();
+    if (!in_range) return false;
 #pragma unroll
     for (int slot = 0; slot < kSlots; ++slot) {
       const int col = column_in(slot);
@@ -85,6 +92,7 @@ class Worker {
       store_line(entry_[slot], &job.v_below(top, col), kLanesDown,
                  job.v_below.data != nullptr ? count : 0);
     }
+    return true;
   }
 
  private:
@@ -94,22 +102,35 @@ class Worker {
     return slot * kLanesAcross + lane_index() / kLanesDown;
   }
 
-  TEPHRA_DEVICE void normalize() {
-    N largest[kSlots] = {};
+  // Returns whether it lost an entry.
+  TEPHRA_DEVICE bool normalize() {
+    N largest[kSlots];
 #pragma unroll
     for (int slot = 0; slot < kSlots; ++slot) {
-#pragma unroll
-      for (int r = 0; r < kRows; ++r) {
-        largest[slot] = Largest{}(largest[slot], from_real<N>(magnitude(entry_[slot][r])));
-      }
+      largest[slot] = from_real<N>(largest_part(entry_[slot]));
     }
     consult_leader(largest, 0, Largest{});
+    bool lost = false;
 #pragma unroll
     for (int slot = 0; slot < kSlots; ++slot) {
-      const auto scale = real_part(board_.coefficients[column_in(slot)]);
-#pragma unroll
-      for (int r = 0; r < kRows; ++r) entry_[slot][r] = entry_[slot][r] * scale;
+      lost |= scale_loses_entry(entry_[slot], real_part(board_.coefficients[column_in(slot)]));
     }
+    return lost;
+  }
+
+  // A column without a reflector must be zero here.
+  TEPHRA_DEVICE bool confirm_range(int cols, bool lost_entry) {
+    N objections[kSlots];
+#pragma unroll
+    for (int slot = 0; slot < kSlots; ++slot) {
+      bool has_entries = false;
+#pragma unroll
+      for (int r = 0; r < kRows; ++r) has_entries |= !is_zero(entry_[slot][r]);
+      const bool dropped = has_entries && is_zero(board_.scales[column_in(slot)]);
+      objections[slot] = from_real<N>(lost_entry || dropped);
+    }
+    consult_leader(objections, cols + 1, Largest{});
+    return is_zero(board_.coefficients[0]);
   }
 
   TEPHRA_DEVICE void reflect(int own_slot, int col) {
@@ -156,7 +177,7 @@ class Worker {
     if (lane % kCopies == 0) {
       board_.of_workers[warp_index()][column_in(lane % kLanesDown / kCopies)] = values[0];
     }
-    __syncthreads();
+    meet_block();
     if (crew_.size > 1 && lane < kTile<N>) {
       const N total =
           combine_lines<0, kMaxWorkers>(board_.of_workers, worker_count(), lane, combine);
@@ -166,7 +187,7 @@ class Worker {
                       &board_.delivered[round % 2]);
       }
     }
-    __syncthreads();
+    meet_block();
   }
 
   Board<N>& board_;
@@ -180,10 +201,12 @@ class Leader {
  public:
   TEPHRA_DEVICE Leader(Board<N>& board, Crew crew) : board_(board), crew_(crew) {}
 
-  TEPHRA_DEVICE void run(const Householder<N>& job) {
+  // Returns false if the problem is out of range. What it wrote is then worthless.
+  TEPHRA_DEVICE bool run(const Householder<N>& job) {
     const int cols = static_cast<int>(job.top.cols);
     const bool active = lane_index() < cols;
     load_line(entry_, &job.top(0, lane_index()), 1, active ? static_cast<int>(job.top.rows) : 0);
+    store_line(entry_, &board_.original_top[0][lane_index() % kWidth], kWidth, active ? kWidth : 0);
     if (crew_.size > 1) cluster_wait();
     const auto unscale = 1 / normalize();
     N own_scale{};
@@ -198,6 +221,7 @@ class Leader {
       const N change = lane_index() > col ? conjugated(h.tau) * projection : N{};
       const N coefficient = h.scale * change;
       if (lane_index() == col) board_.scales[col] = own_scale = h.scale;
+      if (__builtin_expect(is_zero(h.scale), 0) && col < job.top.rows) note_identity(col, h, x);
       answer(coefficient);
 
       const N r = (lane_index() == col ? from_real<N>(h.beta) : entry_[0] - change) * unscale;
@@ -209,21 +233,40 @@ class Leader {
       entry_[kWidth - 1] = N{};
     }
     admit_next_kernel();
+    const bool in_range = !board_.in_doubt || confirm_range(cols);
     if (crew_.size > 1) cluster_arrive_relaxed();
+    return in_range;
   }
 
  private:
   static constexpr int kWidth = kTile<N>;
 
   TEPHRA_DEVICE RealOf<N> normalize() {
-    RealOf<N> largest = 0;
-#pragma unroll
-    for (int r = 0; r < kWidth; ++r) largest = fmax(largest, magnitude(entry_[r]));
-    const auto scale = normalizer(fmax(largest, real_part(gather(0, Largest{}))));
+    const RealOf<N> own_largest = largest_part(entry_);
+    const RealOf<N> largest = fmax(own_largest, real_part(gather(0, Largest{})));
+    const RealOf<N> scale = column_scale(largest);
+    const bool shrinks = __any_sync(~0U, scale < 1);
+    if (lane_index() == 0) board_.in_doubt = shrinks;
     answer(from_real<N>(scale));
-#pragma unroll
-    for (int r = 0; r < kWidth; ++r) entry_[r] = entry_[r] * scale;
+    has_entries_ = largest > 0;
+    out_of_range_ = scale_loses_entry(entry_, scale);
     return scale;
+  }
+
+  // Column `col` has no reflector. That is right only if nothing lies under its diagonal.
+  TEPHRA_DEVICE void note_identity(int col, const Reflector<N>& h, const N (&x)[kWidth]) {
+    if (lane_index() != col) return;
+    board_.in_doubt = true;
+    out_of_range_ |= has_entries_ & has_vanished(h.beta);
+#pragma unroll
+    for (int r = 1; r < kWidth; ++r) out_of_range_ |= !is_zero(x[r]);
+  }
+
+  TEPHRA_DEVICE bool confirm_range(int cols) {
+    const bool objects = !is_zero(gather(cols + 1, Largest{})) || out_of_range_;
+    const bool in_range = !__any_sync(~0U, objects);
+    answer(from_real<N>(!in_range));
+    return in_range;
   }
 
   TEPHRA_DEVICE N share_column(int col, N (&x)[kWidth]) {
@@ -251,7 +294,7 @@ class Leader {
     const int col = lane_index() % kWidth;
     ByteBarrier* delivered = &board_.delivered[round % 2];
     if (crew_.size > 1 && lane_index() == 0) expect_bytes(delivered, crew_.size * sizeof(entry_));
-    __syncthreads();
+    meet_block();
     if (crew_.size == 1) {
       return combine_lines<0, kMaxWorkers>(board_.of_workers, worker_count(), col, combine);
     }
@@ -262,7 +305,7 @@ class Leader {
 
   TEPHRA_DEVICE void answer(N coefficient) {
     if (lane_index() < kWidth) board_.coefficients[lane_index()] = coefficient;
-    __syncthreads();
+    meet_block();
   }
 
   TEPHRA_DEVICE static void write_row(const Householder<N>& job, int row, N tau, N r, N v, N gram) {
@@ -278,67 +321,85 @@ class Leader {
   Board<N>& board_;
   Crew crew_;
   N entry_[kWidth];
+  bool has_entries_;
+  bool out_of_range_;
 };
 
 // With a copy of R asked for, `below` is cut into chunks, one problem for each block.
 template <class N>
+TEPHRA_DEVICE Householder<N> own_problem(Householder<N> job) {
+  if (job.r.data == nullptr) return job;
+  const Index cols = job.below.cols;
+  const Index index = blockIdx.x;
+  const Range chunk = Range{0, job.below.rows}.piece(index * chunk_rows(cols), chunk_rows(cols));
+  const Range top = chunk.piece(chunk.begin, cols);
+  job.top = job.below.block(top.begin, 0, top.size(), cols);
+  job.below = job.below.block(top.end, 0, chunk.end - top.end, cols);
+  job.tau += index * cols;
+  job.gram.data += index * cols;
+  job.r.data += index * cols;
+  return job;
+}
+
+// Out of line, so that it costs the usual path no registers.
+template <class N>
+__device__ __noinline__ void start_again(const Householder<N>& whole) {
+  const Householder<N> job = own_problem(whole);
+  const Board<N>& board = *shared_memory<Board<N>>();
+  __syncthreads();
+  for_each_entry(job.top,
+                 [&](int row, int col) { job.top(row, col) = board.original_top[row][col]; });
+  factor_unblocked(job);
+}
+
+template <class N>
 __global__ void __launch_bounds__((kMaxWorkers + 1) * kWarpSize, 1)
-    householder_kernel(Householder<N> job) {
+    householder_kernel(const __grid_constant__ Householder<N> whole) {
   Board<N>& board = *shared_memory<Board<N>>();
-  Crew crew{static_cast<int>(gridDim.x), static_cast<int>(blockIdx.x)};
-  if (job.r.data != nullptr) {
-    const Index cols = job.below.cols;
-    const Range chunk =
-        Range{0, job.below.rows}.piece(crew.rank * chunk_rows(cols), chunk_rows(cols));
-    const Range top = chunk.piece(chunk.begin, cols);
-    job.top = job.below.block(top.begin, 0, top.size(), cols);
-    job.below = job.below.block(top.end, 0, chunk.end - top.end, cols);
-    job.tau += crew.rank * cols;
-    job.gram.data += crew.rank * cols;
-    job.r.data += crew.rank * cols;
-    crew = {1, 0};
-  }
+  const Householder<N> job = own_problem(whole);
+  const Crew crew = job.r.data != nullptr
+                        ? Crew{1, 0}
+                        : Crew{static_cast<int>(gridDim.x), static_cast<int>(blockIdx.x)};
   if (crew.size > 1) {
     if (threadIdx.x < 2) init_barrier(&board.delivered[threadIdx.x]);
     cluster_arrive();
   }
   await_previous_kernel();
-  if (warp_index() < worker_count()) {
-    Worker<N>(board, crew).run(job);
-  } else {
-    Leader<N>(board, crew).run(job);
-  }
+  const bool in_range = warp_index() < worker_count() ? Worker<N>(board, crew).run(job)
+                                                      : Leader<N>(board, crew).run(job);
   if (crew.size > 1) cluster_wait();
+  if (!in_range && crew.rank == 0) start_again(whole);
 }
 
 template <class N>
-void launch_householder(Stream& stream, Index blocks, Index workers, Team team,
-                        const Householder<N>& job) {
-  launch<householder_kernel<N>>(
-      "qr_leaf", stream,
-      {blocks, static_cast<int>(workers + 1) * kWarpSize, sizeof(Board<N>), team}, job);
+Shape shape_of(Index blocks, Index workers, Team team = Team::none) {
+  return {blocks, static_cast<int>(workers + 1) * kWarpSize, sizeof(Board<N>), team};
 }
 
 }  // namespace
 
 template <class N>
-void factor_stack(Stream& stream, const Householder<N>& job) {
+bool try_factor_stack(Stream& stream, const Householder<N>& job) {
+  const int cluster_blocks = stream.card().cluster_blocks;
+  if (job.below.rows > Index{kQrBlockRows} * cluster_blocks) return false;
   const Index workers = ceil_div(job.below.rows, kWorkerRows);
-  if (workers <= kMaxWorkers) return launch_householder(stream, 1, workers, Team::none, job);
   // A warp for each scheduler is fastest.
-  const Index blocks =
-      std::min<Index>(ceil_div(workers, kSchedulers - 1), stream.card().cluster_blocks);
-  launch_householder(stream, blocks, ceil_div(workers, blocks), Team::cluster, job);
+  const Index blocks = std::min<Index>(ceil_div(workers, kSchedulers - 1), cluster_blocks);
+  const Shape shape = workers <= kMaxWorkers
+                          ? shape_of<N>(1, workers)
+                          : shape_of<N>(blocks, ceil_div(workers, blocks), Team::cluster);
+  return try_launch<householder_kernel<N>>("qr_leaf", stream, shape, job);
 }
 
 template <class N>
 void factor_chunks(Stream& stream, Matrix<N> a, N* tau, Matrix<N> gram, Matrix<N> r) {
-  launch_householder<N>(stream, ceil_div(a.rows, chunk_rows(a.cols)), kMaxWorkers, Team::none,
-                        {{}, a, tau, gram, {}, {}, r});
+  launch<householder_kernel<N>>("qr_leaf", stream,
+                                shape_of<N>(ceil_div(a.rows, chunk_rows(a.cols)), kMaxWorkers),
+                                Householder<N>{{}, a, tau, gram, {}, {}, r});
 }
 
 #define TEPHRA_INSTANTIATE(T)                                                            \
-  template void factor_stack(Stream&, const Householder<Number<T>>&);                    \
+  template bool try_factor_stack(Stream&, const Householder<Number<T>>&);                \
   template void factor_chunks(Stream&, Matrix<Number<T>>, Number<T>*, Matrix<Number<T>>, \
                               Matrix<Number<T>>);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)

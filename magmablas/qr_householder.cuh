@@ -22,9 +22,10 @@ struct Householder {
   Matrix<N> r;  // a copy, with zeros under the diagonal
 };
 
-// `below` has at most kQrBlockRows for each block of the card's largest cluster.
+// Returns false, having done nothing, if `below` needs a larger cluster than the context runs.
+// A block takes kQrBlockRows of it.
 template <class N>
-void factor_stack(Stream& stream, const Householder<N>& job);
+[[nodiscard]] bool try_factor_stack(Stream& stream, const Householder<N>& job);
 
 // Factors each chunk of `a` by itself. The chunks' tau, Gram matrices and R are stacked in order.
 template <class N>

@@ -118,10 +118,8 @@ __global__ void __launch_bounds__(kThreads)
 
 template <class N>
 void factor(Stream& stream, Householder<N> job, Matrix<N> scratch) {
+  if (try_factor_stack(stream, job)) return;
   const Matrix<N> tall = job.below;
-  if (tall.rows <= Index{kQrBlockRows} * stream.card().cluster_blocks) {
-    return factor_stack(stream, job);
-  }
   const Index chunks = ceil_div(tall.rows, chunk_rows(tall.cols));
   const Index height = chunks * tall.cols;
   const Reduction<N> reduction{scratch.block(0, 0, height, tall.cols),

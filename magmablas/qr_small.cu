@@ -1,8 +1,7 @@
 // Householder QR of a matrix of order at most kSmallOrder in the registers of one block. Eight
 // lanes hold a column, so its products need no other warp and a column costs one barrier.
 // Columns are first scaled by powers of two, so that no square overflows.
-#include "magmablas/device/matrix.cuh"
-#include "magmablas/device/reflector.cuh"
+#include "magmablas/device/unblocked_qr.cuh"
 #include "magmablas/kernels.hpp"
 #include "magmablas/launch.cuh"
 
@@ -19,33 +18,26 @@ struct Factors {
   RealOf<N> scales[kSmallOrder];
 };
 
-template <class Value, class Combine>
-TEPHRA_DEVICE Value down_column(Value value, Combine combine) {
-#pragma unroll
-  for (int distance = kLanesDown / 2; distance > 0; distance /= 2) {
-    value = combine(value, from_lane(value, lane_index() ^ distance));
-  }
-  return value;
-}
-
-template <class Value>
-TEPHRA_DEVICE Value column_sum(Value value) {
-  return down_column(value, [](Value x, Value y) { return x + y; });
-}
-
 // One thread's share of a column. All the lanes of a warp make each call.
 template <class N>
 class Column {
  public:
   TEPHRA_DEVICE void load(Matrix<N> a, int col, Factors<N>& shared) {
     load_line(entry_, &a(row(0), col), kLanesDown, count(a, col));
-    RealOf<N> largest = 0;
-#pragma unroll
-    for (int r = 0; r < kRows; ++r) largest = fmax(largest, magnitude(entry_[r]));
-    const auto scale = normalizer(down_column(largest, [](auto x, auto y) { return fmax(x, y); }));
+    const RealOf<N> largest = over_lanes(largest_part(entry_), Largest{}, kLanesDown);
+    const RealOf<N> scale = column_scale(largest);
     if (row(0) == 0) shared.scales[col] = scale;
+    lost_entry_ = scale_loses_entry(entry_, scale);
+    has_entries_ = largest > 0;
+  }
+
+  TEPHRA_DEVICE bool is_out_of_range(int col, const Factors<N>& shared) const {
+    const Reflector<N>& h = shared.reflectors[col];
+    if (!is_zero(h.tau)) return lost_entry_;
+    bool found = lost_entry_ | (has_entries_ & has_vanished(h.beta));
 #pragma unroll
-    for (int r = 0; r < kRows; ++r) entry_[r] = entry_[r] * scale;
+    for (int r = 0; r < kRows; ++r) found |= (row(r) > col) & !is_zero(entry_[r]);
+    return found;
   }
 
   TEPHRA_DEVICE void store(Matrix<N> a, N* tau, int col, const Factors<N>& shared) {
@@ -71,7 +63,7 @@ class Column {
       if (owner) x[row(r)] = row(r) >= col ? entry_[r] : N{};
       if (row(r) > col) squares[r % 2] += squared_modulus(entry_[r]);
     }
-    const auto sum = column_sum(squares[0] + squares[1]);
+    const auto sum = over_lanes(squares[0] + squares[1], Sum{}, kLanesDown);
     if (!owner || row(0) != col % kLanesDown) return;
     // Less beta, the diagonal entry makes x a multiple of v.
     const Reflector<N> h = make_reflector(x[col], sum);
@@ -89,7 +81,7 @@ class Column {
       x[r] = shared.x[col % 2][row(r)];
       products[r % 2] = multiply_add(conjugated(x[r]), entry_[r], products[r % 2]);
     }
-    const N change = weight * column_sum(products[0] + products[1]);
+    const N change = weight * over_lanes(products[0] + products[1], Sum{}, kLanesDown);
     if (!pending) return;
 #pragma unroll
     for (int r = 0; r < kRows; ++r) entry_[r] = multiply_add(-x[r], change, entry_[r]);
@@ -104,7 +96,14 @@ class Column {
   }
 
   N entry_[kRows];
+  bool lost_entry_;
+  bool has_entries_;
 };
+
+template <class N>
+__device__ __noinline__ void factor_unblocked(Matrix<N> a, N* tau) {
+  unblocked_qr<kSmallOrder / kWarpSize, Threads::block>(Stacked<N>{a}, tau);
+}
 
 template <class N>
 __global__ void __launch_bounds__(kThreads, 1) qr_small_kernel(Matrix<N> a, N* tau) {
@@ -121,6 +120,9 @@ __global__ void __launch_bounds__(kThreads, 1) qr_small_kernel(Matrix<N> a, N* t
     if ((col + 1) / kWarpColumns <= warp_index()) column.reflect(col, col < own, shared);
   }
   admit_next_kernel();
+  if (__syncthreads_or(own < a.cols && column.is_out_of_range(own, shared))) {
+    return factor_unblocked(a, tau);
+  }
   column.store(a, tau, own, shared);
 }
 

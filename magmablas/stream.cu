@@ -25,7 +25,6 @@ bool poisons_context(cudaError_t result) {
 }
 
 cudaError_t query_cluster_blocks(Capabilities& card) {
-  raise_limits_once<probe_kernel>("cudaFuncSetAttribute", card);
   cudaLaunchConfig_t config{};
   config.gridDim = dim3(kMaxClusterBlocks);
   config.blockDim = dim3(256);
@@ -36,22 +35,33 @@ cudaError_t query_cluster_blocks(Capabilities& card) {
   return result;
 }
 
-// CUDA would load a kernel at its first launch, in the middle of a call. If memory is short then,
-// the kernel's whole file stays unusable until the process ends. So none is loaded without room.
-cudaError_t load_kernels(const Capabilities& card) {
-  static std::atomic<std::uint64_t> loaded{0};
-  if ((loaded & bit_of(card)) != 0) return cudaSuccess;
+// Attributes belong to a context, and so last only until the program resets its card.
+cudaError_t raise_limits(const void* kernel, int shared_bytes, bool has_clusters) {
+  const cudaError_t result =
+      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
+  if (result != cudaSuccess || !has_clusters) return result;
+  return cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
+}
+
+// CUDA would load a kernel at its first launch, in the middle of a call.
+cudaError_t load_kernels(int shared_bytes, bool has_clusters) {
+  static_cast<void>(&listed_kernel<probe_kernel>);
+  for (const ListedKernel* listed = first_listed; listed != nullptr; listed = listed->next) {
+    cudaFuncAttributes code{};
+    if (const cudaError_t result = cudaFuncGetAttributes(&code, listed->kernel)) return result;
+    if (const cudaError_t result = raise_limits(listed->kernel, shared_bytes, has_clusters)) {
+      return result;
+    }
+  }
+  return cudaSuccess;
+}
+
+// If memory is short when a kernel loads, its whole file stays unusable until the process ends.
+cudaError_t require_room_for_code() {
   std::size_t free = 0;
   std::size_t total = 0;
   if (const cudaError_t result = cudaMemGetInfo(&free, &total)) return result;
-  if (free < kRoomForCode) return cudaErrorMemoryAllocation;
-  cudaFuncAttributes code{};
-  if (const cudaError_t result = cudaFuncGetAttributes(&code, probe_kernel)) return result;
-  for (const ListedKernel* listed = first_listed; listed != nullptr; listed = listed->next) {
-    if (const cudaError_t result = cudaFuncGetAttributes(&code, listed->kernel)) return result;
-  }
-  loaded |= bit_of(card);
-  return cudaSuccess;
+  return free < kRoomForCode ? cudaErrorMemoryAllocation : cudaSuccess;
 }
 
 }  // namespace
@@ -70,7 +80,7 @@ ListedKernel::ListedKernel(const void* kernel) noexcept
 
 cudaError_t query_capabilities(bool portable, Capabilities& card) {
   check(cudaGetDevice(&card.ordinal), "cudaGetDevice");
-  if (const cudaError_t result = load_kernels(card)) return result;
+  if (const cudaError_t result = require_room_for_code()) return result;
   cudaFuncAttributes code{};
   if (const cudaError_t result = cudaFuncGetAttributes(&code, probe_kernel)) return result;
   const auto attribute = [&](cudaDeviceAttr which) {
@@ -79,10 +89,11 @@ cudaError_t query_capabilities(bool portable, Capabilities& card) {
     return value;
   };
   card.multiprocessors = attribute(cudaDevAttrMultiProcessorCount);
-  card.hardware_shared_bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
-  card.hardware_clusters = code.ptxVersion >= 90 && attribute(cudaDevAttrClusterLaunch) != 0;
-  card.hopper = card.hardware_clusters && !portable;
-  card.shared_bytes = std::min(card.hardware_shared_bytes, portable ? kTuringSharedBytes : 1 << 30);
+  const int shared_bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  const bool has_clusters = code.ptxVersion >= 90 && attribute(cudaDevAttrClusterLaunch) != 0;
+  if (const cudaError_t result = load_kernels(shared_bytes, has_clusters)) return result;
+  card.hopper = has_clusters && !portable;
+  card.shared_bytes = std::min(shared_bytes, portable ? kTuringSharedBytes : 1 << 30);
   card.double_tensor = card.hopper && attribute(cudaDevAttrComputeCapabilityMajor) == 9;
   return card.hopper ? query_cluster_blocks(card) : cudaSuccess;
 }

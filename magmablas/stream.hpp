@@ -18,13 +18,9 @@ struct Capabilities {
   int cluster_blocks = 1;      // the largest cluster of blocks that each fill a multiprocessor
   bool hopper = false;         // dependent launches
   bool double_tensor = false;  // our own large products are tuned for this card
-
-  // What the card allows, even where the portable kernels were asked for.
-  int hardware_shared_bytes = 0;
-  bool hardware_clusters = false;
 };
 
-// For the current card, onto which it also loads every kernel.
+// For the current card, onto which it also loads every kernel and raises their limits.
 // `portable` keeps to sm_75's launches and shared memory.
 // Returns cudaErrorNoKernelImageForDevice or its like if this build has no code for the card.
 cudaError_t query_capabilities(bool portable, Capabilities& capabilities);

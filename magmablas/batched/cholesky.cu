@@ -1,5 +1,6 @@
 // Cholesky of members in registers, and in shared memory. U is held as its transpose, which is the
-// L of the conjugate matrix. A member that fails runs to the end.
+// L of the conjugate matrix. A member that fails runs to the end, and then its columns from the
+// failure on become zeros, but for the failing pivot.
 #include "magmablas/batched/groups.cuh"
 #include "magmablas/batched/resident.cuh"
 
@@ -30,6 +31,19 @@ TEPHRA_DEVICE RealOf<N> factor_rows(N (&x)[Size], int begin, int end, Board<N, S
   return own_pivot > 0 ? sqrt(own_pivot) : own_pivot;
 }
 
+// Where a member's leaf has failed, counted from 1. After an earlier leaf's failure, at column 1.
+struct Failure {
+  TEPHRA_DEVICE Failure(const BatchReport& report, Index member, int failure)
+      : is_first(report.origin == 0 || report.info[member] == 0), column(is_first ? failure : 1) {}
+
+  TEPHRA_DEVICE bool clears(int row, int col) const {
+    return col + 1 >= column && !(is_first && row + 1 == column);
+  }
+
+  bool is_first;
+  int column;
+};
+
 template <class N, int Size>
 __global__ void __launch_bounds__(kGroupThreads, kGroupBlocks<N, Size>)
     cholesky_registers_kernel(bool upper, Batch<N> batch, BatchReport report) {
@@ -48,10 +62,17 @@ __global__ void __launch_bounds__(kGroupThreads, kGroupBlocks<N, Size>)
   const RealOf<N> root = factor_rows<Size>(x, skipped, Size, boards[seat.group]);
 #pragma unroll
   for (int s = 0; s < Size; ++s) x[s] = seat.lane == s ? from_real<N>(root) : x[s];
-  const int failure = seat.first_lane_with(!(root > 0));
+  const Failure failure(report, seat.member, max(seat.first_lane_with(!(root > 0)) - skipped, 0));
+  if (__builtin_expect(failure.column != 0, 0)) {
+#pragma unroll
+    for (int s = 0; s < Size; ++s) {
+      if (failure.clears(seat.lane - skipped, s - skipped)) x[s] = N{};
+    }
+  }
+  __syncwarp();
   if (upper) turntable.transpose(x, seat.lane);
   store_slots(x, row, a.ld, begin, end);
-  if (seat.present && seat.lane == 0) report.note(seat.member, max(failure - skipped, 0));
+  if (seat.present && seat.lane == 0) report.note(seat.member, failure.column);
 }
 
 // Every warp factors a step's diagonal block for itself, beside this many rows below it.
@@ -88,6 +109,14 @@ __global__ void __launch_bounds__(kMaxWarps* kWarpSize, sizeof(N) <= 8 ? 6 : 4)
       return Entries<N, 2>{conjugated(l[0]), conjugated(l[1])};
     });
     __syncthreads();
+  }
+  if (const Failure found(report, blockIdx.x, failure); warp == 0 && found.column != 0) {
+#pragma unroll 1
+    for (int col = found.column - 1; col < whole.cols; ++col) {
+      for (int i = col + lane; i < whole.rows; i += kWarpSize) {
+        if (found.clears(i, col)) whole.panel(col / kStep)[i][col % kStep] = N{};
+      }
+    }
   }
   whole.store(member_of(batch, blockIdx.x), upper);
   if (threadIdx.x == 0) report.note(blockIdx.x, failure);

@@ -2,7 +2,7 @@
 // and one sum over the block gives a column's norm, its update and a row of V'V. The step's
 // reflectors then reach the other columns as a block.
 #include "magmablas/batched/resident.cuh"
-#include "magmablas/device/reflector.cuh"
+#include "magmablas/device/unblocked_qr.cuh"
 
 namespace tephra::magmablas::batched {
 namespace {
@@ -29,28 +29,37 @@ class Step {
   TEPHRA_DEVICE Step(Crew crew, Exchange<N>& exchange) : crew_(crew), exchange_(exchange) {}
 
   // By the crew. Leaves V in the step's columns, with its ones and zeros written out.
-  TEPHRA_DEVICE void factor(Resident<N> a) {
+  // Returns true in some thread if the step is out of range.
+  TEPHRA_DEVICE bool factor(Resident<N> a) {
     Row<N>* const rows = a.corner + top();
 #pragma unroll
     for (int i = 0; i < kStep; ++i) x_[i] = top() < a.rows ? rows[i][col()] : N{};
-    const RealOf<N> boost =
-        normalizer(real_part(combine(1, from_real<N>(largest_part(x_)), Largest{})));
-#pragma unroll
-    for (int i = 0; i < kStep; ++i) x_[i] = x_[i] * boost;
+    const RealOf<N> largest = real_part(combine(1, from_real<N>(largest_part(x_)), Largest{}));
+    const RealOf<N> boost = column_scale(largest);
+    bool out_of_range = scale_loses_entry(x_, boost);
+    const bool needs_diagonal = largest > 0 && col() < a.rows;
 #pragma unroll
     for (int j = 0; j < kStep; ++j) {
       if (j < a.cols) reflect(j);
     }
-    if (top() >= a.rows) return;
+    if (top() >= a.rows) return false;
+    if (__builtin_expect(is_zero(scale_), 0)) {
+#pragma unroll
+      for (int i = 0; i < kStep; ++i) {
+        out_of_range |= top() + i == col() ? needs_diagonal && has_vanished(real_part(x_[i]))
+                                           : top() + i > col() && !is_zero(x_[i]);
+      }
+    }
 #pragma unroll
     for (int i = 0; i < kStep; ++i) rows[i][col()] = x_[i] * scale_;
-    if (top() != 0) return;
+    if (top() != 0) return out_of_range;
     const RealOf<N> restore = 1 / boost;
 #pragma unroll
     for (int i = 0; i < kStep; ++i) {
       exchange_.r[col()][i] = x_[i] * restore;
       if (i <= col()) rows[i][col()] = from_real<N>(i == col() ? 1 : 0);
     }
+    return out_of_range;
   }
 
   TEPHRA_DEVICE static void put_back_r(Resident<N> a, const Exchange<N>& exchange) {
@@ -169,6 +178,11 @@ TEPHRA_DEVICE void form_products(Resident<N> a, const Exchange<N>& exchange, Row
   }
 }
 
+template <class N>
+__device__ __noinline__ int factor_unblocked(N* a, int rows, int cols, Index ld, N* tau) {
+  return unblocked_qr<1, Threads::block>(Stacked<N>{{a, rows, cols, ld}}, tau);
+}
+
 // The bound on threads stands for one on registers.
 template <class N>
 __global__ void __launch_bounds__(sizeof(N) <= 8 ? 3 * kMaxResidentRows / 2 : kMaxResidentRows, 1)
@@ -180,8 +194,13 @@ __global__ void __launch_bounds__(sizeof(N) <= 8 ? 3 * kMaxResidentRows / 2 : kM
   whole.load(member_of(batch, blockIdx.x));
   int failure = kNoFailure;
   for (Resident<N> a = whole; min(a.rows, a.cols) > 0; a = a.rest()) {
-    if (const Crew crew(a); crew.includes_this_warp) Step<N>(crew, exchange).factor(a);
-    __syncthreads();
+    const Crew crew(a);
+    if (__syncthreads_or(crew.includes_this_warp && Step<N>(crew, exchange).factor(a))) {
+      failure = factor_unblocked(member_of(batch, blockIdx.x).data, batch.rows(), batch.cols(),
+                                 batch.ld(), tau);
+      if (threadIdx.x == 0) report.note(blockIdx.x, failure);
+      return;
+    }
     if (const int j = threadIdx.x; j < min(kStep, min(a.rows, a.cols))) {
       const int col = whole.cols - a.cols + j;
       store_global(&tau[col], exchange.tau[j]);

@@ -1,10 +1,15 @@
 // QR of members of order at most kTile. A lane holds a column, so its product with a reflector
-// needs no other lane. Columns are scaled to a magnitude near 1, and reflectors only at the end.
+// needs no other lane. Columns are scaled first, and reflectors only at the end.
 #include "magmablas/batched/groups.cuh"
-#include "magmablas/device/reflector.cuh"
+#include "magmablas/device/unblocked_qr.cuh"
 
 namespace tephra::magmablas::batched {
 namespace {
+
+template <class N>
+__device__ __noinline__ int factor_unblocked(N* a, int rows, int cols, Index ld, N* tau) {
+  return unblocked_qr<1, Threads::warp>(Stacked<N>{{a, rows, cols, ld}}, tau);
+}
 
 template <class N, int Size>
 __global__ void __launch_bounds__(kGroupThreads)
@@ -22,12 +27,13 @@ __global__ void __launch_bounds__(kGroupThreads)
   load_line(x, row, a.ld, count);
   turntable.transpose(x, seat.lane);
 
-  const RealOf<N> boost = normalizer(largest_part(x));
-#pragma unroll
-  for (int s = 0; s < Size; ++s) x[s] = x[s] * boost;
+  const RealOf<N> largest = largest_part(x);
+  const RealOf<N> boost = column_scale(largest);
+  bool out_of_range = scale_loses_entry(x, boost);
+  const bool has_entries = largest > 0;
   N tau{};
   N scale{};
-  bool met_nan = false;
+  RealOf<N> beta = 1;
 #pragma unroll
   for (int s = 0; s < Size; ++s) {
     const int col = s - skipped;
@@ -49,7 +55,7 @@ __global__ void __launch_bounds__(kGroupThreads)
       x[s] = from_real<N>(h.beta);
       tau = h.tau;
       scale = h.scale;
-      met_nan = isnan(h.beta);
+      beta = h.beta;
     }
     const N change = -conjugated(h.tau) * h.product(x[s], product);
     const N factor = change * h.scale;
@@ -60,14 +66,32 @@ __global__ void __launch_bounds__(kGroupThreads)
     }
   }
 
+  out_of_range |= has_entries & has_vanished(beta);
+  if (__builtin_expect(is_zero(tau) && seat.lane < min(batch.rows() - 1, batch.cols()), 0)) {
+#pragma unroll
+    for (int s = 0; s < Size; ++s) out_of_range |= (s - skipped > seat.lane) & !is_zero(x[s]);
+  }
+  unsigned to_redo = __ballot_sync(~0U, out_of_range);
+  const bool is_done = seat.present && (to_redo & group_mask<Size>()) == 0;
+
   const N restore = from_real<N>(1 / boost);
 #pragma unroll
   for (int s = 0; s < Size; ++s) x[s] = x[s] * (s - skipped > seat.lane ? scale : restore);
   turntable.transpose(x, seat.lane);
-  store_line(x, row, a.ld, count);
-  if (seat.present && seat.lane < taus.rows()) *own_tau = tau;
-  const int failure = seat.first_lane_with(met_nan);
-  if (seat.present && seat.lane == 0) report.note(seat.member, failure);
+  store_line(x, row, a.ld, is_done ? count : 0);
+  if (is_done && seat.lane < taus.rows()) *own_tau = tau;
+  const int failure = seat.first_lane_with(isnan(beta));
+  if (is_done && seat.lane == 0) report.note(seat.member, failure);
+
+  // The whole warp takes each member that is left.
+  while (__builtin_expect(to_redo != 0, 0)) {
+    const int lane = __ffs(to_redo) - 1;
+    to_redo &= ~from_lane(group_mask<Size>(), lane);
+    const Index member = from_lane(seat.member, lane);
+    const int failed = factor_unblocked(member_of(batch, member).data, batch.rows(), batch.cols(),
+                                        batch.ld(), member_of(taus, member).data);
+    if (lane_index() == 0) report.note(member, failed);
+  }
 }
 
 }  // namespace

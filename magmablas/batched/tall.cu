@@ -2,7 +2,7 @@
 // column at a time. At most kTile columns.
 #include "magmablas/batched/elimination.cuh"
 #include "magmablas/batched/members.cuh"
-#include "magmablas/device/reflector.cuh"
+#include "magmablas/device/unblocked_qr.cuh"
 
 namespace tephra::magmablas::batched {
 namespace {
@@ -64,82 +64,12 @@ __global__ void __launch_bounds__(kThreads)
   if (threadIdx.x == 0) report.note(blockIdx.x, failure);
 }
 
-// Calls visit(x, y) with a lane's entries of two columns, from `top` down, and stores y if it
-// returns true.
-template <class N, class Visit>
-TEPHRA_DEVICE void sweep(Matrix<N> a, int top, int one, int other, Visit visit) {
-  for (Index row = top + lane_index(); row < a.rows; row += kAtOnce * kWarpSize) {
-    const int count = static_cast<int>(ceil_div(a.rows - row, kWarpSize));
-    N x[kAtOnce];
-    N y[kAtOnce];
-    load_line(x, &a(row, one), kWarpSize, count);
-    load_line(y, &a(row, other), kWarpSize, count);
-    if (visit(x, y)) store_line(y, &a(row, other), kWarpSize, count);
-  }
-}
-
-// By one warp. Returns tau.
-template <class N>
-TEPHRA_DEVICE N form_reflector(Matrix<N> a, int col) {
-  const N alpha = a(col, col);
-  RealOf<N> largest = magnitude(alpha);
-  sweep(a, col + 1, col, col, [&](auto& x, auto&) {
-    largest = fmax(largest, largest_part(x));
-    return false;
-  });
-  const RealOf<N> boost = normalizer(over_lanes(largest, Largest{}));
-  RealOf<N> squares = 0;
-  sweep(a, col + 1, col, col, [&](auto& x, auto&) {
-    for (const N entry : x) squares += squared_modulus(entry * boost);
-    return false;
-  });
-  const Reflector<N> h = make_reflector(alpha * boost, over_lanes(squares, Sum{}));
-  sweep(a, col + 1, col, col, [&](auto&, auto& y) {
-    for (N& entry : y) entry = entry * boost * h.scale;
-    return true;
-  });
-  __syncwarp();
-  if (lane_index() == 0) a(col, col) = from_real<N>(h.beta / boost);
-  return h.tau;
-}
-
-template <class N>
-TEPHRA_DEVICE void reflect_column(Matrix<N> a, int reflector, N tau, int col) {
-  N sum = lane_index() == 0 ? a(reflector, col) : N{};
-  sweep(a, reflector + 1, reflector, col, [&](auto& v, auto& y) {
-#pragma unroll
-    for (int i = 0; i < kAtOnce; ++i) sum = multiply_add(conjugated(v[i]), y[i], sum);
-    return false;
-  });
-  const N change = -conjugated(tau) * over_lanes(sum, Sum{});
-  if (lane_index() == 0) a(reflector, col) = a(reflector, col) + change;
-  sweep(a, reflector + 1, reflector, col, [&](auto& v, auto& y) {
-#pragma unroll
-    for (int i = 0; i < kAtOnce; ++i) y[i] = multiply_add(change, v[i], y[i]);
-    return true;
-  });
-  __syncwarp();
-}
-
-// Warps take columns.
 template <class N>
 __global__ void __launch_bounds__(kThreads)
     qr_tall_kernel(Batch<N> batch, Batch<N> taus, BatchReport report) {
-  const Matrix<N> a = member_of(batch, blockIdx.x);
-  const Matrix<N> tau = member_of(taus, blockIdx.x);
-  int failure = kNoFailure;
-  for (int j = 0; j < taus.rows(); ++j) {
-    if (warp_index() == j % kWarps) {
-      const N found = form_reflector(a, j);
-      if (lane_index() == 0) tau(j) = found;
-    }
-    __syncthreads();
-    if (isnan(real_part(a(j, j)))) failure = min(failure, j);
-    for (int col = warp_index(); col < a.cols; col += kWarps) {
-      if (col > j) reflect_column(a, j, tau(j), col);
-    }
-  }
-  if (threadIdx.x == 0) report.note(blockIdx.x, counted_from_one(failure));
+  const int failure = unblocked_qr<kAtOnce, Threads::block>(
+      Stacked<N>{member_of(batch, blockIdx.x)}, member_of(taus, blockIdx.x).data);
+  if (threadIdx.x == 0) report.note(blockIdx.x, failure);
 }
 
 }  // namespace

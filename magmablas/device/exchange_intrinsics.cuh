@@ -30,7 +30,7 @@ __device__ __forceinline__ void await_bytes(ByteBarrier* barrier, unsigned parit
   unsigned done = 0;
   do {
     asm volatile(
-        "{.reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2;"
+        "{.reg .pred p; mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 p, [%1], %2;"
         " selp.u32 %0, 1, 0, p;}"
         : "=r"(done)
         : "r"(shared_address(barrier)), "r"(parity)

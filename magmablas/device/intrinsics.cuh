@@ -44,7 +44,7 @@ __device__ __forceinline__ void meet_block() { asm volatile("barrier.sync 0;" ::
 
 // A barrier for this many of the block's warps, of which there is one group at a time.
 __device__ __forceinline__ void sync_warps(int warps) {
-  asm volatile("bar.sync 1, %0;" ::"r"(warps * 32) : "memory");
+  asm volatile("barrier.sync 1, %0;" ::"r"(warps * 32) : "memory");
 }
 
 // Starts a copy of Bytes (4, 8 or 16, aligned) to shared memory. Only `valid_bytes` of them are

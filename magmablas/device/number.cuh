@@ -150,6 +150,11 @@ TEPHRA_DEVICE bool is_zero(N x) {
   return real_part(x) == 0 && imaginary_part(x) == 0;
 }
 
+template <class N>
+TEPHRA_DEVICE bool is_infinite(N x) {
+  return isinf(real_part(x)) || isinf(imaginary_part(x));
+}
+
 // |re| + |im|, by which LAPACK compares pivots.
 template <class N>
 TEPHRA_DEVICE RealOf<N> magnitude(N x) {
@@ -206,7 +211,7 @@ TEPHRA_DEVICE N moderate_reciprocal(N x) {
 template <class N>
 TEPHRA_DEVICE N reciprocal(N x) {
   const auto scale = normalizer(magnitude(x));
-  return moderate_reciprocal(x * scale) * scale;
+  return is_infinite(x) ? N{} : moderate_reciprocal(x * scale) * scale;
 }
 
 template <class N>

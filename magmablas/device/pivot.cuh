@@ -78,7 +78,8 @@ TEPHRA_DEVICE int source_of(int position, const int* others, int first, int coun
 }
 
 // Divides by a product with the reciprocal. A subnormal pivot's would overflow, so pivot and
-// column are both scaled first. A zero pivot leaves its column as it is.
+// column are both scaled first. A zero pivot leaves its column as it is, and an infinite one
+// makes it zero.
 template <class N>
 struct alignas(16) Divisor {
   N inverse;
@@ -94,9 +95,10 @@ TEPHRA_DEVICE Divisor<N> from_lane(const Divisor<N>& divisor, int lane) {
 
 template <class N>
 TEPHRA_DEVICE Divisor<N> make_divisor(N pivot) {
-  const N divisor = is_zero(pivot) ? from_real<N>(1) : pivot;
+  const bool infinite = is_infinite(pivot);
+  const N divisor = is_zero(pivot) | infinite ? from_real<N>(1) : pivot;
   const auto boost = normalizer(magnitude(divisor));
-  return {moderate_reciprocal(divisor * boost), boost};
+  return {moderate_reciprocal(divisor * boost), infinite ? 0 : boost};
 }
 
 // Where a leaf reports: see Kernels<T>.

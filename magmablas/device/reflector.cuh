@@ -1,4 +1,9 @@
-// One Householder reflector, from a column that was scaled to a magnitude near 1.
+// One Householder reflector, from a column that was scaled so that its squares are in range.
+//
+// The fast QR kernels scale each column once, before the first reflector. That is as accurate as
+// LAPACK unless the scaling loses an entry, a column's remainder vanishes beside the entries above
+// it, or the squares under a diagonal entry all underflow. Each kernel watches for these three
+// before it stores its result, and turns to unblocked_qr.cuh if it sees one.
 #pragma once
 
 #include "magmablas/device/number.cuh"
@@ -29,7 +34,38 @@ TEPHRA_DEVICE RealOf<N> largest_part(const N (&x)[Size]) {
                                 : __uint_as_float(largest);
 }
 
-// A remainder whose squares underflow is far below the rounding errors of its scaled column.
+// A power of two. It makes the column as large as its sums of squares allow, to leave the most room
+// for a small remainder.
+template <class R>
+TEPHRA_DEVICE R column_scale(R largest) {
+  constexpr R kTarget = sizeof(R) == 8 ? 0x1p400 : 0x1p40;
+  return fmin(normalizer(largest) * kTarget, 1 / std::numeric_limits<R>::min());
+}
+
+// Multiplies by a column_scale, and returns whether that brought an entry near underflow.
+template <class N, int Size>
+TEPHRA_DEVICE bool scale_loses_entry(N (&x)[Size], RealOf<N> scale) {
+  using Limits = std::numeric_limits<RealOf<N>>;
+  bool lost = false;
+  if (__builtin_expect(scale < 1, 0)) {
+#pragma unroll
+    for (const N& entry : x) {
+      lost |= !is_zero(entry) & (magnitude(entry) * scale < Limits::min() / Limits::epsilon());
+    }
+  }
+#pragma unroll
+  for (N& entry : x) entry = entry * scale;
+  return lost;
+}
+
+// Whether the remainder of a scaled column was too small for make_reflector.
+template <class R>
+TEPHRA_DEVICE bool has_vanished(R beta) {
+  constexpr R kLeast = sizeof(R) == 8 ? 0x1p-484 : 0x1p-51;
+  return fabs(beta) < kLeast;
+}
+
+// Gives the identity, with a scale of zero, where x has no squares or the whole column too few.
 template <class N>
 TEPHRA_DEVICE Reflector<N> make_reflector(N alpha, RealOf<N> squares) {
   using Limits = std::numeric_limits<RealOf<N>>;

@@ -88,7 +88,7 @@ void Lapack<T>::herk(Uplo uplo, Op op, Real<T> alpha, In a, Real<T> beta, Out c)
 template <Scalar T>
 void Lapack<T>::trsm(Side side, Uplo uplo, Op op, Diag diag, In a, Out b) {
   if (b.empty()) return;
-  if (diag == Diag::non_unit && has_subnormal_diagonal(a)) {
+  if (diag != Diag::unit && has_subnormal_diagonal(a)) {
     return divide_by_subnormals(side, uplo, op, a, b);
   }
   const auto turn = take_turn();
