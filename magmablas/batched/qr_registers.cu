@@ -6,11 +6,6 @@
 namespace tephra::magmablas::batched {
 namespace {
 
-template <class N>
-__device__ __noinline__ int factor_unblocked(N* a, int rows, int cols, Index ld, N* tau) {
-  return unblocked_qr<1, Threads::warp>(Stacked<N>{{a, rows, cols, ld}}, tau);
-}
-
 template <class N, int Size>
 __global__ void __launch_bounds__(kGroupThreads)
     qr_registers_kernel(Batch<N> batch, Batch<N> taus, BatchReport report) {
@@ -30,10 +25,9 @@ __global__ void __launch_bounds__(kGroupThreads)
   const RealOf<N> largest = largest_part(x);
   const RealOf<N> boost = column_scale(largest);
   bool out_of_range = scale_loses_entry(x, boost);
-  const bool has_entries = largest > 0;
+  const bool has_entries = largest != 0;
   N tau{};
   N scale{};
-  RealOf<N> beta = 1;
 #pragma unroll
   for (int s = 0; s < Size; ++s) {
     const int col = s - skipped;
@@ -55,7 +49,7 @@ __global__ void __launch_bounds__(kGroupThreads)
       x[s] = from_real<N>(h.beta);
       tau = h.tau;
       scale = h.scale;
-      beta = h.beta;
+      out_of_range |= has_entries & has_vanished(h.beta);
     }
     const N change = -conjugated(h.tau) * h.product(x[s], product);
     const N factor = change * h.scale;
@@ -66,7 +60,6 @@ __global__ void __launch_bounds__(kGroupThreads)
     }
   }
 
-  out_of_range |= has_entries & has_vanished(beta);
   if (__builtin_expect(is_zero(tau) && seat.lane < min(batch.rows() - 1, batch.cols()), 0)) {
 #pragma unroll
     for (int s = 0; s < Size; ++s) out_of_range |= (s - skipped > seat.lane) & !is_zero(x[s]);
@@ -80,16 +73,15 @@ __global__ void __launch_bounds__(kGroupThreads)
   turntable.transpose(x, seat.lane);
   store_line(x, row, a.ld, is_done ? count : 0);
   if (is_done && seat.lane < taus.rows()) *own_tau = tau;
-  const int failure = seat.first_lane_with(isnan(beta));
-  if (is_done && seat.lane == 0) report.note(seat.member, failure);
+  if (is_done && seat.lane == 0) report.note(seat.member, 0);
 
-  // The whole warp takes each member that is left.
+  // The whole warp takes each member that is left, which includes any with a NaN.
   while (__builtin_expect(to_redo != 0, 0)) {
     const int lane = __ffs(to_redo) - 1;
     to_redo &= ~from_lane(group_mask<Size>(), lane);
     const Index member = from_lane(seat.member, lane);
-    const int failed = factor_unblocked(member_of(batch, member).data, batch.rows(), batch.cols(),
-                                        batch.ld(), member_of(taus, member).data);
+    const int failed = unblocked_qr<1, Threads::warp>(Stacked<N>{member_of(batch, member)},
+                                                      member_of(taus, member).data);
     if (lane_index() == 0) report.note(member, failed);
   }
 }

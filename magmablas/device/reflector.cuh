@@ -26,9 +26,9 @@ template <class N, int Size>
 TEPHRA_DEVICE RealOf<N> largest_part(const N (&x)[Size]) {
   unsigned largest = 0;
 #pragma unroll
-  for (const N& entry : x) {
+  for (int i = 0; i < Size; ++i) {
     largest =
-        max(largest, max(magnitude_word(real_part(entry)), magnitude_word(imaginary_part(entry))));
+        max(largest, max(magnitude_word(real_part(x[i])), magnitude_word(imaginary_part(x[i]))));
   }
   return sizeof(RealOf<N>) == 8 ? __hiloint2double(static_cast<int>(largest), 0)
                                 : __uint_as_float(largest);
@@ -49,20 +49,20 @@ TEPHRA_DEVICE bool scale_loses_entry(N (&x)[Size], RealOf<N> scale) {
   bool lost = false;
   if (__builtin_expect(scale < 1, 0)) {
 #pragma unroll
-    for (const N& entry : x) {
-      lost |= !is_zero(entry) & (magnitude(entry) * scale < Limits::min() / Limits::epsilon());
+    for (int i = 0; i < Size; ++i) {
+      lost |= !is_zero(x[i]) & (magnitude(x[i]) * scale < Limits::min() / Limits::epsilon());
     }
   }
 #pragma unroll
-  for (N& entry : x) entry = entry * scale;
+  for (int i = 0; i < Size; ++i) x[i] = x[i] * scale;
   return lost;
 }
 
-// Whether the remainder of a scaled column was too small for make_reflector.
+// Whether the remainder of a scaled column was too small for make_reflector, or is NaN.
 template <class R>
 TEPHRA_DEVICE bool has_vanished(R beta) {
   constexpr R kLeast = sizeof(R) == 8 ? 0x1p-484 : 0x1p-51;
-  return fabs(beta) < kLeast;
+  return !(fabs(beta) >= kLeast);
 }
 
 // Gives the identity, with a scale of zero, where x has no squares or the whole column too few.
