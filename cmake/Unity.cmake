@@ -11,7 +11,7 @@ set_target_properties(${targets} PROPERTIES
 #pragma GCC diagnostic ignored "-Wsubobject-linkage"
 #endif]]
   # Many sources have their own version of these.
-  UNITY_BUILD_CODE_AFTER_INCLUDE "#undef INSTANTIATE\n#undef TEPHRA_INSTANTIATE\n#undef TEPHRA_TESTER")
+  UNITY_BUILD_CODE_AFTER_INCLUDE "#undef INSTANTIATE\n#undef TEPHRA_INSTANTIATE")
 
 # Where two sources of a target clash, rename what they share, or list one of them here.
 function(tephra_compile_alone target)
@@ -23,7 +23,6 @@ endfunction()
 
 tephra_compile_alone(tephra_api src/api/cyclic_transfers.cpp)
 tephra_compile_alone(tephra_shim_common src/shim/loader.cpp src/shim/statistics.cpp)
-tephra_compile_alone(tephra_testers testing/testing_getrf.cpp testing/testing_potrf.cpp)
 tephra_compile_alone(test_factor testing/unit/factor/placed_test.cpp)
 tephra_compile_alone(test_programs testing/unit/tester/solvers_test.cpp)
 tephra_compile_alone(test_faults testing/unit/faults/cuda_faults.cpp)

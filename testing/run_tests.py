@@ -18,7 +18,7 @@ from validation import CannotRunError
 from validation.console import notices, show_summary
 from validation.jobs import Verdict, make_job
 from validation.junit import junit
-from validation.machine import survey
+from validation.machine import list_sweeps, survey
 from validation.runner import run_all
 from validation.sweeps import GROUPS, SIZES, choose
 
@@ -33,7 +33,7 @@ class Exit(IntEnum):
 def find_testers() -> Path:
     """Beside this script in a build or an install, and else in the source tree's build folder."""
     here = Path(__file__).resolve().parent
-    in_source_tree = (here / "testers.hpp").exists() and not (here / "magma_tester").exists()
+    in_source_tree = (here / "routines").exists() and not (here / "magma_tester").exists()
     return here.parent / "build" / "testing" if in_source_tree else here
 
 
@@ -81,7 +81,7 @@ def parse_request() -> argparse.Namespace:
 
 
 def validate(request: argparse.Namespace) -> Exit:
-    choices = list(choose(request))
+    choices = list(choose(request, list_sweeps(request.dir, request.timeout)))
     if not choices:
         raise CannotRunError(f"-p {request.precisions} leaves none of these testers")
     if request.list:

@@ -9,7 +9,6 @@
 #include "support/magnitude.hpp"
 #include "support/residual.hpp"
 #include "support/scaling.hpp"
-#include "support/solver_call.hpp"
 
 namespace tephra::support {
 namespace {
@@ -134,7 +133,12 @@ double least_norm_ratio(Op op, HostView<const T> a, HostView<const T> x, HostVie
   const auto factors = Matrix<T>::copy_of(a);
   const Matrix<T> reference(x.rows(), x.cols());
   copy<T>(b, reference.top(b.rows()));
-  call_lapack<T>({.solver = Solver::gels, .op = op}, factors, reference, {}, {});
+  const Matrix<T> work(65 * (std::max(b.rows(), b.cols()) + 64), 1);
+  const auto gels = TEPHRA_LAPACKE(T, gels);
+  const char adjoint = ComplexScalar<T> ? 'C' : 'T';
+  gels(LAPACK_COL_MAJOR, op == Op::none ? 'N' : adjoint, narrow(a.rows()), narrow(a.cols()),
+       narrow(b.cols()), factors.data(), narrow(factors.ld()), reference.data(),
+       narrow(reference.ld()), work.data(), narrow(work.rows()));
 
   Real<T> inverse_condition = 0;
   const auto trcon = by_scalar<T>(LAPACKE_strcon, LAPACKE_dtrcon, LAPACKE_ctrcon, LAPACKE_ztrcon);

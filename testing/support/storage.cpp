@@ -15,20 +15,6 @@ std::shared_ptr<void> allocate(const char* name, Allocate routine, Free free, In
   return {data, free};
 }
 
-class CurrentDevice {
- public:
-  explicit CurrentDevice(int device) {
-    require_success("magma_getdevice", magma_getdevice(&before_));
-    require_success("magma_setdevice", magma_setdevice(device));
-  }
-  CurrentDevice(const CurrentDevice&) = delete;
-  CurrentDevice& operator=(const CurrentDevice&) = delete;
-  ~CurrentDevice() { magma_setdevice(before_); }
-
- private:
-  magma_device_t before_ = 0;
-};
-
 // One for each of the first `devices` devices.
 class Queues {
  public:
@@ -56,11 +42,35 @@ Index require_success(const char* operation, Index code) {
               magma_strerror(static_cast<magma_int_t>(code)));
 }
 
+CurrentDevice::CurrentDevice(int device) {
+  if (device < 0) return;
+  require_success("magma_getdevice", magma_getdevice(&before_));
+  require_success("magma_setdevice", magma_setdevice(device));
+}
+
+CurrentDevice::~CurrentDevice() {
+  if (before_ >= 0) magma_setdevice(before_);
+}
+
 template <Scalar T>
 DeviceMatrix<T>::DeviceMatrix(Index rows, Index cols, Index row_alignment) {
   const Index ld = round_up(std::max<Index>(rows, 1), row_alignment);
   storage_ = allocate<T>("magma_malloc", magma_malloc, magma_free, ld * cols);
   DeviceView<T>::operator=({static_cast<T*>(storage_.get()), rows, cols, ld});
+}
+
+template <Scalar T>
+void upload(HostView<const T> from, DeviceView<T> to) {
+  require_success("magma_setmatrix",
+                  magma_setmatrix(narrow(to.rows()), narrow(to.cols()), sizeof(T), from.data(),
+                                  narrow(from.ld()), to.data(), narrow(to.ld()), nullptr));
+}
+
+template <Scalar T>
+void download(DeviceView<const T> from, HostView<T> to) {
+  require_success("magma_getmatrix",
+                  magma_getmatrix(narrow(to.rows()), narrow(to.cols()), sizeof(T), from.data(),
+                                  narrow(from.ld()), to.data(), narrow(to.ld()), nullptr));
 }
 
 template <Scalar T>
@@ -114,9 +124,11 @@ void DistributedMatrix<T>::download(HostView<T> to) const {
                           Queues(devices()).data()));
 }
 
-#define TEPHRA_INSTANTIATE(T)     \
-  template class DeviceMatrix<T>; \
-  template class HostMatrix<T>;   \
+#define TEPHRA_INSTANTIATE(T)                                  \
+  template class DeviceMatrix<T>;                              \
+  template class HostMatrix<T>;                                \
+  template void upload<T>(HostView<const T>, DeviceView<T>);   \
+  template void download<T>(DeviceView<const T>, HostView<T>); \
   template class DistributedMatrix<T>;
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 

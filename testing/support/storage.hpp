@@ -1,6 +1,8 @@
 // Matrices in memory that comes from the public C interface. All need magma_init.
 #pragma once
 
+#include <magma_types.h>
+
 #include <memory>
 #include <vector>
 
@@ -11,6 +13,18 @@ namespace tephra::support {
 // Throws if `code`, which `operation` returned, is negative.
 Index require_success(const char* operation, Index code);
 
+// Makes a device current for a scope. A negative one changes nothing.
+class CurrentDevice {
+ public:
+  explicit CurrentDevice(int device);
+  CurrentDevice(const CurrentDevice&) = delete;
+  CurrentDevice& operator=(const CurrentDevice&) = delete;
+  ~CurrentDevice();
+
+ private:
+  magma_device_t before_ = -1;
+};
+
 // Uninitialized, on the current device.
 template <Scalar T>
 class DeviceMatrix : public DeviceView<T> {
@@ -20,6 +34,12 @@ class DeviceMatrix : public DeviceView<T> {
  private:
   std::shared_ptr<void> storage_;
 };
+
+template <Scalar T>
+void upload(HostView<const T> from, DeviceView<T> to);
+
+template <Scalar T>
+void download(DeviceView<const T> from, HostView<T> to);
 
 enum class HostMemory { pageable, pinned };
 

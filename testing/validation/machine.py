@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from validation import CannotRunError
-from validation.sweeps import Sweep
+from validation.sweeps import Sweep, parse_sweeps
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,8 @@ def ending(status: int) -> str:
     return f"exited with status {status}"
 
 
-def survey(folder: Path, timeout: float) -> Machine:
-    command = [str(folder / "magma_tester"), "dlaset", "-n", "1", "--no-check"]
+def ask_tester(folder: Path, arguments: str, timeout: float) -> subprocess.CompletedProcess[str]:
+    command = [str(folder / "magma_tester"), *arguments.split()]
     try:
         probe = subprocess.run(
             command, capture_output=True, text=True, errors="replace", timeout=timeout
@@ -75,11 +75,26 @@ def survey(folder: Path, timeout: float) -> Machine:
         raise CannotRunError(
             f"{error}; build the testers, or give their folder with --dir"
         ) from None
+    if probe.returncode != 0:
+        raise unusable(probe)
+    return probe
+
+
+def unusable(probe: subprocess.CompletedProcess[str]) -> CannotRunError:
+    return CannotRunError(
+        f"{shlex.join(probe.args)} {ending(probe.returncode)}\n{probe.stderr}"
+        "magma_machine_display --check looks for the cause"
+    )
+
+
+def list_sweeps(folder: Path, timeout: float) -> list[Sweep]:
+    return parse_sweeps(ask_tester(folder, "--sweeps", timeout).stdout)
+
+
+def survey(folder: Path, timeout: float) -> Machine:
+    probe = ask_tester(folder, "dlaset -n 1 --no-check", timeout)
     devices = re.findall(r"^% Device \d+ +(.* \d+ MiB)$", probe.stdout, re.MULTILINE)
-    if probe.returncode != 0 or not devices:
-        raise CannotRunError(
-            f"{shlex.join(command)} {ending(probe.returncode)}\n{probe.stderr}"
-            "magma_machine_display --check looks for the cause"
-        )
+    if not devices:
+        raise unusable(probe)
     fallback = re.search(r"host back end, because (.*)", probe.stderr)
     return Machine(devices, fallback[1] if fallback else "MAGMA_DEVICES asks for it")

@@ -2,6 +2,7 @@
 
 import argparse
 import itertools
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -51,98 +52,18 @@ class Shape(Enum):
 
 @dataclass(frozen=True)
 class Sweep:
+    """Runs of one tester in its precisions, as its file in testing/routines describes them."""
+
     groups: str
-    routine: str  # or <real>/<complex>
+    testers: dict[str, str]  # by the precision's letter
     shape: Shape
-    options: tuple[str, ...] = ("",)
-    precisions: str = "sdcz"
-
-    def tester(self, precision: str) -> str:
-        return f"testing_{precision}{self.routine.split('/')[0 if precision in 'sd' else -1]}"
+    options: list[str]
 
 
-UPLO = ("-L", "-U")
-SIDES = ("-SL -L -DN", "-SR -U -DU", "-SL -U -C -DU", "-SR -L -T -DN")
-GEMM_FORMS = ("-NN", "-NT --version 2", "-CN --version 3", "-TC --version 3")
-GEMV_FORMS = ("", "-T", "-C", "--incx 2 --incy -3")
-STRIDES = ("", "--incx 2 --incy -3")
-BOTH_FORMS = ("", "--version 2")
-
-
-def batched(routine: str, shape: Shape, options: Sequence[str]) -> Sweep:
-    flags = tuple(f"--batch 20 {option}" for option in options)
-    return Sweep("batched", f"{routine}_batched", shape, flags)
-
-
-SWEEPS = (
-    Sweep("lu", "getrf_gpu", Shape.ANY, ("", "--version 2", "--version 3")),
-    Sweep("lu", "getrf", Shape.ANY, ("", "--pinned")),
-    Sweep("lu", "getrs_gpu", Shape.SQUARE, ("", "-T --nrhs 9", "-C", "--version 2 --nrhs 9")),
-    Sweep("lu", "getrs", Shape.SQUARE, ("--nrhs 64", "-T --nrhs 65 --pinned", "-C --nrhs 64", "")),
-    Sweep("lu", "gesv_gpu", Shape.SQUARE, ("", "--nrhs 9")),
-    Sweep("lu", "gesv_nopiv_gpu", Shape.SQUARE),
-    Sweep("lu", "gesv", Shape.SQUARE, ("", "--nrhs 9 --pinned")),
-    Sweep("lu", "getri_gpu", Shape.SQUARE),
-    Sweep("lu chol", "trtri_gpu", Shape.SQUARE, ("-L -DN", "-U -DN", "-L -DU", "-U -DU")),
-    Sweep("chol", "potrf_gpu", Shape.SQUARE, (*UPLO, "-L --version 2", "-U --version 2")),
-    Sweep("chol", "potrf", Shape.SQUARE, (*UPLO, "--pinned")),
-    Sweep("chol", "potrs_gpu", Shape.SQUARE, ("-L", "-U --nrhs 9")),
-    Sweep("chol", "potrs", Shape.SQUARE, ("-L --nrhs 64", "-U --nrhs 65 --pinned", "-U")),
-    Sweep("chol", "posv_gpu", Shape.SQUARE, ("-L --nrhs 9", "-U")),
-    Sweep("chol", "posv", Shape.SQUARE, ("-L", "-U --nrhs 9")),
-    Sweep("chol", "potri_gpu", Shape.SQUARE, UPLO),
-    Sweep("chol", "lauum_gpu", Shape.SQUARE, UPLO),
-    Sweep("qr", "geqrf_gpu", Shape.ANY, ("", "--version 2", "--version 3")),
-    Sweep("qr", "geqrf", Shape.ANY, ("", "--pinned", "--version 3")),
-    Sweep("qr", "orgqr_gpu/ungqr_gpu", Shape.TALL),
-    Sweep("qr", "ormqr_gpu/unmqr_gpu", Shape.ANY, ("-SL", "-SL -C", "-SR", "-SR -C")),
-    Sweep("qr", "geqrs_gpu", Shape.TALL, ("", "--nrhs 9")),
-    Sweep("qr", "geqrs3_gpu", Shape.TALL, ("--nrhs 9", "")),
-    Sweep("qr", "gels_gpu", Shape.ANY, ("--nrhs 9", "-C")),
-    Sweep("qr", "gels", Shape.ANY, ("", "-C --nrhs 9")),
-    Sweep("mgpu", "getrf_mgpu", Shape.ANY),
-    Sweep("mgpu", "potrf_mgpu", Shape.SQUARE, UPLO),
-    Sweep("mgpu", "geqrf_mgpu", Shape.ANY),
-    Sweep("mgpu", "getrf", Shape.ANY, ("--version 2",)),
-    Sweep("mgpu", "potrf", Shape.SQUARE, ("-L --version 2", "-U --version 2")),
-    Sweep("mgpu", "geqrf", Shape.ANY, ("--version 2",)),
-    batched("getrf", Shape.ANY, BOTH_FORMS),
-    batched("getrf_nopiv", Shape.ANY, BOTH_FORMS),
-    batched("getrs", Shape.SQUARE, ("", "--version 2 --nrhs 9", "-T --nrhs 9", "-C --version 2")),
-    batched("gesv", Shape.SQUARE, ("", "--version 2 --nrhs 9")),
-    batched("getri", Shape.SQUARE, BOTH_FORMS),
-    batched("potrf", Shape.SQUARE, (*UPLO, "-L --version 2", "-U --version 2")),
-    batched("potrs", Shape.SQUARE, ("-L", "-U --version 2 --nrhs 9")),
-    batched("posv", Shape.SQUARE, ("-L --version 2 --nrhs 9", "-U")),
-    batched("geqrf", Shape.ANY, BOTH_FORMS),
-    batched("geqrs", Shape.TALL, ("", "--version 2 --nrhs 9")),
-    batched("trsm", Shape.ANY, SIDES),
-    batched("gemm", Shape.PRODUCT, GEMM_FORMS),
-    batched("gemv", Shape.ANY, GEMV_FORMS),
-    Sweep("blas", "gemm", Shape.PRODUCT, ("-NN", "-NT", "-CN --version 2", "-TC")),
-    Sweep("blas", "gemv", Shape.ANY, GEMV_FORMS),
-    Sweep("blas", "syrk", Shape.SQUARE, ("-L", "-U -T")),
-    Sweep("blas", "herk", Shape.SQUARE, ("-L", "-U -C"), "cz"),
-    Sweep("blas", "trmm", Shape.SQUARE, SIDES),
-    Sweep("blas", "trsm", Shape.SQUARE, SIDES),
-    Sweep("blas", "axpy", Shape.VECTOR, STRIDES),
-    Sweep("blas", "copy", Shape.VECTOR, STRIDES),
-    Sweep("blas", "swap", Shape.VECTOR, STRIDES),
-    Sweep("blas", "dot", Shape.VECTOR, STRIDES),
-    Sweep("blas", "dot", Shape.VECTOR, ("--version 2",), "cz"),
-    Sweep("blas", "scal", Shape.VECTOR, ("", "--incx 2")),
-    Sweep("blas", "scal", Shape.VECTOR, ("--version 2",), "cz"),
-    Sweep("blas", "nrm2", Shape.VECTOR, ("", "--incx 2")),
-    Sweep("blas", "iamax", Shape.VECTOR, ("", "--incx 2")),
-    Sweep("blas", "lacpy", Shape.ANY, ("-F", *UPLO)),
-    Sweep("blas", "laset", Shape.ANY, ("-F", *UPLO)),
-    Sweep("blas", "geadd", Shape.ANY),
-    Sweep("blas", "lange", Shape.ANY, ("--norm 1", "--norm I", "--norm M", "--norm F")),
-    Sweep("blas", "transpose", Shape.ANY),
-    Sweep("blas", "transpose", Shape.SQUARE, ("--version 2",)),
-    Sweep("blas", "transpose", Shape.ANY, ("--version 3",), "cz"),
-    Sweep("blas", "transpose", Shape.SQUARE, ("--version 4",), "cz"),
-)
+def parse_sweeps(text: str) -> list[Sweep]:
+    """Takes the output of magma_tester --sweeps, and orders it by group."""
+    sweeps = [Sweep(**{**fields, "shape": Shape[fields["shape"]]}) for fields in json.loads(text)]
+    return sorted(sweeps, key=lambda sweep: list(GROUPS).index(sweep.groups.split()[0]))
 
 
 @dataclass(frozen=True)
@@ -152,16 +73,16 @@ class Choice:
     options: str
 
 
-def choose(request: argparse.Namespace) -> Iterator[Choice]:
+def choose(request: argparse.Namespace, sweeps: Sequence[Sweep]) -> Iterator[Choice]:
     """Starting CUDA costs more than most sizes, so the options are dealt over the precisions."""
     names = {"testing_" + Path(name).name.removeprefix("testing_") for name in request.names}
-    unknown = names - {sweep.tester(x) for sweep in SWEEPS for x in sweep.precisions}
+    unknown = names - {tester for sweep in sweeps for tester in sweep.testers.values()}
     if unknown:
         raise CannotRunError(f"there is no {', '.join(sorted(unknown))}; --list shows the testers")
     groups = set(request.groups if request.groups or names else GROUPS)
 
-    for sweep in SWEEPS:
-        testers = [sweep.tester(x) for x in sweep.precisions if x in request.precisions]
+    for sweep in sweeps:
+        testers = [tester for x, tester in sweep.testers.items() if x in request.precisions]
         if groups.isdisjoint(sweep.groups.split()):
             testers = [tester for tester in testers if tester in names]
         if request.all_options:

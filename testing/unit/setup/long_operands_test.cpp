@@ -12,62 +12,62 @@ using namespace tester;
 
 // In the flags, # stands for the long side and @ for the short one.
 struct Command {
-  EntryPoint* tester;
+  Tester tester;
   const char* flags;
 };
 
 constexpr const char* kBoth = "-n #,@ -n @,#";
 
-const std::vector<Command> kOnOneDevice{{getrf_gpu, kBoth},
-                                        {getrf_gpu, "-n #,@ -n @,# --version 2"},
-                                        {getrf_gpu, "-n #,@ -n @,# --version 3"},
-                                        {geqrf_gpu, kBoth},
-                                        {geqrf_gpu, "-n #,@ -n @,# --version 2"},
-                                        {geqrf_gpu, "-n #,@ -n @,# --version 3"},
-                                        {getrs_gpu, "-n @ --nrhs #"},
-                                        {getrs_gpu, "-n @ --nrhs # -C"},
-                                        {getrs_gpu, "-n @ --nrhs # --version 2"},
-                                        {gesv_gpu, "-n @ --nrhs #"},
-                                        {gesv_nopiv_gpu, "-n @ --nrhs #"},
-                                        {potrs_gpu, "-n @ --nrhs # -U"},
-                                        {posv_gpu, "-n @ --nrhs #"},
-                                        {orgqr_gpu, "-n #,@"},
-                                        {ormqr_gpu, "-n #,@ -n @,# -SL"},
-                                        {ormqr_gpu, "-n #,@ -n @,# -SR -C"},
-                                        {geqrs_gpu, "-n #,@"},
-                                        {geqrs_gpu, "-n @ --nrhs #"},
-                                        {geqrs3_gpu, "-n #,@"},
-                                        {geqrs3_gpu, "-n @ --nrhs #"},
-                                        {gels_gpu, kBoth},
-                                        {gels_gpu, "-n @ --nrhs #"}};
+const std::vector<Command> kOnOneDevice{{"getrf_gpu", kBoth},
+                                        {"getrf_gpu", "-n #,@ -n @,# --version 2"},
+                                        {"getrf_gpu", "-n #,@ -n @,# --version 3"},
+                                        {"geqrf_gpu", kBoth},
+                                        {"geqrf_gpu", "-n #,@ -n @,# --version 2"},
+                                        {"geqrf_gpu", "-n #,@ -n @,# --version 3"},
+                                        {"getrs_gpu", "-n @ --nrhs #"},
+                                        {"getrs_gpu", "-n @ --nrhs # -C"},
+                                        {"getrs_gpu", "-n @ --nrhs # --version 2"},
+                                        {"gesv_gpu", "-n @ --nrhs #"},
+                                        {"gesv_nopiv_gpu", "-n @ --nrhs #"},
+                                        {"potrs_gpu", "-n @ --nrhs # -U"},
+                                        {"posv_gpu", "-n @ --nrhs #"},
+                                        {"orgqr_gpu", "-n #,@"},
+                                        {"ormqr_gpu", "-n #,@ -n @,# -SL"},
+                                        {"ormqr_gpu", "-n #,@ -n @,# -SR -C"},
+                                        {"geqrs_gpu", "-n #,@"},
+                                        {"geqrs_gpu", "-n @ --nrhs #"},
+                                        {"geqrs3_gpu", "-n #,@"},
+                                        {"geqrs3_gpu", "-n @ --nrhs #"},
+                                        {"gels_gpu", kBoth},
+                                        {"gels_gpu", "-n @ --nrhs #"}};
 
-const std::vector<Command> kPlaced{{getrf_mgpu, "-n #,@ -n @,# --ngpu 2"},
-                                   {geqrf_mgpu, "-n #,@ -n @,# --ngpu 2"},
-                                   {getrf, kBoth},
-                                   {getrf, "-n #,@ -n @,# --version 2 --ngpu 2 --pinned"},
-                                   {geqrf, kBoth},
-                                   {geqrf, "-n #,@ -n @,# --version 2 --ngpu 2"},
-                                   {geqrf, "-n #,@ -n @,# --version 3 --pinned"},
-                                   {gels, kBoth},
-                                   {gels, "-n 97 --nrhs #"},
-                                   {gesv, "-n 97 --nrhs #"},
-                                   {posv, "-n 129 --nrhs #"}};
+const std::vector<Command> kPlaced{{"getrf_mgpu", "-n #,@ -n @,# --ngpu 2"},
+                                   {"geqrf_mgpu", "-n #,@ -n @,# --ngpu 2"},
+                                   {"getrf", kBoth},
+                                   {"getrf", "-n #,@ -n @,# --version 2 --ngpu 2 --pinned"},
+                                   {"geqrf", kBoth},
+                                   {"geqrf", "-n #,@ -n @,# --version 2 --ngpu 2"},
+                                   {"geqrf", "-n #,@ -n @,# --version 3 --pinned"},
+                                   {"gels", kBoth},
+                                   {"gels", "-n 97 --nrhs #"},
+                                   {"gesv", "-n 97 --nrhs #"},
+                                   {"posv", "-n 129 --nrhs #"}};
 
-const std::vector<Command> kBlas{{lacpy, kBoth},
-                                 {lacpy, "-n #,@ -n @,# -U"},
-                                 {laset, kBoth},
-                                 {laset, "-n #,@ -n @,# -L"},
-                                 {geadd, kBoth},
-                                 {transpose, kBoth},
-                                 {lange, "-n #,@ -n @,# --norm 1"},
-                                 {lange, "-n #,@ -n @,# --norm I"},
-                                 {lange, "-n #,@ -n @,# --norm M"},
-                                 {lange, "-n #,@ -n @,# --norm F"},
-                                 {gemv, kBoth},
-                                 {gemm, "-n #,@,@ -n @,#,@ --version 2"},
-                                 {trmm, "-n @,#"},
-                                 {trsm, "-n @,#"},
-                                 {trsm, "-n #,@ -SR"}};
+const std::vector<Command> kBlas{{"lacpy", kBoth},
+                                 {"lacpy", "-n #,@ -n @,# -U"},
+                                 {"laset", kBoth},
+                                 {"laset", "-n #,@ -n @,# -L"},
+                                 {"geadd", kBoth},
+                                 {"transpose", kBoth},
+                                 {"lange", "-n #,@ -n @,# --norm 1"},
+                                 {"lange", "-n #,@ -n @,# --norm I"},
+                                 {"lange", "-n #,@ -n @,# --norm M"},
+                                 {"lange", "-n #,@ -n @,# --norm F"},
+                                 {"gemv", kBoth},
+                                 {"gemm", "-n #,@,@ -n @,#,@ --version 2"},
+                                 {"trmm", "-n @,#"},
+                                 {"trsm", "-n @,#"},
+                                 {"trsm", "-n #,@ -SR"}};
 
 class LongOperands : public testing::Test {
  protected:

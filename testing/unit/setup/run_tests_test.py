@@ -66,6 +66,7 @@ class Choosing(Case):
         usage = subprocess.check_output([TESTERS / "magma_tester", "--help"], text=True)
         built = {"testing_" + name for name in usage.partition("Routines:")[2].split()}
         self.assertEqual({line.split()[0] for line in self.listed("")}, built)
+        self.assertLessEqual(built, {link.name for link in TESTERS.glob("testing_*")})
 
     def test_groups_and_names_add_up_within_the_precisions(self) -> None:
         testers = {line.split()[0] for line in self.listed("zlange --qr -p z ./testing_dgemm")}
@@ -121,8 +122,9 @@ class MadeUpTesters(Case):
         self.script = Path(shutil.copy(TESTERS / "run_tests.py", self.folder))
         shutil.copytree(TESTERS / "validation", self.folder / "validation", dirs_exist_ok=True)
         header = "".join(f"echo '% Device {i}  {at}, {CARD}'\n" for i, at in enumerate(places))
+        lists_sweeps = f"""[ "$1" = --sweeps ] && exec '{TESTERS}/magma_tester' --sweeps\n"""
         for name, body in {"magma_tester": header, **testers}.items():
-            (self.folder / name).write_text("#!/bin/sh\n" + body)
+            (self.folder / name).write_text("#!/bin/sh\n" + lists_sweeps + body)
             (self.folder / name).chmod(0o755)
 
     def test_no_misbehaviour_passes(self) -> None:

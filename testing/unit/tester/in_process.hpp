@@ -8,12 +8,12 @@
 #include <string>
 #include <vector>
 
-#include "testers.hpp"
+#include "tester/program.hpp"
 
 namespace tephra::tester {
 
 using Json = nlohmann::json;
-using Tester = EntryPoint*;
+using Tester = const char*;  // its name in a real precision, without the letter
 
 struct Outcome {
   int status;
@@ -22,15 +22,15 @@ struct Outcome {
 };
 
 inline Outcome run(Tester tester, const std::string& flags, char precision = 'd') {
-  std::vector<std::string> words{"tester"};
+  std::string name = tester;
+  if (name.starts_with("or") && (precision == 'c' || precision == 'z')) name.replace(0, 2, "un");
+  std::vector<std::string> words{precision + name};
   std::istringstream text(flags);
   for (std::string word; text >> word;) words.push_back(word);
-  std::vector<char*> argv(words.size());
-  for (std::size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
 
   ::testing::internal::CaptureStdout();
   ::testing::internal::CaptureStderr();
-  const int status = tester(precision, static_cast<int>(argv.size()), argv.data());
+  const int status = run_program(words);
   return {status, ::testing::internal::GetCapturedStdout(),
           ::testing::internal::GetCapturedStderr()};
 }

@@ -21,7 +21,7 @@ class Placements : public ::testing::Test {
  protected:
   static bool on_host() {
     static const bool host =
-        run_json(getrf_gpu, "-n 0").at("device").at("backend").get<std::string>() == "host";
+        run_json("getrf_gpu", "-n 0").at("device").at("backend").get<std::string>() == "host";
     return host;
   }
 
@@ -38,11 +38,11 @@ struct Form {
 };
 
 constexpr std::array kForms{
-    Form{getrf_mgpu, 1, "getrf_mgpu"},  Form{getrf, 1, "getrf"},
-    Form{getrf, 2, "getrf_m"},          Form{potrf_mgpu, 1, "potrf_mgpu", true},
-    Form{potrf, 1, "potrf", true},      Form{potrf, 2, "potrf_m", true},
-    Form{geqrf_mgpu, 1, "geqrf2_mgpu"}, Form{geqrf, 1, "geqrf"},
-    Form{geqrf, 2, "geqrf_m"},          Form{geqrf, 3, "geqrf_ooc"}};
+    Form{"getrf_mgpu", 1, "getrf_mgpu"},  Form{"getrf", 1, "getrf"},
+    Form{"getrf", 2, "getrf_m"},          Form{"potrf_mgpu", 1, "potrf_mgpu", true},
+    Form{"potrf", 1, "potrf", true},      Form{"potrf", 2, "potrf_m", true},
+    Form{"geqrf_mgpu", 1, "geqrf2_mgpu"}, Form{"geqrf", 1, "geqrf"},
+    Form{"geqrf", 2, "geqrf_m"},          Form{"geqrf", 3, "geqrf_ooc"}};
 
 // The result of a tester's one row, and the devices that its trace shows at work.
 std::pair<Json, std::set<int>> traced(Tester tester, const std::string& flags) {
@@ -101,43 +101,44 @@ TEST_F(Placements, ReportTheDevicesThatTheTraceShowsAtWork) {
 
 TEST_F(Placements, TakeTheDevicesFromTheFlagsAndThenTheSetting) {
   const Setting count("MAGMA_NUM_GPUS", "3");
-  EXPECT_EQ(traced(getrf_mgpu, "-n 40").second, (std::set{0, 1, 2}));
-  EXPECT_EQ(traced(getrf, "-n 40").second, (std::set{0, 1, 2}));
-  EXPECT_EQ(traced(getrf, "-n 40 --ngpu 2").second, (std::set{0, 1}));
-  EXPECT_EQ(traced(getrf, "-n 40 --ngpu 1 --dev 2").second, std::set{2});
-  EXPECT_EQ(traced(getrf, "-n 40 --ngpu 1 --dev 1 --version 2").second, std::set{1});
-  EXPECT_EQ(traced(getrf_gpu, "-n 40").second, std::set{0});
+  EXPECT_EQ(traced("getrf_mgpu", "-n 40").second, (std::set{0, 1, 2}));
+  EXPECT_EQ(traced("getrf", "-n 40").second, (std::set{0, 1, 2}));
+  EXPECT_EQ(traced("getrf", "-n 40 --ngpu 2").second, (std::set{0, 1}));
+  EXPECT_EQ(traced("getrf", "-n 40 --ngpu 1 --dev 2").second, std::set{2});
+  EXPECT_EQ(traced("getrf", "-n 40 --ngpu 1 --dev 1 --version 2").second, std::set{1});
+  EXPECT_EQ(traced("getrf_gpu", "-n 40").second, std::set{0});
   EXPECT_STREQ(std::getenv("MAGMA_NUM_GPUS"), "3");
 }
 
 TEST_F(Placements, NameTheDevicesAndSayThatTheyShare) {
-  const auto outcome = run(potrf_mgpu, "-n 40 --ngpu 2");
+  const auto outcome = run("potrf_mgpu", "-n 40 --ngpu 2");
   expect(outcome, 0, "% magma_dpotrf_mgpu, lower, on 2 devices");
   expect(outcome, 0, "\n%   device 1: ");
   expect(outcome, 0, concat("share ", on_host() ? "the CPU" : "one card", ": expect no speed-up"));
   EXPECT_EQ(outcome.out.find("%   device 2: "), std::string::npos);
-  EXPECT_EQ(run(potrf_mgpu, "-n 40").out.find("no speed-up"), std::string::npos);
+  EXPECT_EQ(run("potrf_mgpu", "-n 40").out.find("no speed-up"), std::string::npos);
 
-  const Json several = run_json(geqrf, "-n 40 --ngpu 3 --pinned");
+  const Json several = run_json("geqrf", "-n 40 --ngpu 3 --pinned");
   EXPECT_EQ(several.at("devices").at(2).at("number"), 2);
   EXPECT_EQ(several.at("devices_share_hardware"), true);
   EXPECT_EQ(several.at("memory"), "pinned");
-  const Json one = run_json(geqrf, "-n 40");
+  const Json one = run_json("geqrf", "-n 40");
   EXPECT_EQ(one.at("devices"), Json::array({one.at("device")}));
   EXPECT_EQ(one.at("devices_share_hardware"), false);
   EXPECT_EQ(one.at("memory"), "pageable");
 }
 
 TEST_F(Placements, MarkARowThatUsesFewerDevices) {
-  expect(run(geqrf_mgpu, "-n 40,16 --ngpu 3"), 0, " ok (on 2 of 3 devices: only 2 blocks of 8)\n");
-  expect(run(geqrf_mgpu, "-n 40,17 --ngpu 3"), 0, " ok\n");
+  expect(run("geqrf_mgpu", "-n 40,16 --ngpu 3"), 0,
+         " ok (on 2 of 3 devices: only 2 blocks of 8)\n");
+  expect(run("geqrf_mgpu", "-n 40,17 --ngpu 3"), 0, " ok\n");
   const Setting block("MAGMA_NB", "");
-  expect(run(getrf, "-n 40 --ngpu 2"), 0, " ok (small: factored by LAPACK on the CPU)\n");
+  expect(run("getrf", "-n 40 --ngpu 2"), 0, " ok (small: factored by LAPACK on the CPU)\n");
 }
 
 TEST_F(Placements, PassOutOfCore) {
   const Setting cap("MAGMA_DEVICE_MEMORY", "96K");
-  for (const Tester tester : {getrf, potrf, geqrf}) {
+  for (const Tester tester : {"getrf", "potrf", "geqrf"}) {
     for (const char* flags : {"-n 160 --pageable", "-n 160 --ngpu 2 --pinned"}) {
       expect(run(tester, flags), 0, " ok\n");
     }
@@ -145,7 +146,7 @@ TEST_F(Placements, PassOutOfCore) {
 }
 
 TEST_F(Placements, RefuseDevicesThatDoNotExist) {
-  for (const Tester tester : {getrf_mgpu, geqrf}) {
+  for (const Tester tester : {"getrf_mgpu", "geqrf"}) {
     const auto outcome = run(tester, "--ngpu 4");
     expect(outcome, 2, "--ngpu 4 asks for 4 devices, but there are only 3");
     expect(outcome, 2, on_host() ? "MAGMA_DEVICES=host:4 makes" : "=cuda:0,0,0,0 makes");
@@ -162,11 +163,11 @@ TEST_F(Placements, RefuseDevicesThatDoNotExist) {
 }
 
 TEST_F(Placements, RefuseFlagsOfAnotherPlacement) {
-  expect(run(geqrf_gpu, "--ngpu 2", 'z'), 2, "run testing_zgeqrf_mgpu or testing_zgeqrf\n");
-  expect(run(potrf_gpu, "--pinned"), 2, "for one on the host, run testing_dpotrf\n");
-  expect(run(potrf_mgpu, "--pageable"), 2, "takes a matrix in device memory");
-  expect(run(getrf_mgpu, "--dev 1"), 2, "starts at device 0");
-  expect(run(getrf, "--dev 1 --ngpu 2"), 2, "--ngpu 2 uses devices 0 to 1");
+  expect(run("geqrf_gpu", "--ngpu 2", 'z'), 2, "run testing_zgeqrf_mgpu or testing_zgeqrf\n");
+  expect(run("potrf_gpu", "--pinned"), 2, "for one on the host, run testing_dpotrf\n");
+  expect(run("potrf_mgpu", "--pageable"), 2, "takes a matrix in device memory");
+  expect(run("getrf_mgpu", "--dev 1"), 2, "starts at device 0");
+  expect(run("getrf", "--dev 1 --ngpu 2"), 2, "--ngpu 2 uses devices 0 to 1");
 }
 
 }  // namespace

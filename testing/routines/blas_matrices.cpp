@@ -1,0 +1,121 @@
+// The routines of magmablas that copy, fill, add, transpose and measure matrices.
+#include "lapack/bindings.hpp"
+#include "routines/common/plain_loops.hpp"
+
+namespace tephra::catalogue::blas_matrices {
+namespace {
+
+using Operands = std::vector<Operand>;
+
+Operands lacpy_operands(const Call& call) {
+  return {reads("A", call.m, call.n, {call.uplo}), writes("B", call.m, call.n, {call.uplo})};
+}
+
+Ratios check_lacpy(const Call& call, const Values& in, const Values& out) {
+  return worst_entry(call, "B", 1, [a = in["A"], b = out["B"]](Index i, Index j) {
+    return copy_error(b.at(i, j), a.at(i, j));
+  });
+}
+
+Operands laset_operands(const Call& call) { return {writes("A", call.m, call.n, {call.uplo})}; }
+
+Ratios check_laset(const Call& call, const Values& /*in*/, const Values& out) {
+  return worst_entry(call, "A", 1, [&, a = out["A"]](Index i, Index j) {
+    return copy_error(a.at(i, j), i == j ? call.beta : call.alpha);
+  });
+}
+
+Operands geadd_operands(const Call& call) {
+  return {read_if(call.alpha != 0.0, reads("A", call.m, call.n)), updates("B", call.m, call.n)};
+}
+
+Ratios check_geadd(const Call& call, const Values& in, const Values& out) {
+  return worst_entry(call, "B", 1, [&, a = in["A"], old = in["B"], b = out["B"]](Index i, Index j) {
+    const Number term = call.alpha != 0.0 ? a.at(i, j) : 0;
+    return Sum().add(call.alpha, term).add(1, old.at(i, j)).error_of(b.at(i, j));
+  });
+}
+
+Operands transpose_operands(const Call& call) {
+  if (!call.takes("AT")) return {updates("A", call.n, call.n)};
+  return {reads("A", call.m, call.n), writes("AT", call.n, call.m)};
+}
+
+Ratios check_transpose(const Call& call, const Values& in, const Values& out) {
+  const char* const name = call.takes("AT") ? "AT" : "A";
+  const bool conjugates = call.entry->has_suffix("_conj");
+  return worst_entry(call, name, 1, [&, a = in["A"], result = out[name]](Index i, Index j) {
+    return copy_error(result.at(i, j), conjugates ? std::conj(a.at(j, i)) : a.at(j, i));
+  });
+}
+
+Operands lange_operands(const Call& call) {
+  return {reads("A", call.m, call.n),
+          holding(Element::real, scratch("work", call.lwork.value_or(kNormWork)))};
+}
+
+Ratios check_lange(const Call& call, const Values& in, const Values& out) {
+  const auto entry = [a = in["A"]](Index i, Index j) { return a.at(i, j); };
+  return in_eps(call, norm_error(call.norm, {call.m, call.n}, entry, out.returned));
+}
+
+Routine transpose() {
+  constexpr auto kOutOfPlace = "m n dA ldda dAT lddat queue";
+  constexpr auto kInPlace = "n dA ldda queue";
+  return as_blas({.entries = {TEPHRA_MAGMABLAS_ENTRY(transpose, kOutOfPlace),
+                              TEPHRA_MAGMABLAS_ENTRY(transpose_inplace, kInPlace),
+                              {"magmablas_transpose_conj",
+                               TEPHRA_COMPLEX(magmablas_ctranspose_conj, magmablas_ztranspose_conj),
+                               kOutOfPlace},
+                              {"magmablas_transpose_conj_inplace",
+                               TEPHRA_COMPLEX(magmablas_ctranspose_conj_inplace,
+                                              magmablas_ztranspose_conj_inplace),
+                               kInPlace}},
+                  .operands = transpose_operands,
+                  .check = check_transpose});
+}
+
+}  // namespace
+
+Description describe() {
+  const Routine lacpy =
+      as_blas({.entries = {TEPHRA_MAGMABLAS_ENTRY(lacpy, "uplo m n dA ldda dB lddb queue")},
+               .lapack = {TEPHRA_LAPACK_ENTRY(lacpy, "uplo m n A lda B ldb")},
+               .uplos = "FLU",
+               .operands = lacpy_operands,
+               .check = check_lacpy});
+  const Routine laset = as_blas(
+      {.entries = {TEPHRA_MAGMABLAS_ENTRY(laset, "uplo m n offdiag=alpha diag=beta dA ldda queue")},
+       .lapack = {TEPHRA_LAPACK_ENTRY(laset, "uplo m n alpha beta A lda")},
+       .uplos = "FLU",
+       .operands = laset_operands,
+       .check = check_laset});
+  const Routine geadd =
+      as_blas({.entries = {TEPHRA_MAGMABLAS_ENTRY(geadd, "m n alpha dA ldda dB lddb queue")},
+               .operands = geadd_operands,
+               .check = check_geadd});
+  const Routine lange =
+      as_blas({.entries = {TEPHRA_MAGMABLAS_ENTRY(lange, "norm m n dA ldda dwork lwork queue")},
+               .lapack = {TEPHRA_LAPACK_ENTRY(lange, "norm m n A lda work")},
+               .returns_number = true,
+               .operands = lange_operands,
+               .check = check_lange});
+
+  const Sweep parts{"blas", {"-F", "-L", "-U"}};
+  return {
+      {lacpy, laset, geadd, transpose(), lange},
+      {Tester{"lacpy", {"magmablas_lacpy"}, {parts}}, Tester{"laset", {"magmablas_laset"}, {parts}},
+       Tester{"geadd", {"magmablas_geadd"}, {{"blas"}}},
+       Tester{"lange",
+              {"magmablas_lange"},
+              {{"blas", {"--norm 1", "--norm I", "--norm M", "--norm F"}}}},
+       Tester{"transpose",
+              {"magmablas_transpose", "magmablas_transpose_inplace", "magmablas_transpose_conj",
+               "magmablas_transpose_conj_inplace"},
+              {{"blas"},
+               {"blas", {"--version 2"}, "sdcz", "SQUARE"},
+               {"blas", {"--version 3"}, "cz"},
+               {"blas", {"--version 4"}, "cz", "SQUARE"}}}}};
+}
+
+}  // namespace tephra::catalogue::blas_matrices

@@ -1,0 +1,163 @@
+// Level 1 of BLAS.
+#include "lapack/bindings.hpp"
+#include "routines/common/plain_loops.hpp"
+
+namespace tephra::catalogue::blas_vectors {
+namespace {
+
+using Operands = std::vector<Operand>;
+
+Operand x_of(const Call& call, Operand (*access)(const char*, Index, Index, Entries)) {
+  return as_vector(access("x", call.n, 1, {}), call.incx);
+}
+
+Operand y_of(const Call& call, Operand (*access)(const char*, Index, Index, Entries)) {
+  return as_vector(access("y", call.n, 1, {}), call.incy);
+}
+
+Operands only_x(const Call& call) { return {x_of(call, reads)}; }
+
+// The entries of x and y, in BLAS's order. A vector that is not read consists of zeros.
+struct Vectors {
+  Vectors(const Call& call, const Values& values)
+      : call(call), x_array(values["x"]), y_array(values["y"]) {}
+
+  Number x(Index i) const { return x_array.rows() > 0 ? vector_entry(x_array, i, call.incx) : 0; }
+  Number y(Index i) const { return y_array.rows() > 0 ? vector_entry(y_array, i, call.incy) : 0; }
+
+  const Call& call;
+  Array x_array;
+  Array y_array;
+};
+
+// The callback that finds the worst error of entry i in the vectors that a routine writes.
+template <double (*Error)(const Call&, const Vectors& in, const Vectors& out, Index i)>
+Ratios check_each(const Call& call, const Values& in, const Values& out) {
+  const Vectors before(call, in);
+  const Vectors after(call, out);
+  return worst_entry(call, call.takes("y") ? "y" : "x", 1,
+                     [&](Index, Index i) { return Error(call, before, after, i); });
+}
+
+double axpy_error(const Call& call, const Vectors& in, const Vectors& out, Index i) {
+  return Sum().add(call.alpha, in.x(i)).add(1, in.y(i)).error_of(out.y(i));
+}
+
+double scal_error(const Call& call, const Vectors& in, const Vectors& out, Index i) {
+  return Sum().add(call.alpha, in.x(i)).error_of(out.x(i));
+}
+
+double assignment_error(const Call& /*call*/, const Vectors& in, const Vectors& out, Index i) {
+  return copy_error(out.y(i), in.x(i));
+}
+
+double swap_error(const Call& /*call*/, const Vectors& in, const Vectors& out, Index i) {
+  return copy_error(out.y(i), in.x(i)) + copy_error(out.x(i), in.y(i));
+}
+
+Ratios check_dot(const Call& call, const Values& in, const Values& out) {
+  const Vectors vectors(call, in);
+  const bool conjugates = call.entry->name == "dot";
+  Sum sum;
+  for (Index i = 0; i < call.n; ++i) {
+    sum.add(conjugates ? std::conj(vectors.x(i)) : vectors.x(i), vectors.y(i));
+  }
+  return in_eps(call, sum.error_of(out.returned));
+}
+
+Ratios check_nrm2(const Call& call, const Values& in, const Values& out) {
+  const Vectors vectors(call, in);
+  const auto entry = [&](Index i, Index) { return vectors.x(i); };
+  return in_eps(call, norm_error(Norm::frobenius, {call.n, 1}, entry, out.returned));
+}
+
+Ratios check_iamax(const Call& call, const Values& in, const Values& out) {
+  const Vectors vectors(call, in);
+  const auto position = static_cast<Index>(out.returned.real());
+  if (position < 1 || position > call.n) return {call.n == 0 && position == 0 ? 0 : kWrong};
+  double largest = 0;
+  for (Index i = 0; i < call.n; ++i) largest = support::worst(largest, magnitude(vectors.x(i)));
+  return in_eps(call, Sum().add(1, largest).error_of(magnitude(vectors.x(position - 1))));
+}
+
+Routine scal(Entry entry, Functions on_cpu) {
+  return as_blas({.entries = {std::move(entry)},
+                  .lapack = {{"scal", std::move(on_cpu), "n alpha x incx"}},
+                  .needs_positive_incx = true,
+                  .operands = [](const Call& call) { return Operands{x_of(call, updates)}; },
+                  .check = check_each<scal_error>});
+}
+
+Routine dot(const char* name, Functions functions, Functions on_cpu) {
+  return as_blas({.entries = {{name, std::move(functions), "n dx incx dy incy queue"}},
+                  .lapack = {{name, std::move(on_cpu), "n x incx y incy"}},
+                  .returns_number = true,
+                  .operands =
+                      [](const Call& call) {
+                        return Operands{x_of(call, reads), y_of(call, reads)};
+                      },
+                  .check = check_dot});
+}
+
+std::vector<Routine> routines() {
+  return {
+      as_blas({.entries = {TEPHRA_ENTRY(axpy, "n alpha dx incx dy incy queue")},
+               .lapack = {TEPHRA_CBLAS_ENTRY(axpy, "n alpha x incx y incy")},
+               .operands =
+                   [](const Call& call) {
+                     return Operands{read_if(call.alpha != 0.0, x_of(call, reads)),
+                                     y_of(call, updates)};
+                   },
+               .check = check_each<axpy_error>}),
+      scal(TEPHRA_ENTRY(scal, "n alpha dx incx queue"), TEPHRA_SDCZ(cblas_, scal)),
+      scal({"real_scal", TEPHRA_COMPLEX(magma_csscal, magma_zdscal), "n alpha dx incx queue"},
+           TEPHRA_COMPLEX(cblas_csscal, cblas_zdscal)),
+      as_blas({.entries = {TEPHRA_ENTRY(copy, "n dx incx dy incy queue")},
+               .lapack = {TEPHRA_CBLAS_ENTRY(copy, "n x incx y incy")},
+               .operands =
+                   [](const Call& call) {
+                     return Operands{x_of(call, reads), y_of(call, writes)};
+                   },
+               .check = check_each<assignment_error>}),
+      as_blas({.entries = {TEPHRA_ENTRY(swap, "n dx incx dy incy queue")},
+               .lapack = {TEPHRA_CBLAS_ENTRY(swap, "n x incx y incy")},
+               .operands =
+                   [](const Call& call) {
+                     return Operands{x_of(call, updates), y_of(call, updates)};
+                   },
+               .check = check_each<swap_error>}),
+      dot("dot", TEPHRA_FOUR(magma_sdot, magma_ddot, magma_cdotc, magma_zdotc),
+          TEPHRA_FOUR(cblas_sdot, cblas_ddot, cblas_cdotc, cblas_zdotc)),
+      dot("dotu", TEPHRA_COMPLEX(magma_cdotu, magma_zdotu),
+          TEPHRA_COMPLEX(cblas_cdotu, cblas_zdotu)),
+      as_blas(
+          {.entries = {{"nrm2", TEPHRA_FOUR(magma_snrm2, magma_dnrm2, magma_scnrm2, magma_dznrm2),
+                        "n dx incx queue"}},
+           .lapack = {{"nrm2", TEPHRA_FOUR(cblas_snrm2, cblas_dnrm2, cblas_scnrm2, cblas_dznrm2),
+                       "n x ldx"}},
+           .returns_number = true,
+           .operands = only_x,
+           .check = check_nrm2}),
+      as_blas({.entries = {{"iamax", TEPHRA_SDCZ(magma_i, amax), "n dx incx queue"}},
+               .lapack = {{"iamax", TEPHRA_SDCZ(cblas_i, amax), "n x incx"}},
+               .needs_positive_incx = true,
+               .returns_number = true,
+               .operands = only_x,
+               .check = check_iamax})};
+}
+
+}  // namespace
+
+Description describe() {
+  const Sweep one_vector{"blas", {"", "--incx 2"}};
+  const Sweep two_vectors{"blas", {"", "--incx 2 --incy -3"}};
+  const Sweep complex_version{"blas", {"--version 2"}, "cz"};
+  return {routines(),
+          {Tester{"axpy", {"axpy"}, {two_vectors}},
+           Tester{"scal", {"scal", "real_scal"}, {one_vector, complex_version}},
+           Tester{"copy", {"copy"}, {two_vectors}}, Tester{"swap", {"swap"}, {two_vectors}},
+           Tester{"dot", {"dot", "dotu"}, {two_vectors, complex_version}},
+           Tester{"nrm2", {"nrm2"}, {one_vector}}, Tester{"iamax", {"iamax"}, {one_vector}}}};
+}
+
+}  // namespace tephra::catalogue::blas_vectors

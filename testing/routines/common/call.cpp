@@ -1,0 +1,80 @@
+#include "routines/common/call.hpp"
+
+#include "core/error.hpp"
+#include "routines/common/routine.hpp"
+
+namespace tephra::catalogue {
+
+const Routine& Call::routine() const { return *entry->routine; }
+
+bool Call::takes(std::string_view parameter) const { return entry->takes(parameter); }
+
+std::string Call::function() const { return entry->in(precision).name; }
+
+std::string Call::name() const {
+  const std::string full = function();
+  return full.substr(full.find('_') + 2);
+}
+
+char Call::letter(std::string_view option) const {
+  if (option == "side") return static_cast<char>(side);
+  if (option == "uplo") return uplo == Part::all ? 'F' : static_cast<char>(uplo);
+  if (option == "trans") return static_cast<char>(trans);
+  if (option == "transB") return static_cast<char>(trans_b);
+  return option == "diag" ? static_cast<char>(diag) : static_cast<char>(norm);
+}
+
+void Call::set(std::string_view option, char letter) {
+  if (option == "side") side = static_cast<Side>(letter);
+  if (option == "uplo") uplo = letter == 'F' ? Part::all : static_cast<Part>(letter);
+  if (option == "trans") trans = static_cast<Op>(letter);
+  if (option == "transB") trans_b = static_cast<Op>(letter);
+  if (option == "diag") diag = static_cast<Diag>(letter);
+  if (option == "norm") norm = static_cast<Norm>(letter);
+}
+
+std::string_view Call::letters(std::string_view option) const {
+  if (option == "side") return "LR";
+  if (option == "uplo") return routine().uplos;
+  if (option == "diag") return "NU";
+  if (option == "norm") return routine().norms;
+  return is_complex() ? routine().complex_transposes : "NTC";
+}
+
+Call Call::rounded() const {
+  Call result = *this;
+  for (const auto& [name, value] : {std::pair{"alpha", &result.alpha}, {"beta", &result.beta}}) {
+    if (!takes(name)) continue;
+    const char kind = entry->in(precision).kinds[entry->position(name)];
+    *value = Array::rounded(kind == 'r' ? real_type(precision) : precision, {value, 1}).at(0);
+  }
+  return result;
+}
+
+std::string Call::options() const {
+  std::string text;
+  const auto add = [&](const char* name, auto value, bool taken) {
+    if (taken) text += concat(text.empty() ? "" : ", ", name, ' ', value);
+  };
+  for (const char* option : kOptions) add(option, letter(option), takes(option));
+  add("alpha", alpha, takes("alpha"));
+  add("beta", beta, takes("beta"));
+  add("incx", incx, takes("incx"));
+  add("incy", incy, takes("incy"));
+  add("batch", batch, is_batched());
+  return text;
+}
+
+std::ostream& operator<<(std::ostream& out, const Call& call) {
+  out << call.function();
+  const std::pair<const char*, Index> sizes[] = {
+      {"ngpu", call.ngpu}, {"m", call.m}, {"n", call.n}, {"k", call.k}, {"nrhs", call.nrhs}};
+  for (const auto& [name, size] : sizes) {
+    if (call.takes(name)) out << ", " << name << ' ' << size;
+  }
+  if (call.lwork) out << ", lwork " << *call.lwork;
+  if (call.form > 0) out << ", form " << call.form;
+  return call.options().empty() ? out : out << ", " << call.options();
+}
+
+}  // namespace tephra::catalogue

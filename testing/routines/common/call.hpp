@@ -1,0 +1,71 @@
+// One call of an entry point: its precision, sizes and options, but not its arrays.
+#pragma once
+
+#include <optional>
+#include <ostream>
+#include <string>
+#include <string_view>
+
+#include "core/norm.hpp"
+#include "core/options.hpp"
+#include "routines/common/array.hpp"
+#include "support/check.hpp"
+
+namespace tephra::catalogue {
+
+struct Entry;
+struct Routine;
+
+// A routine ignores the members that it does not take.
+struct Call {
+  const Entry* entry = nullptr;
+  char precision = 'd';
+  Index m = 0;  // equals n where the routine has no m
+  Index n = 0;
+  Index k = 0;
+  Index nrhs = 1;
+  Index batch = 1;
+  int ngpu = 1;
+  Op trans = Op::none;
+  Op trans_b = Op::none;
+  Side side = Side::left;
+  Part uplo = Part::lower;
+  Diag diag = Diag::non_unit;
+  Norm norm = Norm::one;
+  Number alpha{0.75, -0.375};
+  Number beta{-0.5, 0.25};
+  Index incx = 1;
+  Index incy = 1;
+  std::optional<Index> lwork = std::nullopt;            // none: the size that the manual recommends
+  int form = 0;                                         // of the input, below Routine::forms
+  support::Method method = support::Method::automatic;  // of the check
+
+  const Routine& routine() const;
+  bool takes(std::string_view parameter) const;
+  bool is_complex() const { return precision == 'c' || precision == 'z'; }
+  bool is_batched() const { return takes("batchCount"); }
+  Index members() const { return is_batched() ? batch : 1; }
+  Uplo triangle() const { return uplo == Part::upper ? Uplo::upper : Uplo::lower; }
+
+  // Such as "magma_zungqr_gpu", and "ungqr_gpu".
+  std::string function() const;
+  std::string name() const;
+
+  // `option` is one of kOptions. The letter for Part::all is F.
+  char letter(std::string_view option) const;
+  void set(std::string_view option, char letter);
+  std::string_view letters(std::string_view option) const;  // that it takes, the default first
+
+  // As the routine sees it: alpha and beta are rounded, and real where they must be.
+  Call rounded() const;
+
+  // Such as "uplo L, trans N, alpha (1,0)".
+  std::string options() const;
+};
+
+inline constexpr std::string_view kPrecisions = "sdcz";
+inline constexpr const char* kOptions[] = {"side", "uplo", "trans", "transB", "diag", "norm"};
+
+std::ostream& operator<<(std::ostream& out, const Call& call);
+
+}  // namespace tephra::catalogue

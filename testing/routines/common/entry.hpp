@@ -1,0 +1,72 @@
+// An entry point in its precisions, and the meaning of its parameters.
+#pragma once
+
+#include "routines/common/call.hpp"
+#include "routines/common/function.hpp"
+
+namespace tephra::catalogue {
+
+// Where an array lies. One that is distributed is dealt out to the devices in blocks.
+enum class Home { device, distributed, host };
+
+struct Parameter {
+  enum class Kind { option, size, number, array, ld, stride, length, constant };
+
+  std::string name;    // as in the header and the library's messages
+  std::string source;  // the member of Call, or the array that it is or describes
+  Kind kind = Kind::constant;
+  Home home = Home::host;  // of an array
+  bool listed = false;     // a list of pointers to the members of a batch
+};
+
+// What is passed for an array.
+struct Place {
+  void* address = nullptr;
+  Index ld = 1;
+  Index stride = 0;
+  Index length = 0;
+};
+
+// By the names of the operands, and "info" and "queue". An address that is absent is null.
+using Places = std::map<std::string, Place>;
+
+struct Entry {
+  // `parameters` has the header's names, which say what each parameter is:
+  //
+  //   A, dA, dA[], dA_array   the operand A: on the host, on a device, distributed, and listed
+  //   ld..., stride..., lwork   the leading dimension, stride and length of the last array
+  //   m, uplo, alpha, ...     that member of Call; transA is trans, and batchCount is batch
+  //   L, N, ...               that letter, for an option of LAPACK's
+  //   name=source             a parameter that stands for another; `unused` gives 0 or null
+  //
+  // Any other number is taken from the input of that name.
+  Entry(std::string name, Functions functions, std::string_view parameters);
+
+  const Function& in(char precision) const { return functions.at(kPrecisions.find(precision)); }
+  std::size_t position(std::string_view source) const;  // from 0, or the number of parameters
+  bool takes(std::string_view source) const { return position(source) < parameters.size(); }
+  const Parameter* find(Parameter::Kind kind, std::string_view source) const;
+  bool has_suffix(std::string_view suffix) const { return name.find(suffix) != name.npos; }
+  Home home() const;  // of its first array
+
+  std::vector<Argument> arguments(const Call& call, const Places& places,
+                                  const Values& inputs = {}) const;
+
+  std::string name;  // without "magma_" and the precision's letter
+  Functions functions;
+  std::vector<Parameter> parameters;
+  const Routine* routine = nullptr;
+};
+
+}  // namespace tephra::catalogue
+
+#define TEPHRA_ENTRY(name, parameters) \
+  ::tephra::catalogue::Entry(#name, TEPHRA_SDCZ(magma_, name), parameters)
+#define TEPHRA_MAGMABLAS_ENTRY(name, parameters) \
+  ::tephra::catalogue::Entry("magmablas_" #name, TEPHRA_SDCZ(magmablas_, name), parameters)
+
+// These two need lapack/bindings.hpp.
+#define TEPHRA_LAPACK_ENTRY(name, parameters) \
+  ::tephra::catalogue::Entry(#name, TEPHRA_SDCZ(LAPACKE_, name##_work), "layout " parameters)
+#define TEPHRA_CBLAS_ENTRY(name, parameters) \
+  ::tephra::catalogue::Entry(#name, TEPHRA_SDCZ(cblas_, name), parameters)

@@ -1,0 +1,105 @@
+// A C function of any signature, which is called with a list of arguments.
+#pragma once
+
+#include <array>
+#include <type_traits>
+#include <utility>
+
+#include "routines/common/array.hpp"
+
+namespace tephra::catalogue {
+
+// Becomes whatever its parameter asks for.
+struct Argument {
+  Index integer = 0;  // also an option's constant, which MAGMA and CBLAS share
+  char letter = 0;    // an option, for LAPACK
+  void* pointer = nullptr;
+  Number number = 0;
+  char by_address = 0;  // 'c' or 'z', where CBLAS takes the number by its address
+  std::complex<float> single = 0;
+
+  template <class Parameter>
+  Parameter as() const {
+    if constexpr (std::is_pointer_v<Parameter>) {
+      const void* const address = by_address == 'c' ? static_cast<const void*>(&single) : &number;
+      return static_cast<Parameter>(by_address != 0 ? const_cast<void*>(address) : pointer);
+    } else if constexpr (std::is_same_v<Parameter, char>) {
+      return letter;
+    } else if constexpr (std::is_floating_point_v<Parameter>) {
+      return static_cast<Parameter>(number.real());
+    } else if constexpr (std::is_class_v<Parameter>) {
+      using Half = std::conditional_t<sizeof(Parameter) == 8, float, double>;
+      return {static_cast<Half>(number.real()), static_cast<Half>(number.imag())};
+    } else {
+      return static_cast<Parameter>(integer);
+    }
+  }
+};
+
+// p for a pointer, r for a real number, c for a complex one, and i for an integer or an option.
+template <class Parameter>
+constexpr char kind_of() {
+  if (std::is_pointer_v<Parameter>) return 'p';
+  if (std::is_floating_point_v<Parameter>) return 'r';
+  return std::is_class_v<Parameter> ? 'c' : 'i';
+}
+
+struct Function {
+  Function() = default;
+
+  template <class Result, class... Parameters>
+  Function(const char* name, Result (*function)(Parameters...))
+      : name(name),
+        kinds{kind_of<Parameters>()...},
+        returns_nothing(std::is_void_v<Result>),
+        address_(reinterpret_cast<void (*)()>(function)),
+        forward_(forwarder(function, std::index_sequence_for<Parameters...>())) {}
+
+  explicit operator bool() const { return name != nullptr; }
+  Number operator()(const std::vector<Argument>& arguments) const {
+    return forward_(address_, arguments.data());
+  }
+
+  const char* name = nullptr;
+  std::string kinds;  // of the parameters
+  bool returns_nothing = false;
+
+ private:
+  using Forward = Number (*)(void (*)(), const Argument*);
+
+  template <class Result, class... Parameters, std::size_t... At>
+  static Forward forwarder(Result (*)(Parameters...), std::index_sequence<At...>) {
+    return [](void (*address)(), const Argument* arguments) -> Number {
+      const auto function = reinterpret_cast<Result (*)(Parameters...)>(address);
+      if constexpr (std::is_arithmetic_v<Result>) {
+        return static_cast<double>(function(arguments[At].as<Parameters>()...));
+      } else if constexpr (requires(Result z) { z.y; }) {
+        const Result z = function(arguments[At].as<Parameters>()...);
+        return {z.x, z.y};
+      } else {
+        function(arguments[At].as<Parameters>()...);
+        return 0;
+      }
+    };
+  }
+
+  void (*address_)() = nullptr;
+  Forward forward_ = nullptr;
+};
+
+// In the precisions s, d, c and z.
+using Functions = std::array<Function, 4>;
+
+}  // namespace tephra::catalogue
+
+#define TEPHRA_FUNCTION(name) ::tephra::catalogue::Function(#name, name)
+#define TEPHRA_FOUR(s, d, c, z)                                                    \
+  ::tephra::catalogue::Functions {                                                 \
+    TEPHRA_FUNCTION(s), TEPHRA_FUNCTION(d), TEPHRA_FUNCTION(c), TEPHRA_FUNCTION(z) \
+  }
+#define TEPHRA_COMPLEX(c, z) \
+  (::tephra::catalogue::Functions{{{}, {}, TEPHRA_FUNCTION(c), TEPHRA_FUNCTION(z)}})
+
+// The four whose names have the precision's letter between these two parts.
+#define TEPHRA_SDCZ(before, after) \
+  TEPHRA_FOUR(before##s##after, before##d##after, before##c##after, before##z##after)

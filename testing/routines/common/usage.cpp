@@ -1,0 +1,41 @@
+// How many of the chosen devices a factorization reaches, by the library's own tuning tables.
+#include "core/error.hpp"
+#include "routines/common/factors.hpp"
+#include "runtime/settings.hpp"
+#include "runtime/tuning.hpp"
+
+namespace tephra::catalogue {
+namespace {
+
+Usage usage_of(tephra::Routine factorization, const Call& call, Index nb) {
+  if (call.m == 0 || call.n == 0) return {};
+  const tephra::Problem problem{factorization, call.precision, call.m,
+                                call.n,        call.ngpu,      Space::host};
+  if (call.entry->home() == Home::host && stays_on_cpu(problem, read_overrides())) {
+    return {0, "small: factored by LAPACK on the CPU"};
+  }
+  // Where rows are dealt out, the matrix is square.
+  const Index blocks = ceil_div(call.n, nb);
+  if (blocks >= call.ngpu) return {call.ngpu, ""};
+  return {static_cast<int>(blocks), concat("on ", blocks, " of ", call.ngpu, " devices: only ",
+                                           blocks, blocks == 1 ? " block" : " blocks", " of ", nb)};
+}
+
+}  // namespace
+
+Usage lu_usage(const Call& call) { return usage_of(tephra::Routine::lu, call, lu_nb(call)); }
+
+Usage cholesky_usage(const Call& call) {
+  return usage_of(tephra::Routine::cholesky, call, cholesky_nb(call));
+}
+
+Usage qr_usage(const Call& call) { return usage_of(tephra::Routine::qr, call, qr_nb(call)); }
+
+Usage usage_with_host_factors(const Usage& factoring, const Call& call) {
+  if (factoring.devices == 0 || too_few_sides_to_move(call.nrhs, read_overrides())) {
+    return {0, "small, or few right-hand sides: solved on the CPU"};
+  }
+  return {1, call.ngpu > 1 ? concat("on 1 of ", call.ngpu, " devices: a solve uses one") : ""};
+}
+
+}  // namespace tephra::catalogue
