@@ -42,7 +42,10 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX
 file(RELATIVE_PATH pc_libdir "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 file(RELATIVE_PATH pc_includedir "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 set(pc_cflags "")
-set(pc_libs ${TEPHRA_OPENBLAS_LDFLAGS})
+set(pc_libs -lmagma ${TEPHRA_OPENBLAS_LDFLAGS} -lm)  # MAGMA_Z_ABS calls hypot
+if(MAGMA_ENABLE_FORTRAN)
+  list(PREPEND pc_libs -ltephra_fortran)
+endif()
 if(MAGMA_ENABLE_CUDA)
   list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE pc_cflags)
   list(APPEND pc_libs "-L${CUDAToolkit_LIBRARY_DIR}" -lcublas -lcudart)

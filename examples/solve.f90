@@ -1,5 +1,5 @@
 ! Solves A x = b on the device, and checks x.
-!   gfortran solve.f90 $(pkg-config --cflags --libs magma-fortran)
+!   gfortran solve.f90 $(pkg-config --cflags --libs magma)
 program solve
   use magma
   implicit none

@@ -8,32 +8,41 @@ list(APPEND headers "${CMAKE_CURRENT_BINARY_DIR}/magma_config.h")
 
 # In a template, @x@ is the precision's letter, @scalar@ and @real@ its types, and @ptr@ the stem of
 # its device pointers' names. @or@, @sy@ and @xreal@ spell LAPACK's names: orgqr or ungqr, syrk or
-# herk, dnrm2 or dznrm2. @r@ is the letter of @real@, and @is_complex@ is 1 or 0.
+# herk, dnrm2 or dznrm2. @r@ is the letter of @real@, and @f@ the suffix of its literals. @kind@ is
+# real or complex, and @is_complex@ is 0 or 1. The X in a template's name becomes the letter.
 function(stamp_headers x scalar real ptr or sy xreal)
   string(TOUPPER "${x}" X)
   string(SUBSTRING "${xreal}" 0 1 r)
+  string(REGEX MATCH "^f" f "${real}")
   string(COMPARE EQUAL "${sy}" he is_complex)
+  set(kind real)
+  if(is_complex)
+    set(kind complex)
+  endif()
   foreach(template IN LISTS ARGN)
-    set(source "${CMAKE_CURRENT_SOURCE_DIR}/${template}_X.h.in")
-    set(header "${CMAKE_CURRENT_BINARY_DIR}/${template}_${x}.h")
-    configure_file("${source}" "${header}" @ONLY)
-    list(APPEND headers "${header}")
+    string(REPLACE X ${x} name "${template}.h")
+    configure_file("${template}.h.in" ${name} @ONLY)
+    list(APPEND headers "${CMAKE_CURRENT_BINARY_DIR}/${name}")
   endforeach()
   set(headers "${headers}" PARENT_SCOPE)
 endfunction()
 
-set(templates magma magma_batched magma_solve magmablas magma_lapack)
-set(real_blas magma_blas magma_blas_real)
-set(complex_blas magma_blas magma_blas_complex)
-stamp_headers(s float float magmaFloat or sy s ${templates} ${real_blas})
-stamp_headers(d double double magmaDouble or sy d ${templates} ${real_blas})
-stamp_headers(c magmaFloatComplex float magmaFloatComplex un he sc ${templates} ${complex_blas})
-stamp_headers(z magmaDoubleComplex double magmaDoubleComplex un he dz ${templates} ${complex_blas})
-stamp_headers(i magma_int_t "" magmaInt "" "" "" magmablas)
+set(for_integers magma_copy_X magma_memory_X)
+set(for_all ${for_integers} magma_X magma_lu_X magma_cholesky_X magma_qr_X magma_triangular_X
+  magma_Xbatched magma_batched_lu_X magma_batched_cholesky_X magma_batched_qr_X
+  magma_batched_blas_X magma_Xvbatched magmablas_X magma_blas_X magma_Xlapack)
+set(for_real ${for_all} magma_blas_real_X magma_scalar_real_X)
+set(for_complex ${for_all} magma_blas_complex_X magma_scalar_complex_X)
+stamp_headers(s float float magmaFloat or sy s ${for_real})
+stamp_headers(d double double magmaDouble or sy d ${for_real})
+stamp_headers(c magmaFloatComplex float magmaFloatComplex un he sc ${for_complex})
+stamp_headers(z magmaDoubleComplex double magmaDoubleComplex un he dz ${for_complex})
+stamp_headers(i magma_int_t "" magmaInt "" "" "" ${for_integers})
 
 add_library(tephra_headers INTERFACE)
 target_include_directories(tephra_headers INTERFACE
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>" "$<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>")
+target_link_libraries(tephra_headers INTERFACE m)  # MAGMA_Z_ABS calls hypot
 if(MAGMA_ENABLE_CUDA)
   target_link_libraries(tephra_headers INTERFACE CUDA::cudart CUDA::cublas)
 endif()

@@ -3,9 +3,9 @@
 #ifndef MAGMA_LAPACK_H
 #define MAGMA_LAPACK_H
 
-#include "magma_lapack_c.h"
-#include "magma_lapack_d.h"
-#include "magma_lapack_s.h"
-#include "magma_lapack_z.h"
+#include "magma_clapack.h"
+#include "magma_dlapack.h"
+#include "magma_slapack.h"
+#include "magma_zlapack.h"
 
 #endif

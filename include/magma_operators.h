@@ -7,13 +7,7 @@
 
 #ifdef __cplusplus
 
-#include <math.h>
-
-#ifdef __CUDACC__
-#define MAGMA_INLINE __host__ __device__ inline
-#else
-#define MAGMA_INLINE inline
-#endif
+#define MAGMA_INLINE MAGMA_HOST_DEVICE inline
 
 namespace magma_detail {
 
@@ -41,6 +35,13 @@ template <class Z>
 using Real = typename Traits<Z>::Real;
 template <class Z>
 using Bool = typename Traits<Z>::Bool;
+
+MAGMA_INLINE magmaFloatComplex divide(magmaFloatComplex a, magmaFloatComplex b) {
+  return MAGMA_C_DIV(a, b);
+}
+MAGMA_INLINE magmaDoubleComplex divide(magmaDoubleComplex a, magmaDoubleComplex b) {
+  return MAGMA_Z_DIV(a, b);
+}
 
 }  // namespace magma_detail
 
@@ -70,17 +71,7 @@ MAGMA_RETURNS(Complex) operator-(Z a, Z b) { return Z{a.x - b.x, a.y - b.y}; }
 MAGMA_RETURNS(Complex) operator*(Z a, Z b) {
   return Z{a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};
 }
-
-// Divides through by the larger part of b, so that its square cannot overflow.
-MAGMA_RETURNS(Complex) operator/(Z a, Z b) {
-  if (abs1(b.x) < abs1(b.y)) {
-    a = Z{a.y, -a.x};
-    b = Z{b.y, -b.x};
-  }
-  const auto ratio = b.y / b.x;
-  const auto scale = b.x + b.y * ratio;
-  return Z{(a.x + a.y * ratio) / scale, (a.y - a.x * ratio) / scale};
-}
+MAGMA_RETURNS(Complex) operator/(Z a, Z b) { return magma_detail::divide(a, b); }
 
 MAGMA_RETURNS(Complex) operator+(Z a, magma_detail::Real<Z> b) { return Z{a.x + b, a.y}; }
 MAGMA_RETURNS(Complex) operator-(Z a, magma_detail::Real<Z> b) { return Z{a.x - b, a.y}; }

@@ -8,6 +8,7 @@
 #include "magma_d.h"
 #include "magma_s.h"
 #include "magma_types.h"
+#include "magma_vbatched.h"
 #include "magma_z.h"
 #include "magmablas.h"
 

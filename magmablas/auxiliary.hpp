@@ -1,4 +1,4 @@
-// Launchers of what the public BLAS needs and cuBLAS lacks. Neither takes an empty matrix, or uses
+// Launchers of what the public BLAS needs and cuBLAS lacks. None takes an empty matrix, or uses
 // the stream's scratch memory.
 #pragma once
 
@@ -11,6 +11,9 @@ namespace tephra::magmablas {
 
 template <Scalar T>
 void transpose_in_place(Stream& stream, Op op, DeviceView<T> a);
+
+template <Scalar T>
+void symmetrize(Stream& stream, Uplo given, DeviceView<T> a);
 
 // Waits for the stream. `work` has from 1 to kNormWork entries.
 template <Scalar T>

@@ -1,4 +1,4 @@
-// Entry points that copy, set, add, transpose and measure matrices.
+// Entry points that copy, set, add, transpose, symmetrize and measure matrices.
 #include "api/blas_arguments.hpp"
 #include "magmablas.h"
 #include "runtime/ops.hpp"
@@ -55,6 +55,14 @@ void transpose_in_place(Op op, Index n, T* da, Index ldda, magma_queue_t queue) 
 }
 
 template <Scalar T>
+void symmetrize(Index uplo, Index m, T* da, Index ldda, magma_queue_t queue) {
+  const Uplo given = require_triangle({1, "uplo", uplo});
+  require_size({2, "m", m});
+  const auto a = matrix(da, m, m, {4, "ldda", ldda});
+  Blas<T>(queue_for(queue, {{"dA", a}})).symmetrize(given, a);
+}
+
+template <Scalar T>
 Real<T> lange(Index norm, Index m, Index n, const T* da, Index ldda, Real<T>* dwork, Index lwork,
               magma_queue_t queue) {
   const Norm kind = require_norm({1, "norm", norm});
@@ -101,6 +109,10 @@ using namespace tephra::api::blas;
     guarded(__func__, [&] {                                                                       \
       geadd(m, n, inside<T>(alpha), inside<T>(dA), ldda, inside<T>(dB), lddb, queue);             \
     });                                                                                           \
+  }                                                                                               \
+  void magmablas_##x##symmetrize(magma_uplo_t uplo, magma_int_t m, C* dA, magma_int_t ldda,       \
+                                 magma_queue_t queue) {                                           \
+    guarded(__func__, [&] { symmetrize(uplo, m, inside<T>(dA), ldda, queue); });                  \
   }                                                                                               \
   Real<T> magmablas_##x##lange(magma_norm_t norm, magma_int_t m, magma_int_t n, const C* dA,      \
                                magma_int_t ldda, Real<T>* dwork, magma_int_t lwork,               \

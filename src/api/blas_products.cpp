@@ -107,33 +107,44 @@ using namespace tephra::api::blas;
     });                                                                                            \
   }
 
-#define TEPHRA_TRIANGULAR(x, routine, C, T)                                                      \
-  void magma_##x##routine(magma_side_t side, magma_uplo_t uplo, magma_trans_t trans,             \
-                          magma_diag_t diag, magma_int_t m, magma_int_t n, C alpha, const C* dA, \
-                          magma_int_t ldda, C* dB, magma_int_t lddb, magma_queue_t queue) {      \
-    guarded(__func__, [&] {                                                                      \
-      triangular<T>(&Blas<T>::routine, side, uplo, trans, diag, m, n, inside<T>(alpha),          \
-                    inside<T>(dA), ldda, inside<T>(dB), lddb, queue);                            \
-    });                                                                                          \
+#define TEPHRA_TRIANGULAR(name, routine, C, T)                                            \
+  void name(magma_side_t side, magma_uplo_t uplo, magma_trans_t trans, magma_diag_t diag, \
+            magma_int_t m, magma_int_t n, C alpha, const C* dA, magma_int_t ldda, C* dB,  \
+            magma_int_t lddb, magma_queue_t queue) {                                      \
+    guarded(__func__, [&] {                                                               \
+      triangular<T>(&Blas<T>::routine, side, uplo, trans, diag, m, n, inside<T>(alpha),   \
+                    inside<T>(dA), ldda, inside<T>(dB), lddb, queue);                     \
+    });                                                                                   \
   }
 
-#define TEPHRA_PRODUCTS(x, C, T)                                                                \
-  void magma_##x##gemv(magma_trans_t trans, magma_int_t m, magma_int_t n, C alpha, const C* dA, \
-                       magma_int_t ldda, const C* dx, magma_int_t incx, C beta, C* dy,          \
-                       magma_int_t incy, magma_queue_t queue) {                                 \
-    guarded(__func__, [&] {                                                                     \
-      gemv(trans, m, n, inside<T>(alpha), inside<T>(dA), ldda, inside<T>(dx), incx,             \
-           inside<T>(beta), inside<T>(dy), incy, queue);                                        \
-    });                                                                                         \
-  }                                                                                             \
-  TEPHRA_GEMM(magma_##x##gemm, C, T)                                                            \
-  TEPHRA_GEMM(magmablas_##x##gemm, C, T)                                                        \
-  TEPHRA_RANK_UPDATE(magma_##x##syrk, C, T, C, T)                                               \
-  TEPHRA_TRIANGULAR(x, trmm, C, T)                                                              \
-  TEPHRA_TRIANGULAR(x, trsm, C, T)
+#define TEPHRA_GEMV(name, C, T)                                                               \
+  void name(magma_trans_t trans, magma_int_t m, magma_int_t n, C alpha, const C* dA,          \
+            magma_int_t ldda, const C* dx, magma_int_t incx, C beta, C* dy, magma_int_t incy, \
+            magma_queue_t queue) {                                                            \
+    guarded(__func__, [&] {                                                                   \
+      gemv(trans, m, n, inside<T>(alpha), inside<T>(dA), ldda, inside<T>(dx), incx,           \
+           inside<T>(beta), inside<T>(dy), incy, queue);                                      \
+    });                                                                                       \
+  }
+
+#define TEPHRA_PRODUCTS_NAMED(prefix, C, T)    \
+  TEPHRA_GEMV(prefix##gemv, C, T)              \
+  TEPHRA_GEMM(prefix##gemm, C, T)              \
+  TEPHRA_RANK_UPDATE(prefix##syrk, C, T, C, T) \
+  TEPHRA_TRIANGULAR(prefix##trmm, trmm, C, T)  \
+  TEPHRA_TRIANGULAR(prefix##trsm, trsm, C, T)
+
+// Every product has two names.
+#define TEPHRA_PRODUCTS(x, C, T)         \
+  TEPHRA_PRODUCTS_NAMED(magma_##x, C, T) \
+  TEPHRA_PRODUCTS_NAMED(magmablas_##x, C, T)
+
+#define TEPHRA_HERK(x, C, R)                                    \
+  TEPHRA_RANK_UPDATE(magma_##x##herk, C, std::complex<R>, R, R) \
+  TEPHRA_RANK_UPDATE(magmablas_##x##herk, C, std::complex<R>, R, R)
 
 extern "C" {
 TEPHRA_FOR_EACH_PRECISION(TEPHRA_PRODUCTS)
-TEPHRA_RANK_UPDATE(magma_cherk, magmaFloatComplex, std::complex<float>, float, float)
-TEPHRA_RANK_UPDATE(magma_zherk, magmaDoubleComplex, std::complex<double>, double, double)
+TEPHRA_HERK(c, magmaFloatComplex, float)
+TEPHRA_HERK(z, magmaDoubleComplex, double)
 }

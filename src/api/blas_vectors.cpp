@@ -12,7 +12,7 @@ VectorView<T> vector(T* data, Index size, const Argument& stride) {
   return {data, size, written ? require_nonzero_stride(stride) : require_stride(stride)};
 }
 
-// scal and iamax also take a vector for empty unless its stride is positive.
+// scal, asum, iamax and iamin also take a vector for empty unless its stride is positive.
 template <class T>
 VectorView<T> forward_vector(T* data, Index n, const Argument& stride) {
   return vector(data, stride.value > 0 ? vector_length(n) : 0, stride);
@@ -58,10 +58,12 @@ Real<T> nrm2(Index n, const T* dx, Index incx, magma_queue_t queue) {
   return Blas<T>(queue_for(queue, {{"dx", x}})).nrm2(x);
 }
 
-template <Scalar T>
-magma_int_t iamax(Index n, const T* dx, Index incx, magma_queue_t queue) {
+// asum, iamax or iamin.
+template <Scalar T, class Routine>
+auto measure(Routine routine, Index n, const T* dx, Index incx, magma_queue_t queue) {
   const auto x = forward_vector(dx, n, {3, "incx", incx});
-  return narrow(Blas<T>(queue_for(queue, {{"dx", x}})).iamax(x));
+  Blas<T> blas(queue_for(queue, {{"dx", x}}));
+  return (blas.*routine)(x);
 }
 
 }  // namespace
@@ -70,6 +72,13 @@ magma_int_t iamax(Index n, const T* dx, Index incx, magma_queue_t queue) {
 using namespace tephra;
 using namespace tephra::api;
 using namespace tephra::api::blas;
+
+#define TEPHRA_POSITION(name, C, T, routine)                                            \
+  magma_int_t name(magma_int_t n, const C* dx, magma_int_t incx, magma_queue_t queue) { \
+    return guarded_or(magma_int_t{0}, __func__, [&] {                                   \
+      return narrow(measure(&Blas<T>::routine, n, inside<T>(dx), incx, queue));         \
+    });                                                                                 \
+  }
 
 #define TEPHRA_VECTORS(x, C, T)                                                                   \
   void magma_##x##axpy(magma_int_t n, C alpha, const C* dx, magma_int_t incx, C* dy,              \
@@ -88,11 +97,8 @@ using namespace tephra::api::blas;
                        magma_queue_t queue) {                                                     \
     guarded(__func__, [&] { Pair(n, inside<T>(dx), incx, inside<T>(dy), incy, queue).swap(); });  \
   }                                                                                               \
-  magma_int_t magma_i##x##amax(magma_int_t n, const C* dx, magma_int_t incx,                      \
-                               magma_queue_t queue) {                                             \
-    return guarded_or(magma_int_t{0}, __func__,                                                   \
-                      [&] { return iamax(n, inside<T>(dx), incx, queue); });                      \
-  }
+  TEPHRA_POSITION(magma_i##x##amax, C, T, iamax)                                                  \
+  TEPHRA_POSITION(magma_i##x##amin, C, T, iamin)
 
 #define TEPHRA_DOT(name, C, T, op)                                                    \
   C name(magma_int_t n, const C* dx, magma_int_t incx, const C* dy, magma_int_t incy, \
@@ -102,20 +108,24 @@ using namespace tephra::api::blas;
     }));                                                                              \
   }
 
-#define TEPHRA_NRM2(name, C, T)                                                     \
-  Real<T> name(magma_int_t n, const C* dx, magma_int_t incx, magma_queue_t queue) { \
-    return guarded_or(not_a_number<Real<T>>(), __func__,                            \
-                      [&] { return nrm2(n, inside<T>(dx), incx, queue); });         \
+#define TEPHRA_NORMS(prefix, C, T)                                                             \
+  Real<T> prefix##nrm2(magma_int_t n, const C* dx, magma_int_t incx, magma_queue_t queue) {    \
+    return guarded_or(not_a_number<Real<T>>(), __func__,                                       \
+                      [&] { return nrm2(n, inside<T>(dx), incx, queue); });                    \
+  }                                                                                            \
+  Real<T> prefix##asum(magma_int_t n, const C* dx, magma_int_t incx, magma_queue_t queue) {    \
+    return guarded_or(not_a_number<Real<T>>(), __func__,                                       \
+                      [&] { return measure(&Blas<T>::asum, n, inside<T>(dx), incx, queue); }); \
   }
 
 #define TEPHRA_REAL_VECTORS(x, T)                 \
   TEPHRA_DOT(magma_##x##dot, T, T, Op::transpose) \
-  TEPHRA_NRM2(magma_##x##nrm2, T, T)
+  TEPHRA_NORMS(magma_##x, T, T)
 
 #define TEPHRA_COMPLEX_VECTORS(x, r, C, T)                                       \
   TEPHRA_DOT(magma_##x##dotc, C, T, Op::adjoint)                                 \
   TEPHRA_DOT(magma_##x##dotu, C, T, Op::transpose)                               \
-  TEPHRA_NRM2(magma_##r##x##nrm2, C, T)                                          \
+  TEPHRA_NORMS(magma_##r##x, C, T)                                               \
   void magma_##x##r##scal(magma_int_t n, Real<T> alpha, C* dx, magma_int_t incx, \
                           magma_queue_t queue) {                                 \
     guarded(__func__, [&] { scal(n, alpha, inside<T>(dx), incx, queue); });      \

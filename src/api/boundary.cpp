@@ -126,6 +126,8 @@ extern "C" const char* magma_strerror(magma_int_t code) {
       return "unknown error";
     case MAGMA_ERR_NOT_IMPLEMENTED:
       return "not implemented";
+    case MAGMA_ERR_NAN:
+      return "the input holds NaN";
     default:
       return "unknown error code";
   }

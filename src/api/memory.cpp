@@ -1,14 +1,16 @@
-// Entry points that allocate and free.
+// Entry points that allocate, set and free memory.
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 
 #include "api/arguments.hpp"
 #include "api/boundary.hpp"
+#include "api/handles.hpp"
 #include "api/library.hpp"
 #include "api/precisions.hpp"
 #include "core/error.hpp"
 #include "magma_auxiliary.h"
+#include "runtime/blas.hpp"
 
 namespace tephra::api {
 namespace {
@@ -56,6 +58,14 @@ magma_int_t release(const char* routine, Memory kind, void* pointer) {
   });
 }
 
+void set_bytes(Queue& queue, void* pointer, int value, std::size_t bytes) {
+  const auto size = static_cast<Index>(bytes);
+  require_length({3, "bytes", size}, 0);  // a negative count that became a size_t
+  if (size > 0) require_on_device(queue.device(), "pointer", pointer, 1);
+  Blas<float>(queue).set_bytes(static_cast<std::byte>(value),
+                               {static_cast<std::byte*>(pointer), size});
+}
+
 }  // namespace
 }  // namespace tephra::api
 
@@ -87,6 +97,22 @@ magma_int_t magma_free_pinned(void* pointer) { return release(__func__, Memory::
 magma_int_t magma_free_cpu(void* pointer) {
   std::free(pointer);
   return MAGMA_SUCCESS;
+}
+
+magma_int_t magma_memset(magma_ptr pointer, int value, size_t bytes) {
+  return guarded(__func__, [&] {
+    Queue& queue = queue_of(nullptr);
+    set_bytes(queue, pointer, value, bytes);
+    queue.sync();
+  });
+}
+
+magma_int_t magma_memset_async(magma_ptr pointer, int value, size_t bytes, magma_queue_t queue) {
+  return guarded(__func__, [&] { set_bytes(queue_of(queue), pointer, value, bytes); });
+}
+
+size_t magma_mem_size(magma_queue_t queue) {
+  return guarded_or(size_t{0}, __func__, [&] { return queue_of(queue).device().free_memory(); });
 }
 
 }  // extern "C"

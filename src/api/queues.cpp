@@ -3,6 +3,7 @@
 
 #include "api/boundary.hpp"
 #include "api/handles.hpp"
+#include "backend/cuda/cusparse.hpp"
 #include "magma_auxiliary.h"
 
 using namespace tephra;
@@ -53,13 +54,14 @@ magma_device_t magma_queue_get_device(magma_queue_t queue) {
 
 #ifdef MAGMA_HAVE_CUDA
 magma_int_t magma_queue_create_from_cuda_internal(magma_device_t device, cudaStream_t stream,
-                                                  cublasHandle_t cublas,
-                                                  cusparseContext* /*cusparse*/,
+                                                  cublasHandle_t cublas, cusparseHandle_t cusparse,
                                                   magma_queue_t* queue, const char* func,
                                                   const char* file, int line) {
   return guarded({"magma_queue_create_from_cuda", func, file, line}, [&] {
     create_queue(device, queue, [&](Device& owner) {
-      return owner.borrow_queue({stream, cublas});
+      auto borrowed = owner.borrow_queue({stream, cublas});
+      cuda::borrow_sparse_handle(*borrowed, cusparse);
+      return borrowed;
     });
   });
 }
@@ -74,6 +76,11 @@ cublasHandle_t magma_queue_get_cublas_handle(magma_queue_t queue) {
   return guarded_or(cublasHandle_t{}, __func__, [&] {
     return static_cast<cublasHandle_t>(queue_of(queue).native_handles().blas);
   });
+}
+
+cusparseHandle_t magma_queue_get_cusparse_handle(magma_queue_t queue) {
+  return guarded_or(cusparseHandle_t{}, __func__,
+                    [&] { return cuda::sparse_handle(queue_of(queue)); });
 }
 #endif
 

@@ -26,6 +26,13 @@ Result awaited(Queue& queue, const Operation& operation, Work&& work) {
   return result;
 }
 
+template <class T, class Search>
+Index position_in(VectorView<T> x, Queue& queue, const char* name, Search&& search) {
+  if (x.size == 0) return 0;
+  // BLAS does not define the position of an extreme among NaNs.
+  return std::clamp<Index>(awaited<Index>(queue, {name, {access(x)}}, search), 1, x.size);
+}
+
 template <class T>
 Index depth_of(Op op, DeviceView<T> a) {
   return op == Op::none ? a.cols() : a.rows();
@@ -97,12 +104,20 @@ Real<T> Blas<T>::nrm2(VectorIn x) {
 }
 
 template <Scalar T>
-Index Blas<T>::iamax(VectorIn x) {
+Real<T> Blas<T>::asum(VectorIn x) {
   if (x.size == 0) return 0;
-  const auto position = awaited<Index>(queue_, {"iamax", {access(x)}},
-                                       [&](Index& result) { kernels_.iamax(x, result); });
-  // BLAS does not define the position of the maximum among NaNs.
-  return std::clamp<Index>(position, 1, x.size);
+  return awaited<Real<T>>(queue_, {"asum", {access(x)}},
+                          [&](Real<T>& result) { kernels_.asum(x, result); });
+}
+
+template <Scalar T>
+Index Blas<T>::iamax(VectorIn x) {
+  return position_in(x, queue_, "iamax", [&](Index& result) { kernels_.iamax(x, result); });
+}
+
+template <Scalar T>
+Index Blas<T>::iamin(VectorIn x) {
+  return position_in(x, queue_, "iamin", [&](Index& result) { kernels_.iamin(x, result); });
 }
 
 template <Scalar T>
@@ -197,6 +212,18 @@ template <Scalar T>
 void Blas<T>::transpose_in_place(Op op, Out a) {
   if (a.empty()) return;
   observed(&queue_, {"transpose", {a}}, [&] { kernels_.transpose_in_place(op, a); });
+}
+
+template <Scalar T>
+void Blas<T>::symmetrize(Uplo given, Out a) {
+  if (a.empty()) return;
+  observed(&queue_, {"symmetrize", {a}}, [&] { kernels_.symmetrize(given, a); });
+}
+
+template <Scalar T>
+void Blas<T>::set_bytes(std::byte value, DeviceView<std::byte> bytes) {
+  if (bytes.empty()) return;
+  observed(&queue_, {"memset", {bytes}}, [&] { kernels_.set_bytes(value, bytes); });
 }
 
 template <Scalar T>

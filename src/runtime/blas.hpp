@@ -28,8 +28,11 @@ class Blas {
 
   Real<T> nrm2(VectorIn x);
 
-  // From 1, or 0 for an empty vector. The stride is positive.
+  // These measure an entry by |re| + |im|, and take a positive stride. A position counts from 1,
+  // and is 0 for an empty vector.
+  Real<T> asum(VectorIn x);
   Index iamax(VectorIn x);
+  Index iamin(VectorIn x);
 
   void gemv(Op op, T alpha, In a, VectorIn x, T beta, VectorOut y);
   void gemm(Op op_a, Op op_b, T alpha, In a, In b, T beta, Out c);
@@ -50,6 +53,12 @@ class Blas {
 
   // `op` is transpose or adjoint.
   void transpose_in_place(Op op, Out a);
+
+  // Makes A Hermitian, from one triangle.
+  void symmetrize(Uplo given, Out a);
+
+  // `bytes` is a column. This is the same for every T.
+  void set_bytes(std::byte value, DeviceView<std::byte> bytes);
 
   // NaN if an entry is. `work` is a column, of the size that kNormWork describes.
   Real<T> norm(Norm kind, In a, DeviceView<Real<T>> work);

@@ -24,6 +24,8 @@
   before void swap(VectorOut x, VectorOut y) after;                                               \
   before void dot(Op op, VectorIn x, VectorIn y, T& result) after;                                \
   before void nrm2(VectorIn x, Real<T>& result) after;                                            \
+  before void asum(VectorIn x, Real<T>& result) after;                                            \
+  before void iamin(VectorIn x, Index& result) after;                                             \
   before void iamax(VectorIn x, Index& result) after;                                             \
   before void gemv(Op op, T alpha, In a, VectorIn x, T beta, VectorOut y) after;                  \
   before void gemm(Op op_a, Op op_b, T alpha, In a, In b, T beta, Out c) after;                   \
@@ -37,6 +39,8 @@
   before void trsm(Side side, Uplo uplo, Op op, Diag diag, T alpha, In a, Out b) after;           \
   before void geadd(T alpha, In a, Out b) after;                                                  \
   before void transpose_in_place(Op op, Out a) after;                                             \
+  before void symmetrize(Uplo given, Out a) after;                                                \
+  before void set_bytes(std::byte value, DeviceView<std::byte> bytes) after;                      \
   before void norm(Norm kind, In a, DeviceView<Real<T>> work, Real<T>& result) after
 
 #define TEPHRA_BLAS_OVERRIDES(T) TEPHRA_BLAS_MEMBERS(T, , override)

@@ -58,4 +58,5 @@ foreach(suite runtime conformance api blas factor solve batched load faults cpp 
   add_subdirectory(${suite})
 endforeach()
 add_subdirectory(hard_inputs)
+add_subdirectory(headers)
 add_subdirectory(../fuzz fuzz)

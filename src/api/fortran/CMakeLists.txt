@@ -43,6 +43,10 @@ install(TARGETS magma_fortran magma_fortran_static EXPORT magma-targets
   INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(FILES "${modules}/magma.mod" "${modules}/magma_base.mod" TYPE INCLUDE)
 
+# magma.pc names this copy. It has no shared twin for the linker to prefer, so a Fortran program
+# takes the wrappers from it, and any other program takes nothing, whatever the linker's defaults.
+install(FILES "$<TARGET_FILE:magma_fortran_static>" TYPE LIB RENAME libtephra_fortran.a)
+
 # The modules stand beside the headers, so magma.pc supplies the include path.
 configure_file(magma-fortran.pc.in magma-fortran.pc @ONLY)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/magma-fortran.pc"

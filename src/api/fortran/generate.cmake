@@ -6,7 +6,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/types.cmake")
 
 # Most routines return a status, and become subroutines. The integers that these return matter.
 set(integer_functions
-  "malloc|_free|_get_|amax$|_num_gpus$|_arch$|_is_devptr$|_release_errors$|_machine_display$")
+  "malloc|_free|_get_|am(ax|in)$|_num_gpus$|_arch$|_is_devptr$|_release_errors$|_machine_display$")
 
 set(interfaces "")
 set(procedures "")
@@ -81,7 +81,7 @@ foreach(header IN LISTS HEADERS)
   string(REGEX MATCHALL "${declaration}" found "${text}")
   list(FILTER found EXCLUDE REGEX " magma_[a-z]+_const\\(")  # Fortran passes the letters
   if(NOT WITH_CUDA)
-    list(FILTER found EXCLUDE REGEX "cudaStream_t|cublasHandle_t")
+    list(FILTER found EXCLUDE REGEX "${cuda_handles}")
   endif()
   foreach(routine IN LISTS found)
     string(REGEX MATCH "${declaration}" matched "${routine}")

@@ -6,8 +6,9 @@ endif()
 tephra_layer(backend_cuda
   SOURCES cublas.cpp cuda_batch.cpp cuda_blas.cpp cuda_device.cpp cuda_kernels.cpp cuda_queue.cpp diagnosis.cpp
           survey.cpp
+          cusparse.cpp
   USES tephra_runtime
-  HIDES tephra_magmablas CUDA::cudart CUDA::cublas)
+  HIDES tephra_magmablas CUDA::cudart CUDA::cublas ${CMAKE_DL_LIBS})
 
 string(REGEX REPLACE "[ \t,;]+" " " architectures "${GPU_TARGET}")
 set_source_files_properties(diagnosis.cpp PROPERTIES

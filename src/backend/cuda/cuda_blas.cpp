@@ -133,6 +133,21 @@ void CudaBlas<T>::nrm2(VectorIn x, Real<T>& result) {
 }
 
 template <Scalar T>
+void CudaBlas<T>::asum(VectorIn x, Real<T>& result) {
+  call(queue_, "cuBLAS's asum", by_scalar<T>(cublasSasum, cublasDasum, cublasScasum, cublasDzasum),
+       narrow(x.size), native(x.data), narrow(x.stride), &result);
+}
+
+template <Scalar T>
+void CudaBlas<T>::iamin(VectorIn x, Index& result) {
+  int position = 0;
+  call(queue_, "cuBLAS's iamin",
+       by_scalar<T>(cublasIsamin, cublasIdamin, cublasIcamin, cublasIzamin), narrow(x.size),
+       native(x.data), narrow(x.stride), &position);
+  result = position;
+}
+
+template <Scalar T>
 void CudaBlas<T>::iamax(VectorIn x, Index& result) {
   int position = 0;
   call(queue_, "cuBLAS's iamax",
@@ -235,6 +250,20 @@ template <Scalar T>
 void CudaBlas<T>::transpose_in_place(Op op, Out a) {
   const auto card = queue_.select();
   magmablas::transpose_in_place(queue_.stream(), op, a);
+}
+
+template <Scalar T>
+void CudaBlas<T>::symmetrize(Uplo given, Out a) {
+  queue_.launch(magmablas::symmetrize<T>, given, a);
+}
+
+template <Scalar T>
+void CudaBlas<T>::set_bytes(std::byte value, DeviceView<std::byte> bytes) {
+  const auto card = queue_.select();
+  magmablas::check(
+      cudaMemsetAsync(bytes.data(), std::to_integer<int>(value),
+                      static_cast<std::size_t>(bytes.rows()), queue_.stream().handle()),
+      "cudaMemsetAsync");
 }
 
 template <Scalar T>

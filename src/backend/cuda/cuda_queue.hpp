@@ -13,6 +13,7 @@
 #include "backend/cuda/cuda_blas.hpp"
 #include "backend/cuda/cuda_kernels.hpp"
 #include "backend/cuda/current_card.hpp"
+#include "backend/cuda/cusparse.hpp"
 #include "magmablas/stream.hpp"
 #include "runtime/device.hpp"
 
@@ -50,6 +51,8 @@ class CudaQueue final : public Queue {
     return std::unique_lock(blas_turn_);
   }
 
+  SparseHandle& sparse() { return sparse_; }
+
   NativeHandles native_handles() override;
 
  private:
@@ -84,6 +87,7 @@ class CudaQueue final : public Queue {
   std::mutex blas_creation_;
   std::mutex blas_turn_;
   cublasHandle_t borrowed_blas_ = nullptr;
+  SparseHandle sparse_;
   KernelSet<CudaKernels> kernels_;
   KernelSet<CudaBlas> blas_kernels_{*this};
   KernelSet<CudaBatch> batch_kernels_{*this};

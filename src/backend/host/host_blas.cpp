@@ -1,5 +1,6 @@
 #include "backend/host/host_blas.hpp"
 
+#include <algorithm>
 #include <vector>
 
 #include "backend/host/host_queue.hpp"
@@ -13,6 +14,11 @@ namespace {
 template <class Factor, Scalar T>
 void scale(Factor alpha, VectorView<T> x) {
   for (Index i = 0; i < x.size; ++i) x.data[i * x.stride] *= alpha;
+}
+
+template <Scalar T>
+Real<T> sum_of_parts(T entry) {
+  return std::abs(std::real(entry)) + std::abs(std::imag(entry));
 }
 
 template <class Routine, Scalar T>
@@ -107,6 +113,29 @@ void HostBlas<T>::nrm2(VectorIn x, Real<T>& result) {
   });
 }
 
+// A running sum in T's own precision would lose digits over a long vector.
+template <Scalar T>
+void HostBlas<T>::asum(VectorIn x, Real<T>& result) {
+  queue_.submit([x, &result] {
+    decltype(by_scalar<T>(0.0, 0.0L, 0.0, 0.0L)) sum = 0;
+    for (Index i = 0; i < x.size; ++i) sum += sum_of_parts(x.data[i * x.stride]);
+    result = static_cast<Real<T>>(sum);
+  });
+}
+
+// The standard BLAS has no iamin.
+template <Scalar T>
+void HostBlas<T>::iamin(VectorIn x, Index& result) {
+  queue_.submit([x, &result] {
+    const auto size_of = [x](Index i) { return sum_of_parts(x.data[i * x.stride]); };
+    Index smallest = 0;
+    for (Index i = 1; i < x.size; ++i) {
+      if (size_of(i) < size_of(smallest)) smallest = i;
+    }
+    result = smallest + 1;
+  });
+}
+
 template <Scalar T>
 void HostBlas<T>::iamax(VectorIn x, Index& result) {
   submit_in_turn([x, &result] {
@@ -190,6 +219,27 @@ void HostBlas<T>::transpose_in_place(Op op, Out a) {
       }
     }
   });
+}
+
+template <Scalar T>
+void HostBlas<T>::symmetrize(Uplo given, Out a) {
+  queue_.submit([given, a = in_host(a)] {
+    for (Index j = 0; j < a.cols(); ++j) {
+      a(j, j) = std::real(a(j, j));
+      for (Index i = j + 1; i < a.rows(); ++i) {
+        if (given == Uplo::lower) {
+          a(j, i) = conjugate(a(i, j));
+        } else {
+          a(i, j) = conjugate(a(j, i));
+        }
+      }
+    }
+  });
+}
+
+template <Scalar T>
+void HostBlas<T>::set_bytes(std::byte value, DeviceView<std::byte> bytes) {
+  queue_.submit([=] { std::fill_n(bytes.data(), bytes.rows(), value); });
 }
 
 template <Scalar T>

@@ -3,12 +3,12 @@
 set(declared "")
 foreach(header IN LISTS HEADERS)
   file(READ "${header}" text)
-  string(REGEX MATCHALL "\n(const )?[a-zA-Z_*]+ (magma|magmablas|lapack)_[a-zA-Z0-9_]+\\(" found "${text}")
+  string(REGEX MATCHALL "\n(const )?[a-zA-Z_*]+ (magma|magmablas|lapack|cublas)_[a-zA-Z0-9_]+\\(" found "${text}")
   list(TRANSFORM found REPLACE ".* ([a-zA-Z0-9_]+)\\($" "\\1")
   list(APPEND declared ${found})
 endforeach()
 if(NOT WITH_CUDA)
-  list(FILTER declared EXCLUDE REGEX "cuda|cublas")
+  list(FILTER declared EXCLUDE REGEX "cuda|cublas|cusparse")
 endif()
 
 execute_process(COMMAND "${NM}" --dynamic --defined-only "${LIBRARY}"

@@ -1,4 +1,6 @@
 // A program in C++17, for the C++ compiler and for nvcc, whose objects outlive main.
+#include <magma_operators.h>
+
 #include <iostream>
 #include <magma/magma.hpp>
 #include <optional>
@@ -33,3 +35,11 @@ int main() try {
   std::cerr << error.what() << '\n';
   return 1;
 }
+
+#ifdef __CUDACC__
+// Compiling this shows that kernels can use the arithmetic of the C headers.
+__global__ void scalar_arithmetic(magmaDoubleComplex* z, magmaFloatComplex* c, magma_int_t n) {
+  z[magma_ceildiv(n, 2)] = MAGMA_Z_DIV(MAGMA_Z_MUL(z[0], MAGMA_Z_HALF), z[1] / z[2]);
+  c[magma_roundup(n, 2)] = MAGMA_C_ABS(c[0]) < MAGMA_S_INF ? MAGMA_C_CONJ(c[0]) : MAGMA_C_NAN;
+}
+#endif

@@ -17,6 +17,7 @@ program conventions_test
   call offsets()
   call single_precision()
   call complex_scalars()
+  call utilities()
   call host_matrices()
   call arrays_of_pointers()
   call batches()
@@ -119,6 +120,22 @@ contains
     call expect(magmaf_free(dC) == 0, 'free')
   end subroutine
 
+  subroutine utilities()
+    complex(dp) :: A(2, 2)
+    integer(magma_devptr_kind) :: dA
+
+    A = reshape([(5, 1), (1, -2), (9, 9), (7, 0)], [2, 2])
+    call expect(magmaf_zmalloc(dA, four) == 0, 'zmalloc')
+    call magmaf_zsetmatrix(two, two, A, two, dA, two, queue)
+    call magmablasf_zsymmetrize(MagmaLower, two, dA, two, queue)
+    call expect(abs(magmaf_dzasum(four, dA, one, queue) - 18) < 1d-12, 'zsymmetrize and dzasum')
+    call expect(magmaf_izamin(four, dA, one, queue) == 2, 'izamin')
+    call magmaf_memset_async(dA, 0, sizeof_complex_16, queue)
+    call expect(magmaf_izamin(four, dA, one, queue) == 1, 'memset_async')
+    call expect(magmaf_mem_size(queue) > 1000000, 'mem_size')
+    call expect(magmaf_free(dA) == 0, 'free')
+  end subroutine
+
   subroutine host_matrices()
     real(dp) :: A(2, 2), b(2), tau(2), work(1)
     integer(ik) :: ipiv(2)
@@ -198,6 +215,11 @@ contains
     info = magmaf_dmalloc(dA, -one)
     call expect(magmaf_release_errors() == -113, 'release_errors')
     call expect(info == -113 .and. dA == 0, 'a negative count')
+
+    call magmaf_hold_errors()
+    call magmaf_xerbla('my_solver  ', two)
+    call expect(magmaf_release_errors() == -2, 'xerbla')
+    call expect(index(magmaf_last_error(), 'my_solver: argument 2') == 1, 'a string argument')
   end subroutine
 
 end program

@@ -2,7 +2,7 @@
 
 # Fortran passes LAPACK's letters, so it has no use for their conversions. No header declares
 # the private routines.
-set(exclusions "^(magma|lapack)_(trans|uplo|diag|side|norm)_const$|^magma_private_")
+set(exclusions "^(magma|lapack|cublas)_[a-z]+_const$|^magma_private_")
 
 function(read_symbols library option result)
   execute_process(COMMAND "${NM}" --dynamic ${option} "${library}"
