@@ -23,6 +23,7 @@
   void apply_later_swaps(IntsIn pivots, IntsIn ends, Out a, IntsOut sources, Out scratch)        \
       override;                                                                                  \
   void extract_reflectors(In a, Out v) override;                                                 \
+  void shrink_columns(Out a, Out factors) override;                                              \
   void apply_t(Side side, Op op, In gram, In tau, Out w) override;                               \
   void lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info) override;                      \
   void qr_leaf(Out a, Out tau, Out v, Out gram, Out scratch) override;                           \

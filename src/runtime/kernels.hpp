@@ -69,6 +69,10 @@ class Kernels {
   // V <- the Householder vectors below A's diagonal, with their ones and zeros written out.
   virtual void extract_reflectors(In a, Out v) = 0;
 
+  // Scales each column by a power of two, which `factors` takes, so that reflectors can be applied
+  // to it without overflow. The factor is 1 unless an entry exceeds reflection_limit.
+  virtual void shrink_columns(Out a, Out factors) = 0;
+
   // W <- op(T) W or W op(T), for the T of the block reflector I - V T V'; `op` is none or adjoint.
   // T is never formed: its inverse follows from tau and from the strictly lower triangle of
   // `gram`, which is V' V.
@@ -82,7 +86,8 @@ class Kernels {
   // strictly lower triangle of V' V, at least.
   virtual void qr_leaf(Out a, Out tau, Out v, Out gram, Out scratch) = 0;
 
-  // Cholesky of a matrix of order at most kMaxCholeskyLeaf.
+  // Cholesky of a matrix of order at most kMaxCholeskyLeaf. A failure leaves the rows of L up to
+  // the failing one as LAPACK does, with the pivot on its diagonal; the later rows are unspecified.
   virtual void cholesky_leaf(Uplo uplo, Out a, Index origin, IntsOut info) = 0;
 };
 

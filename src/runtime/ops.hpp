@@ -91,6 +91,10 @@ class Ops {
     run(v, {"extract_reflectors", {a, v}}, [&] { kernels_.extract_reflectors(a, v); });
   }
 
+  void shrink_columns(Out a, Out factors) {
+    run(a, {"shrink_columns", {a, factors}}, [&] { kernels_.shrink_columns(a, factors); });
+  }
+
   void apply_t(Side side, Op op, In gram, In tau, Out w) {
     run(w, {"apply_t", {gram, tau, w}, flops(entries(w) / 2, gram.rows())},
         [&] { kernels_.apply_t(side, op, gram, tau, w); });

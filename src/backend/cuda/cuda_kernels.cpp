@@ -5,6 +5,7 @@
 #include "core/substitution.hpp"
 #include "magmablas/blas.hpp"
 #include "magmablas/kernels.hpp"
+#include "magmablas/shrink_columns.hpp"
 #include "runtime/trapezoid.hpp"
 
 namespace tephra::cuda {
@@ -145,6 +146,11 @@ void CudaKernels<T>::apply_later_swaps(IntsIn pivots, IntsIn ends, Out a, IntsOu
 template <Scalar T>
 void CudaKernels<T>::extract_reflectors(In a, Out v) {
   queue_.launch(magmablas::extract_reflectors<T>, a, v);
+}
+
+template <Scalar T>
+void CudaKernels<T>::shrink_columns(Out a, Out factors) {
+  queue_.launch(magmablas::shrink_columns<T>, a, factors);
 }
 
 template <Scalar T>

@@ -4,6 +4,7 @@
 
 #include "backend/host/host_queue.hpp"
 #include "lapack/lapack.hpp"
+#include "lapack/shrunk_columns.hpp"
 #include "runtime/trapezoid.hpp"
 
 namespace tephra::host {
@@ -139,6 +140,14 @@ void HostKernels<T>::apply_later_swaps(IntsIn pivots, IntsIn ends, Out a, IntsOu
 template <Scalar T>
 void HostKernels<T>::extract_reflectors(In a, Out v) {
   queue_.submit([=] { write_reflectors(in_host(a), in_host(v)); });
+}
+
+template <Scalar T>
+void HostKernels<T>::shrink_columns(Out a, Out factors) {
+  queue_.submit([a = in_host(a), factors = in_host(factors)] {
+    std::fill_n(factors.data(), factors.rows(), T{1});
+    for (const auto [j, factor] : shrink_columns_on_host(a)) factors(j) = factor;
+  });
 }
 
 // With D = diag(conj(tau)) and G strictly lower, T' = inv(I + D G) D.

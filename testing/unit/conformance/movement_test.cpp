@@ -1,6 +1,7 @@
 // Copies, fills, transposition and row swaps.
 #include <array>
 
+#include "core/headroom.hpp"
 #include "unit/conformance/operand.hpp"
 
 namespace tephra::test {
@@ -117,6 +118,28 @@ TYPED_TEST(Movement, ExtractReflectorsWritesOutOnesAndZeros) {
     const auto v = this->output(Dense(m, n, kPoison));
     this->ops_.extract_reflectors(a, v);
     EXPECT_TRUE(agree(v.download(), overlay(Part::upper, with_diagonal(Dense(m, n), 1), values)));
+  }
+}
+
+TYPED_TEST(Movement, ShrinkColumnsScalesOnlyThoseNearOverflow) {
+  using R = Real<TypeParam>;
+  for (const auto& [m, n] : kShapes) {
+    SCOPED_TRACE(this->next_case(m, " x ", n));
+    const Wide unit = ComplexScalar<TypeParam> ? Wide(0, -1) : Wide(-1);
+    const double limit = reflection_limit<R>(m);
+    Dense values = this->random_.matrix(m, n);
+    Dense expected_factors(n, 1, 1);
+    for (Index j = 0; j < n; j += 2) {
+      const double excess = std::ldexp(1.0, static_cast<int>(j % 7));
+      values(this->random_.within({0, m}), j) = unit * limit * excess;
+      expected_factors(j) = 1 / excess;
+    }
+    const auto a = this->output(values);
+    const auto factors = this->output(Dense(n, 1, kPoison));
+    this->ops_.shrink_columns(a, factors);
+    for (Index j = 0; j < n; ++j) scale_column(values, j, expected_factors(j).real());
+    EXPECT_TRUE(agree(factors.download(), expected_factors));
+    EXPECT_TRUE(agree(a.download(), values));
   }
 }
 
