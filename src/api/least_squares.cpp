@@ -67,7 +67,8 @@ magma_int_t geqrs(const char* routine, bool inverted, Index m, Index n, Index nr
     const auto qr = call.matrix("dA", a, m, n);
     const auto scales = call.tau(tau, n);
     const Index nb = layout_block_size({Routine::qr, precision_letter<T>, m, n}, call.overrides());
-    const QrBlocks<T> blocks{call.matrix("dT", {dt, nb}, nb, 2 * n).data(), nb, inverted};
+    const QrBlocks<T> blocks{call.matrix("dT", {dt, nb}, nb, (inverted ? 3 : 2) * n).data(), nb,
+                             inverted};
     const auto x = call.matrix("dB", b, m, nrhs);
     return call.run(
         [&](Team& team) { Orthogonal<T>::geqrs(team, call.overrides(), qr, scales, blocks, x); });

@@ -48,6 +48,8 @@ void Batched<T>::geqrf(Out a, Out tau, BatchInt* info) {
 template <Scalar T>
 void Batched<T>::potrf(Uplo uplo, Out a, BatchInt* info) {
   if (a.empty()) return ops_.check_diagonals(a, info);
+  // Updates pass over a member that has failed, so it stays finite. Leaves take every member.
+  a = a.unless_failed(info);
   for (Range panel; panel.end < a.cols();) {
     panel = panel_at(Routine::cholesky, a, panel.end);
     const Range done{0, panel.begin};

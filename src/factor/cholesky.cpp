@@ -3,6 +3,7 @@
 #include "factor/info.hpp"
 #include "lapack/lapack.hpp"
 #include "runtime/ops.hpp"
+#include "runtime/roll_call.hpp"
 #include "schedule/schedule.hpp"
 #include "schedule/staging.hpp"
 
@@ -103,6 +104,25 @@ class CholeskySteps {
   Index cpu_info_ = 0;
 };
 
+// Only the host can stop at a failure, so the devices have gone on, and may have left anything in
+// the later rows of L. Those become zeros.
+template <Scalar T>
+void clear_rows_after_failure(Team& team, const Operand<T>& a, Index info) {
+  const auto clear = [&](const auto& share, auto&& ops) {
+    share.layout.for_each_part(share.device, {info, a.layout.rows}, {0, a.layout.cols},
+                               [&](Range rows, Range cols, Part part) {
+                                 ops.fill(part, T{0}, T{0}, share.block(rows, cols));
+                               });
+  };
+  if (a.on_host()) {
+    return on_host({"fill", {a.host}}, [&] { clear(undivided(a.host, a.layout), Lapack<T>()); });
+  }
+  for (int device = 0; device < team.size(); ++device) {
+    clear(Share<T>{a.parts.at(device), a.layout, team.place(device)},
+          Ops<T>(team[device].panel_queue()));
+  }
+}
+
 }  // namespace
 
 template <Scalar T>
@@ -113,6 +133,11 @@ Factored<T> factor_cholesky(Team& team, const Blocking& blocking, const Operand<
   for (int device = 0; device < team.size(); ++device) {
     info = first_failure(info, schedule.steps(device).finish());
   }
+  if (Network* const network = team.transport().network) {
+    const Index none = a.layout.rows + 1;
+    info = roll_call(*network, info == 0 ? none : info) % none;
+  }
+  if (info != 0) clear_rows_after_failure(team, a, info);
   return {info, schedule.resident()};
 }
 

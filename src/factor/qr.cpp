@@ -1,6 +1,9 @@
 // Right-looking Householder QR. A block reflector is kept as V, tau and the Gram matrix V' V.
+// Columns near overflow are scaled down before their first update, and R is scaled back at the end.
 #include "factor/factor.hpp"
 #include "lapack/lapack.hpp"
+#include "lapack/shrunk_columns.hpp"
+#include "runtime/blas.hpp"
 #include "runtime/ops.hpp"
 #include "schedule/schedule.hpp"
 #include "schedule/staging.hpp"
@@ -15,9 +18,10 @@ class QrSteps {
   QrSteps(Context& context, Arena& arena, const Plan& plan, int device, bool keep_last = false)
       : context_(context),
         plan_(plan),
+        device_(device),
         keep_last_(keep_last),
         ops_(context.panel_queue()),
-        work_(lay_out(arena, device)) {}
+        work_(lay_out(arena)) {}
 
   bool factor(const Panel<T>& panel) {
     // Leaves write V from their own first row down, so the zeros above stay for later panels.
@@ -45,19 +49,32 @@ class QrSteps {
   }
 
   void update(const Panel<T>& panel, const Share<T>& a, Range cols, Queue& queue) {
-    reflect(panel, panel.cols, a.block(plan_.rows_from(panel.cols.begin), cols),
-            work_.products.cols(a.stored_cols(cols)), Ops<T>(queue));
+    const auto c = a.block(plan_.rows_from(panel.cols.begin), cols);
+    if (panel.cols.begin == 0) Ops<T>(queue).shrink_columns(c, work_.results.rows(slots_of(cols)));
+    reflect(panel, panel.cols, c, work_.products.cols(a.stored_cols(cols)), Ops<T>(queue));
   }
 
-  void finish(HostView<T> tau) {
-    ops_.queue().copy(work_.tau, work_.host_tau);
+  // Fetches tau, and adds the columns that this device has scaled down.
+  void finish(HostView<T> tau, std::vector<ShrunkColumn<T>>& shrunk) {
+    const Range later = slots_of({plan_.panel_at(0).end, plan_.layout.cols});
+    const Index fetched = later.end + first_panel_rest_.size();
+    ops_.queue().copy(work_.results.top(fetched), work_.host_results.top(fetched));
     ops_.queue().sync();
-    std::copy_n(work_.host_tau.data(), diagonal(), tau.data());
+    std::copy_n(work_.host_results.data(), diagonal(), tau.data());
+    const Cyclic& cyclic = plan_.layout.cyclic;
+    const Index skipped = cyclic.count(device_, plan_.panel_at(0).end);
+    for (Index slot = later.begin; slot < fetched; ++slot) {
+      const Real<T> factor = std::real(work_.host_results(slot));
+      if (factor == 1) continue;
+      shrunk.push_back({slot < later.end ? cyclic.global(device_, skipped + slot - later.begin)
+                                         : first_panel_rest_.begin + slot - later.end,
+                        factor});
+    }
   }
 
  protected:
   Index diagonal() const { return plan_.layout.diagonal(); }
-  DeviceView<T> tau(Range reflectors) const { return work_.tau.rows(reflectors); }
+  DeviceView<T> tau(Range reflectors) const { return work_.results.rows(reflectors); }
 
   DeviceView<T> gram(const Panel<T>& panel, Range rows, Range cols) const {
     return work_.gram[panel.slot].block(rows.relative_to(panel.cols.begin),
@@ -66,8 +83,10 @@ class QrSteps {
 
  private:
   struct Workspace {
-    DeviceView<T> tau;
-    HostView<T> host_tau;
+    // Tau, then the factors of shrink_columns: for the device's columns after the first panel, and
+    // for first_panel_rest_. One copy fetches them all.
+    DeviceView<T> results;
+    HostView<T> host_results;
     std::array<DeviceView<T>, kPanelSlots> v;
     std::array<DeviceView<T>, kPanelSlots> gram;
     DeviceView<T> products;  // V' C, in the columns of C
@@ -77,18 +96,19 @@ class QrSteps {
     HostView<T> lapack_work;
   };
 
-  Workspace lay_out(Arena& arena, int device) const {
+  Workspace lay_out(Arena& arena) const {
     const Index rows = plan_.layout.rows;
     const Index nb = plan_.widest_panel();
     const bool one_step = nb == diagonal() && plan_.slab_at(0).end == plan_.layout.cols;
     const Index second = one_step ? 0 : nb;
     const Index staged = plan_.cpu_panels() ? std::min(plan_.blocking.leaf, nb) : 0;
+    const Index results = first_panel_slot() + plan_.panel_at(0).end;
     return {
-        .tau = arena.device<T>(diagonal()),
-        .host_tau = arena.pinned<T>(diagonal()),
+        .results = arena.device<T>(results),
+        .host_results = arena.pinned<T>(results),
         .v = {arena.device<T>(rows, nb), arena.device<T>(rows, second)},
         .gram = {arena.device<T>(nb, nb), arena.device<T>(nb, second)},
-        .products = arena.device<T>(nb, plan_.capacity_of(device)),
+        .products = arena.device<T>(nb, plan_.capacity_of(device_)),
         .replica_products = arena.device<T>(nb, plan_.devices() > 1 ? nb : 0),
         .leaf_scratch = arena.device<T>(
             qr_scratch_rows(rows), plan_.cpu_panels() ? 0 : qr_scratch_cols(precision_letter<T>)),
@@ -96,6 +116,15 @@ class QrSteps {
         .lapack_work = arena.pinned<T>(Lapack<T>::geqrf_work(staged)),
     };
   }
+
+  // Where `results` has the factors of the device's part of these columns after the first panel.
+  Range slots_of(Range cols) const {
+    const Cyclic& cyclic = plan_.layout.cyclic;
+    const Index skipped = cyclic.count(device_, plan_.panel_at(0).end);
+    return cyclic.local(device_, cols).relative_to(skipped - diagonal());
+  }
+
+  Index first_panel_slot() const { return slots_of({0, plan_.layout.cols}).end; }
 
   bool is_kept(const Panel<T>& panel) const {
     return keep_last_ || panel.cols.end < plan_.layout.cols;
@@ -122,10 +151,26 @@ class QrSteps {
   void factor_window(const Panel<T>& panel, Range window, bool keep) {
     for (Index j = window.begin; j < window.end; j += plan_.blocking.leaf) {
       const Range leaf = window.piece(j, plan_.blocking.leaf);
-      factor_leaf(panel, leaf, keep || leaf.end < window.end);
+      const bool keep_leaf = keep || leaf.end < window.end;
+      j == 0 ? factor_first_leaf(panel, leaf, keep_leaf) : factor_leaf(panel, leaf, keep_leaf);
       if (leaf.end < window.end) reflect_within(panel, leaf, {leaf.end, window.end});
     }
     if (keep && window.size() > plan_.blocking.leaf) form_gram(panel, window);
+  }
+
+  // A leaf guards its own columns against overflow. The rest of the first panel is shrunk
+  // meanwhile, if it is tall enough to repay the marks that a second queue takes.
+  void factor_first_leaf(const Panel<T>& panel, Range leaf, bool keep) {
+    constexpr Index kTall = 2048;
+    first_panel_rest_ = {leaf.end, panel.cols.end};
+    const bool overlaps = plan_.layout.rows >= kTall && !first_panel_rest_.empty();
+    Queue& queue = overlaps ? context_.update_queue() : ops_.queue();
+    if (overlaps) queue.follow(ops_.queue());
+    factor_leaf(panel, leaf, keep);
+    Ops<T>(queue).shrink_columns(
+        panel.whole.block(plan_.rows_from(0), first_panel_rest_),
+        work_.results.block(first_panel_slot(), 0, first_panel_rest_.size(), 1));
+    if (overlaps) ops_.queue().follow(queue);
   }
 
   void factor_leaf(const Panel<T>& panel, Range leaf, bool keep) {
@@ -135,7 +180,7 @@ class QrSteps {
     if (!plan_.cpu_panels()) {
       return ops_.qr_leaf(block, tau(leaf), v, gram(panel, kept, kept), work_.leaf_scratch);
     }
-    const auto found = work_.host_tau.rows(leaf);
+    const auto found = work_.host_results.rows(leaf);
     const auto copy = bring_to_host(context_, block, work_.staging);
     on_host({"geqrf", {copy, found}}, [&] { Lapack<T>::geqrf(copy, found, work_.lapack_work); });
     ops_.queue().copy(copy, block);
@@ -165,10 +210,12 @@ class QrSteps {
 
   Context& context_;
   const Plan& plan_;
+  int device_;
   bool keep_last_;
   Ops<T> ops_;
   Workspace work_;
   std::array<bool, kPanelSlots> zeroed_{};
+  Range first_panel_rest_;  // empty unless this device factored the first panel
 };
 
 // Adds the pass that turns each finished panel from LAPACK's form into the one with dT.
@@ -184,19 +231,21 @@ class QrStepsWithBlocks : public QrSteps<T> {
     const Index k = this->diagonal();
     for (Index i = panel.cols.begin; i < panel.cols.end && i + blocks_.nb < k; i += blocks_.nb) {
       const Range block{i, i + blocks_.nb};
-      const auto t_adjoint = blocks_.at(2 * k);
+      const auto saved = blocks_.r(k, i);
+      const auto t_adjoint = saved;  // until R's block takes its place
       ops.fill(Part::all, T{0}, T{1}, t_adjoint);
       ops.apply_t(Side::left, Op::adjoint, this->gram(panel, block, block), this->tau(block),
                   t_adjoint);
-      ops.transpose(Op::adjoint, t_adjoint, blocks_.at(i));
+      ops.transpose(Op::adjoint, t_adjoint, blocks_.t(i));
 
       const auto r = panel.whole.block(block, block);
-      ops.fill(Part::all, T{0}, T{1}, blocks_.at(k + i));
       if (blocks_.invert_r) {
-        ops.trsm(Side::left, Uplo::upper, Op::none, Diag::non_unit, r, blocks_.at(k + i));
+        ops.fill(Part::all, T{0}, T{1}, blocks_.inverse(k, i));
+        ops.trsm(Side::left, Uplo::upper, Op::none, Diag::non_unit, r, blocks_.inverse(k, i));
       } else {
-        ops.copy(Part::upper, r, blocks_.at(k + i));
+        ops.fill(Part::lower, T{0}, T{0}, saved);
       }
+      ops.copy(Part::upper, r, saved);
       ops.fill(Part::upper, T{0}, T{1}, r);
     }
   }
@@ -205,6 +254,29 @@ class QrStepsWithBlocks : public QrSteps<T> {
   QrBlocks<T> blocks_;
 };
 
+// Scales a column of R back, wherever the devices have it: in their parts, or in dT.
+template <Scalar T>
+void restore_r_on_devices(Team& team, const Layout& layout, const PerDevice<DeviceView<T>>& parts,
+                          std::optional<QrBlocks<T>> blocks, ShrunkColumn<T> column) {
+  const auto [j, factor] = column;
+  const Index k = layout.diagonal();
+  Range rows{0, std::min(j + 1, layout.rows)};
+  if (const Index i = blocks ? j - j % blocks->nb : 0; blocks && i + blocks->nb < k) {
+    Blas<T> blas(team[0].panel_queue());
+    const Index nb = blocks->nb;
+    blas.scal_by_real(1 / factor, {blocks->r(k, i).cols_from(j - i).data(), j - i + 1, 1});
+    if (blocks->invert_r) {
+      blas.scal_by_real(factor, {blocks->inverse(k, i).rows_from(j - i).data(), nb, nb});
+    }
+    rows.end = i;
+  }
+  for (int device = 0; device < team.size(); ++device) {
+    const auto r = Share<T>{parts.at(device), layout, team.place(device)}.block(rows, {j, j + 1});
+    if (r.empty()) continue;
+    Blas<T>(team[device].panel_queue()).scal_by_real(1 / factor, {r.data(), r.rows(), 1});
+  }
+}
+
 }  // namespace
 
 template <Scalar T>
@@ -212,7 +284,15 @@ Factored<T> factor_qr(Team& team, const Blocking& blocking, const Operand<T>& a,
                       std::optional<QrBlocks<T>> blocks) {
   const auto run = [&](auto&& schedule) {
     schedule.run();
-    schedule.steps(0).finish(tau);
+    std::vector<ShrunkColumn<T>> shrunk;
+    for (int device = 0; device < team.size(); ++device) schedule.steps(device).finish(tau, shrunk);
+    if (a.on_host() && !shrunk.empty()) {
+      on_host({"restore", {a.host}}, [&] { restore_r_on_host(shrunk, a.host); });
+    }
+    if (!a.on_host() || !schedule.resident().empty()) {
+      const auto parts = a.on_host() ? PerDevice<DeviceView<T>>{schedule.resident()} : a.parts;
+      for (const auto column : shrunk) restore_r_on_devices(team, a.layout, parts, blocks, column);
+    }
     return Factored<T>{0, schedule.resident()};
   };
   if (blocks && blocks->nb < a.layout.diagonal()) {

@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/substitution.hpp"
 #include "lapack/calling.hpp"
+#include "lapack/shrunk_columns.hpp"
 
 namespace tephra {
 namespace {
@@ -197,12 +198,15 @@ Index Lapack<T>::potrf(Uplo uplo, Out a) {
   return info;
 }
 
+// LAPACK overflows on entries above half of the largest number, even where R is finite.
 template <Scalar T>
 void Lapack<T>::geqrf(Out a, Out tau, Out work) {
+  const auto shrunk = shrink_columns_on_host(a);
   const auto turn = take_turn();
   checked("geqrf",
           TEPHRA_LAPACKE(T, geqrf)(LAPACK_COL_MAJOR, narrow(a.rows()), narrow(a.cols()), a.data(),
                                    narrow(a.ld()), tau.data(), work.data(), narrow(work.rows())));
+  restore_r_on_host(shrunk, a);
 }
 
 template <Scalar T>

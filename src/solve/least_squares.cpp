@@ -30,14 +30,9 @@ void substitute_blocks(Ops<T>& ops, DeviceView<const T> r, QrBlocks<T> blocks, R
              b.rows(first));
     return substitute_blocks(ops, r, blocks, first, b);
   }
-  const bool last = range.end == r.cols();
   const DeviceView<const T> triangle =
-      last ? r.block(range, range) : blocks.at(r.cols() + range.begin);
-  if (blocks.invert_r && !last) {
-    ops.trmm(Side::left, Uplo::upper, Op::none, Diag::non_unit, T{1}, triangle, b.rows(range));
-  } else {
-    ops.trsm(Side::left, Uplo::upper, Op::none, Diag::non_unit, triangle, b.rows(range));
-  }
+      range.end == r.cols() ? r.block(range, range) : blocks.r(r.cols(), range.begin);
+  ops.trsm(Side::left, Uplo::upper, Op::none, Diag::non_unit, triangle, b.rows(range));
 }
 
 // Least squares for none and least norm for adjoint, from the QR of a matrix that is not wide.

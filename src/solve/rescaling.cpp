@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "core/headroom.hpp"
 #include "runtime/blas.hpp"
 #include "runtime/interrupted.hpp"
 
@@ -46,7 +47,8 @@ Real<T> largest_on_device(ContextPool& pool, DeviceView<const T> a) {
 
 }  // namespace
 
-// LAPACK's bounds. A step of the square of epsilon brings any number within them.
+// LAPACK's bounds. A step of the square of epsilon raises any number to within them. A large matrix
+// shrinks no more than it must, since its light rows may be near underflow.
 template <Scalar T>
 Real<T> Rescaling<T>::choose(ContextPool& pool, Sides<T> a) {
   using Limits = std::numeric_limits<Real<T>>;
@@ -56,7 +58,7 @@ Real<T> Rescaling<T>::choose(ContextPool& pool, Sides<T> a) {
                                          : largest_on_host<T>(pool.crew(), a.host);
   if (largest == 0) return 0;
   if (largest < kTiny) return 1 / kStep;
-  return largest > 1 / kTiny ? kStep : 1;
+  return shrink_factor(largest, 1 / kTiny);
 }
 
 template <Scalar T>

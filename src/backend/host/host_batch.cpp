@@ -6,6 +6,7 @@
 
 #include "backend/host/host_queue.hpp"
 #include "lapack/lapack.hpp"
+#include "lapack/shrunk_columns.hpp"
 
 namespace tephra::host {
 namespace {
@@ -94,7 +95,7 @@ void HostBatch<T>::qr_leaf(Out a, Out tau, BatchReport report) {
 
 template <Scalar T>
 void HostBatch<T>::cholesky_leaf(Uplo uplo, Out a, BatchReport report) {
-  for_each_member(queue_, a, [=](Index member, HostView<T> factor) {
+  for_each_member(queue_, a.unless_failed(nullptr), [=](Index member, HostView<T> factor) {
     report.note(member, narrow(Lapack<T>::potrf(uplo, factor)));
   });
 }
@@ -120,7 +121,9 @@ void HostBatch<T>::qr_update(In panel, In tau, Out c) {
     std::vector<T> work(columns.cols());
     const HostView<T> v(storage.data(), panel.rows(), panel.cols(), panel.rows());
     Lapack<T>::copy(Part::lower, in_host(panel[member]), v);
+    const auto shrunk = shrink_columns_on_host(columns);
     Lapack<T>::ormqr(Op::adjoint, v, in_host(tau[member]), columns, column_of(work));
+    for (const auto [j, factor] : shrunk) scale_column(1 / factor, columns.cols({j, j + 1}));
     // The later leaves must see a NaN that only identities have met.
     for (Index j = 0; j < columns.cols(); ++j) {
       const std::span column(&columns(0, j), columns.rows());

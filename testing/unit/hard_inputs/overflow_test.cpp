@@ -1,6 +1,7 @@
 // QR of matrices with entries near overflow, whose R is finite.
 #include <limits>
 
+#include "lapack/lapack.hpp"
 #include "unit/hard_inputs/measures.hpp"
 
 namespace tephra::hard_inputs {
@@ -17,9 +18,19 @@ std::vector<Size> sizes_with_wide_ones() {
   return sizes;
 }
 
+std::vector<Route> single_matrix_routes() {
+  return routes({Form::host, Form::host_on_two_devices, Form::device, Form::device_with_r});
+}
+
+std::vector<Route> all_routes() {
+  std::vector<Route> list = single_matrix_routes();
+  for (const Route& route : routes({Form::batched})) list.push_back(route);
+  return list;
+}
+
 // QR commutes with a scaling of the columns, so each is brought near 1 before it is judged.
 template <Scalar T>
-void expect_finite_factors(HostView<const T> a) {
+void expect_finite_factors(HostView<const T> a, const std::vector<Route>& ways = all_routes()) {
   const Size size{a.rows(), a.cols()};
   std::vector<double> factors(size.n);
   const auto moderate = Matrix<T>::copy_of(a);
@@ -27,8 +38,7 @@ void expect_finite_factors(HostView<const T> a) {
     factors[j] = std::ldexp(1.0, -std::ilogb(largest(a.cols({j, j + 1}))));
     scale<T>(factors[j], moderate.cols({j, j + 1}));
   }
-  for (const Route& route : routes({Form::host, Form::host_on_two_devices, Form::device,
-                                    Form::batched, Form::device_with_r})) {
+  for (const Route& route : ways) {
     const Result<T> qr = Calls<T>::geqrf(route, a);
     const Index non_finite = count_non_finite<T>(qr.a) + count_non_finite<T>(qr.tau);
     for (Index j = 0; j < size.n; ++j) {
@@ -42,16 +52,18 @@ void expect_finite_factors(HostView<const T> a) {
   }
 }
 
-// Scales each chosen column until it, or its column of R, reaches 0.9 times the largest number.
-template <Scalar T, class Chosen>
-void raise_columns(HostView<T> a, Chosen chosen) {
-  const Matrix<T> r = Reference<T>::r_of(Reference<T>::geqrf(a));
-  for (Index j = 0; j < a.cols(); ++j) {
-    if (!chosen(j)) continue;
-    const Range column{j, j + 1};
-    scale(0.9 / std::max(largest<T>(a.cols(column)), largest<T>(r.cols(column))), a.cols(column));
-    scale(kLargest<T>, a.cols(column));
-  }
+// Scales a column so that `size`, a measure of it, becomes 0.9 times the largest number.
+template <Scalar T>
+void raise(HostView<T> column, double size) {
+  scale(0.9 / size, column);
+  scale(kLargest<T>, column);
+}
+
+template <Scalar T>
+void raise_norm(HostView<T> column) {
+  double squares = 0;
+  for (Index i = 0; i < column.rows(); ++i) squares += std::norm(column(i));
+  raise(column, std::sqrt(squares));
 }
 
 TYPED_TEST(QrNearOverflow, HugeDiagonal) {
@@ -85,8 +97,23 @@ TYPED_TEST(QrNearOverflow, EveryColumnHuge) {
   if (on_gpu()) sizes.push_back({1700, 1600});  // more than one panel
   for (const Size size : sizes) {
     const auto a = support::generate<T>({.seed = 3}, size.m, size.n);
-    raise_columns<T>(a, [](Index) { return true; });
+    for (Index j = 0; j < size.n; ++j) raise_norm<T>(a.cols({j, j + 1}));
     expect_finite_factors<T>(a);
+  }
+}
+
+// The entries of A and of R are finite, but not those of every matrix between them. A batch has
+// nowhere to keep a column's scale from one panel to the next, and does not promise this.
+TYPED_TEST(QrNearOverflow, ColumnNormsOverflow) {
+  using T = TypeParam;
+  for (const Size size : sizes_with_wide_ones()) {
+    const auto a = support::generate<T>({.seed = 3}, size.m, size.n);
+    const Matrix<T> r = Reference<T>::r_of(Reference<T>::geqrf(a));
+    for (Index j = 0; j < size.n; ++j) {
+      const Range column{j, j + 1};
+      raise<T>(a.cols(column), std::max(largest<T>(a.cols(column)), largest<T>(r.cols(column))));
+    }
+    expect_finite_factors<T>(a, single_matrix_routes());
   }
 }
 
@@ -94,7 +121,7 @@ TYPED_TEST(QrNearOverflow, HugeColumnsBesideTinyOnes) {
   using T = TypeParam;
   for (const Size size : sizes_with_wide_ones()) {
     const auto a = support::generate<T>({.seed = 4}, size.m, size.n);
-    raise_columns<T>(a, [](Index j) { return j % 3 == 1; });
+    for (Index j = 1; j < size.n; j += 3) raise_norm<T>(a.cols({j, j + 1}));
     for (Index j = 2; j < size.n; j += 3) {
       scale<T>(by_range<T>(1e-35, 1e-305), a.cols({j, j + 1}));
     }
@@ -102,7 +129,24 @@ TYPED_TEST(QrNearOverflow, HugeColumnsBesideTinyOnes) {
   }
 }
 
-// The inverted blocks in dT are tiny here, and the solve needs R itself.
+TYPED_TEST(QrNearOverflow, InvertedBlocksAreThoseOfR) {
+  using T = TypeParam;
+  const auto a = support::generate<T>({.kind = support::Kind::dominant}, 70, 70);
+  scale<T>(std::ldexp(kLargest<T>, -16), a);  // the inverses are still normal numbers
+  for (const Route& route : routes({Form::device_with_inv_r})) {
+    const Result<T> with_inverses = Calls<T>::geqrf(route, a);
+    const Result<T> with_r = Calls<T>::geqrf({Form::device_with_r, route.panel, route.nb}, a);
+    const Index nb = with_r.b.rows();
+    for (Index i = 0; i + nb < 70; i += nb) {
+      const Matrix<T> product(nb, nb);
+      Lapack<T>::gemm(Op::none, Op::none, T{1}, with_r.b.cols({70 + i, 70 + i + nb}),
+                      with_inverses.b.cols({70 + i, 70 + i + nb}), T{0}, product);
+      EXPECT_LE(error_in_eps<T>(product, Matrix<T>::identity(nb)), ratio_limit)
+          << "block at " << i << ", " << route;
+    }
+  }
+}
+
 TYPED_TEST(QrNearOverflow, FactorsSolveASystem) {
   using T = TypeParam;
   for (const Size size : qr_sizes()) {

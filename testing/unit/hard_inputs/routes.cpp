@@ -153,11 +153,10 @@ class Qr {
   }
 
   Result<T> result() const {
-    Result<T> result{info_, a_.fetch(), {}, tau_.fetch(), {}};
-    const Matrix<T> blocks = dt_.fetch();
+    Result<T> result{info_, a_.fetch(), dt_.fetch(), tau_.fetch(), {}};
     for (Index i = 0; form_ == Form::device_with_r && i + nb_ < k_; i += nb_) {
       for (Index col = 0; col < nb_; ++col) {
-        std::copy_n(&blocks(0, k_ + i + col), col + 1, &result.a(i, i + col));
+        std::copy_n(&result.b(0, k_ + i + col), col + 1, &result.a(i, i + col));
       }
     }
     return result;

@@ -47,7 +47,7 @@ template <Scalar T>
 struct Result {
   Index info = 0;
   Matrix<T> a;  // the factors
-  Matrix<T> b;
+  Matrix<T> b;  // the solution, or after geqrf dT as a matrix of nb rows
   Matrix<T> tau;
   std::vector<int> pivots;
 };
