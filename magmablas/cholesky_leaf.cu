@@ -76,28 +76,14 @@ TEPHRA_DEVICE bool factor_tile(SharedTile<N>& tile, Index order) {
   return pivot > 0;
 }
 
-// After a pivot that is not positive, the columns are NaN or meaningless. They become zeros, so
-// that they change nothing further on. The first such pivot of the matrix stays, as in LAPACK.
-template <class N>
-TEPHRA_DEVICE void clear_failed_columns(SharedTile<N>& tile, bool positive, bool failed_before) {
-  const unsigned failures = failed_before ? ~0U : __ballot_sync(~0U, !positive);
-  if (__builtin_expect(failures == 0, 1) || lane_index() >= kTile<N>) return;
-  const int first = __ffs(failures) - 1;
-#pragma unroll 1
-  for (int col = first; col <= lane_index(); ++col) {
-    if (failed_before || lane_index() != first) tile(lane_index(), col) = N{};
-  }
-}
-
-// X <- X inv(L)', a row to a lane. The columns of a failed L give zeros.
+// X <- X inv(L)', a row to a lane.
 template <class N>
 TEPHRA_DEVICE void solve_tile(const SharedTile<N>& l, SharedTile<N>& tile) {
   const int row = lane_index() % kTile<N>;
   N x[kTile<N>];
 #pragma unroll
   for (int c = 0; c < kTile<N>; ++c) x[c] = conjugated(tile(row, c));
-  const RealOf<N> diagonal = real_part(l(row, row));
-  substitute(l, from_real<N>(diagonal > 0 ? 1 / diagonal : 0), x);
+  substitute(l, from_real<N>(1 / real_part(l(row, row))), x);
   __syncwarp();
 #pragma unroll
   for (int c = 0; c < kTile<N>; ++c) {
@@ -177,7 +163,6 @@ __global__ void __launch_bounds__(kThreads<N>, 4)
   if (prepares) ++i;
   __syncthreads();
 
-  bool failed_before = j < 0 && report.origin > 0 && *report.info != 0;
   Remainder<N> own(a, i, prepares ? i : j, j >= 0);
   int ready = 0;
   const auto subtract_column = [&](int k) {
@@ -219,7 +204,6 @@ __global__ void __launch_bounds__(kThreads<N>, 4)
     fetch(tiles.diagonal_row, j, j);
     await_copies<0>();
     __syncthreads();
-    failed_before = !(real_part(tiles.diagonal_row(kEdge - 1, kEdge - 1)) > 0);
     if (warp_index() == 0) solve_tile(tiles.diagonal_row, tiles.own_row);
     __syncthreads();
     store_tile(tiles.own_row, a, i, j);
@@ -231,9 +215,7 @@ __global__ void __launch_bounds__(kThreads<N>, 4)
   if (!has_diagonal) return;
 
   if (warp_index() == 0) {
-    const bool positive = factor_tile(tiles.diagonal_row, a.rows - i * kEdge);
-    report.note(i * kEdge, kEdge, 0, !positive);
-    clear_failed_columns(tiles.diagonal_row, positive, failed_before);
+    report.note(i * kEdge, kEdge, 0, !factor_tile(tiles.diagonal_row, a.rows - i * kEdge));
   }
   __syncthreads();
   store_tile(tiles.diagonal_row, a, i, i);

@@ -11,15 +11,13 @@ struct LowerSystem {
   Strided<const N> l;
   Strided<N> b;
   Strided<const N> tau;
-  Diag diag;
+  bool unit;
   bool conjugate;  // L; B and X are conjugated in its place
 
   // 1 past the last row.
   TEPHRA_DEVICE N diagonal_reciprocal(int row) const {
-    if (row >= l.rows || diag == Diag::unit) return from_real<N>(1);
-    if (tau.data != nullptr) return conjugated(tau(row, 0));
-    const N entry = l(row, row);
-    return diag == Diag::cholesky && !(real_part(entry) > 0) ? N{} : reciprocal(entry);
+    if (row >= l.rows || unit) return from_real<N>(1);
+    return tau.data != nullptr ? conjugated(tau(row, 0)) : reciprocal(l(row, row));
   }
 
   // A subnormal entry's reciprocal overflows. Its tile then takes a slower way, by divisors.
@@ -33,7 +31,8 @@ struct LowerSystem {
 template <class N>
 constexpr LowerSystem<N> to_lower_system(Side side, Uplo uplo, Op op, Diag diag, Matrix<const N> a,
                                          Matrix<N> b, Matrix<const N> tau = {}) {
-  LowerSystem<N> system{Strided(a), Strided(b), Strided(tau), diag, op == Op::adjoint};
+  LowerSystem<N> system{Strided(a), Strided(b), Strided(tau), diag == Diag::unit,
+                        op == Op::adjoint};
   const bool transposed = (op != Op::none) != (side == Side::right);
   if (transposed) system.l.transpose();
   if (side == Side::right) system.b.transpose();

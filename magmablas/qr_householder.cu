@@ -28,10 +28,14 @@ struct alignas(16) Board {
   N coefficients[kTile<N>];  // the leader's answer, by column
   N scales[kTile<N>];        // turn each finished column into its reflector
   N top_column[kTile<N>];
+  RealOf<N> largest_change[kTile<N>];  // that each reflector makes to its pivot row, unscaled
   N original_top[kTile<N>][kTile<N>];  // by rows, for the fallback
   ByteBarrier delivered[2];
-  bool in_doubt;  // one more exchange must then tell whether any thread went out of range
+  bool in_doubt;  // one more exchange must then tell whether any thread objects
 };
+
+// Why a worker asks for the fallback.
+enum Objection { kNone, kGrowth, kOutOfRange };
 
 // Combines column `col` of the first `count` lines, as a tree.
 template <int First, int Size, class N, class Combine>
@@ -57,7 +61,7 @@ class Worker {
  public:
   TEPHRA_DEVICE Worker(Board<N>& board, Crew crew) : board_(board), crew_(crew) {}
 
-  // Returns false, having stored nothing, if the problem is out of range.
+  // Returns false, having stored nothing, if the problem needs the fallback.
   TEPHRA_DEVICE bool run(const Householder<N>& job) {
     const int top =
         (crew_.rank * worker_count() + warp_index()) * kWorkerRows + lane_index() % kLanesDown;
@@ -78,9 +82,9 @@ class Worker {
       }
     }
     admit_next_kernel();
-    const bool in_range = !board_.in_doubt || confirm_range(cols, lost_entry);
+    const bool is_done = !board_.in_doubt || confirm(job, top, rows, lost_entry);
     if (crew_.size > 1) cluster_arrive_relaxed();
-    if (!in_range) return false;
+    if (!is_done) return false;
 #pragma unroll
     for (int slot = 0; slot < kSlots; ++slot) {
       const int col = column_in(slot);
@@ -118,8 +122,9 @@ class Worker {
     return lost;
   }
 
-  // A column without a reflector must be zero here.
-  TEPHRA_DEVICE bool confirm_range(int cols, bool lost_entry) {
+  TEPHRA_DEVICE bool confirm(const Householder<N>& job, int top, int rows, bool lost_entry) {
+    const int cols = static_cast<int>(job.top.cols);
+    const Objection growth = job.is_chunk() && has_grown(job.below, top, rows) ? kGrowth : kNone;
     N objections[kSlots];
 #pragma unroll
     for (int slot = 0; slot < kSlots; ++slot) {
@@ -127,10 +132,36 @@ class Worker {
 #pragma unroll
       for (int r = 0; r < kRows; ++r) has_entries |= !is_zero(entry_[slot][r]);
       const bool dropped = has_entries && is_zero(board_.scales[column_in(slot)]);
-      objections[slot] = from_real<N>(lost_entry || dropped);
+      objections[slot] = from_real<N>(lost_entry || dropped ? kOutOfRange : growth);
     }
     consult_leader(objections, cols + 1, Largest{});
     return is_zero(board_.coefficients[0]);
+  }
+
+  // Whether a reflector added much more to a row than it, or any row below, held at the start.
+  TEPHRA_DEVICE bool has_grown(Matrix<N> original, int top, int rows) const {
+    const auto across_row = [](RealOf<N> x) {
+      x = fmax(x, from_lane(x, lane_index() ^ kLanesDown));
+      return fmax(x, from_lane(x, lane_index() ^ 2 * kLanesDown));
+    };
+    bool grown = false;
+    RealOf<N> weight = 0;
+#pragma unroll
+    for (int r = kRows - 1; r >= 0; --r) {
+      N row[kSlots];
+      const int count = static_cast<int>(ceil_div(original.cols - column_in(0), kLanesAcross));
+      load_line(row, &original(top + r * kLanesDown, column_in(0)), kLanesAcross * original.ld,
+                r < rows ? count : 0);
+      weight = fmax(weight, across_row(largest_part(row)));
+#pragma unroll
+      for (int slot = 0; slot < kSlots; ++slot) {
+        const int col = column_in(slot);
+        grown |= col + 1 < original.cols &&
+                 magnitude(entry_[slot][r] * board_.scales[col]) * board_.largest_change[col] >
+                     kMaxGrowth * weight;
+      }
+    }
+    return grown;
   }
 
   TEPHRA_DEVICE void reflect(int own_slot, int col) {
@@ -201,7 +232,7 @@ class Leader {
  public:
   TEPHRA_DEVICE Leader(Board<N>& board, Crew crew) : board_(board), crew_(crew) {}
 
-  // Returns false if the problem is out of range. What it wrote is then worthless.
+  // Returns false if the problem needs the fallback. What it wrote is then worthless.
   TEPHRA_DEVICE bool run(const Householder<N>& job) {
     const int cols = static_cast<int>(job.top.cols);
     const bool active = lane_index() < cols;
@@ -220,9 +251,17 @@ class Leader {
       const N projection = multiply_add(conjugated(h.scale), total, entry_[0]);
       const N change = lane_index() > col ? conjugated(h.tau) * projection : N{};
       const N coefficient = h.scale * change;
-      if (lane_index() == col) board_.scales[col] = own_scale = h.scale;
-      if (__builtin_expect(is_zero(h.scale), 0) && col < job.top.rows) note_identity(col, h, x);
+      if (lane_index() == col) {
+        board_.scales[col] = own_scale = h.scale;
+        if (is_zero(h.scale)) board_.in_doubt = true;
+      }
       answer(coefficient);
+
+      // A column without a reflector must be zero under its diagonal.
+      out_of_range_ |= lane_index() == col
+                           ? has_entries_ & has_vanished(h.beta)
+                           : (lane_index() < col) & is_zero(own_scale) & !is_zero(entry_[0]);
+      if (job.is_chunk() && col + 1 < cols) note_change(col, change * unscale, h.beta * unscale);
 
       const N r = (lane_index() == col ? from_real<N>(h.beta) : entry_[0] - change) * unscale;
       if (active && crew_.rank == 0) {
@@ -233,9 +272,9 @@ class Leader {
       entry_[kWidth - 1] = N{};
     }
     admit_next_kernel();
-    const bool in_range = !board_.in_doubt || confirm_range(cols);
+    const bool is_done = !board_.in_doubt || confirm(job, unscale);
     if (crew_.size > 1) cluster_arrive_relaxed();
-    return in_range;
+    return is_done;
   }
 
  private:
@@ -247,26 +286,31 @@ class Leader {
     const RealOf<N> scale = column_scale(largest);
     const bool shrinks = __any_sync(~0U, scale < 1);
     if (lane_index() == 0) board_.in_doubt = shrinks;
+    __syncwarp();
     answer(from_real<N>(scale));
     has_entries_ = largest > 0;
     out_of_range_ = scale_loses_entry(entry_, scale);
     return scale;
   }
 
-  // Column `col` has no reflector. That is right only if nothing lies under its diagonal.
-  TEPHRA_DEVICE void note_identity(int col, const Reflector<N>& h, const N (&x)[kWidth]) {
-    if (lane_index() != col) return;
-    board_.in_doubt = true;
-    out_of_range_ |= has_entries_ & has_vanished(h.beta);
-#pragma unroll
-    for (int r = 1; r < kWidth; ++r) out_of_range_ |= !is_zero(x[r]);
+  // A row can only grow much where the change is large beside the diagonal entry.
+  TEPHRA_DEVICE void note_change(int col, N change, RealOf<N> beta) {
+    const RealOf<N> largest = from_high_word<RealOf<N>>(warp_max(magnitude_word(change)));
+    if (lane_index() == col) {
+      board_.largest_change[col] = largest;
+      if (largest > kMaxGrowth / 4 * fabs(beta)) board_.in_doubt = true;
+    }
   }
 
-  TEPHRA_DEVICE bool confirm_range(int cols) {
-    const bool objects = !is_zero(gather(cols + 1, Largest{})) || out_of_range_;
-    const bool in_range = !__any_sync(~0U, objects);
-    answer(from_real<N>(!in_range));
-    return in_range;
+  TEPHRA_DEVICE bool confirm(const Householder<N>& job, RealOf<N> unscale) {
+    const RealOf<N> objection = real_part(gather(static_cast<int>(job.top.cols) + 1, Largest{}));
+    bool objects = __any_sync(~0U, out_of_range_ || objection == kOutOfRange);
+    if (!objects && __any_sync(~0U, objection == kGrowth)) {
+      const RealOf<N> heaviest = has_entries_ ? unscale * kScaledSize<RealOf<N>> : 0;
+      objects = outweighs(job.leaf_top, over_lanes(heaviest, Largest{}));
+    }
+    answer(from_real<N>(objects));
+    return !objects;
   }
 
   TEPHRA_DEVICE N share_column(int col, N (&x)[kWidth]) {
@@ -312,8 +356,8 @@ class Leader {
     const int col = lane_index();
     const bool in_v = col < row;
     if (col == row) job.tau[row] = tau;
-    if (row < job.top.rows) job.top(row, col) = in_v ? v : r;
-    if (job.r.data != nullptr) job.r(row, col) = in_v ? N{} : r;
+    job.top(row, col) = in_v ? v : r;
+    if (job.is_chunk()) job.r(row, col) = in_v ? N{} : r;
     if (job.v_top.data != nullptr) job.v_top(row, col) = in_v ? v : from_real<N>(col == row);
     if (job.gram.data != nullptr && in_v) job.gram(row, col) = gram;
   }
@@ -325,10 +369,8 @@ class Leader {
   bool out_of_range_;
 };
 
-// With a copy of R asked for, `below` is cut into chunks, one problem for each block.
 template <class N>
-TEPHRA_DEVICE Householder<N> own_problem(Householder<N> job) {
-  if (job.r.data == nullptr) return job;
+TEPHRA_DEVICE void narrow_to_own_chunk(Householder<N>& job) {
   const Index cols = job.below.cols;
   const Index index = blockIdx.x;
   const Range chunk = Range{0, job.below.rows}.piece(index * chunk_rows(cols), chunk_rows(cols));
@@ -338,37 +380,34 @@ TEPHRA_DEVICE Householder<N> own_problem(Householder<N> job) {
   job.tau += index * cols;
   job.gram.data += index * cols;
   job.r.data += index * cols;
-  return job;
 }
 
-// Out of line, so that it costs the usual path no registers.
 template <class N>
-__device__ __noinline__ void start_again(const Householder<N>& whole) {
-  const Householder<N> job = own_problem(whole);
-  const Board<N>& board = *shared_memory<Board<N>>();
+TEPHRA_DEVICE void start_again(const Householder<N>& job) {
+  Board<N>& board = *shared_memory<Board<N>>();
   __syncthreads();
   for_each_entry(job.top,
                  [&](int row, int col) { job.top(row, col) = board.original_top[row][col]; });
-  factor_unblocked(job);
+  factor_unblocked(job, board.largest_change);
 }
 
 template <class N>
 __global__ void __launch_bounds__((kMaxWorkers + 1) * kWarpSize, 1)
-    householder_kernel(const __grid_constant__ Householder<N> whole) {
+    householder_kernel(Householder<N> job) {
   Board<N>& board = *shared_memory<Board<N>>();
-  const Householder<N> job = own_problem(whole);
-  const Crew crew = job.r.data != nullptr
-                        ? Crew{1, 0}
-                        : Crew{static_cast<int>(gridDim.x), static_cast<int>(blockIdx.x)};
+  if (job.is_chunk()) narrow_to_own_chunk(job);
+  const Crew crew =
+      job.is_chunk() ? Crew{1, 0} : Crew{static_cast<int>(gridDim.x), static_cast<int>(blockIdx.x)};
   if (crew.size > 1) {
     if (threadIdx.x < 2) init_barrier(&board.delivered[threadIdx.x]);
     cluster_arrive();
   }
   await_previous_kernel();
-  const bool in_range = warp_index() < worker_count() ? Worker<N>(board, crew).run(job)
-                                                      : Leader<N>(board, crew).run(job);
+  if (job.is_chunk() && job.below.rows == 0) return keep_unfactored(job);
+  const bool is_done = uniform_warp_index() < worker_count() ? Worker<N>(board, crew).run(job)
+                                                             : Leader<N>(board, crew).run(job);
   if (crew.size > 1) cluster_wait();
-  if (!in_range && crew.rank == 0) start_again(whole);
+  if (!is_done && crew.rank == 0) start_again(job);
 }
 
 template <class N>
@@ -392,16 +431,17 @@ bool try_factor_stack(Stream& stream, const Householder<N>& job) {
 }
 
 template <class N>
-void factor_chunks(Stream& stream, Matrix<N> a, N* tau, Matrix<N> gram, Matrix<N> r) {
+void factor_chunks(Stream& stream, Matrix<N> top, Matrix<N> a, N* tau, Matrix<N> gram,
+                   Matrix<N> r) {
   launch<householder_kernel<N>>("qr_leaf", stream,
                                 shape_of<N>(ceil_div(a.rows, chunk_rows(a.cols)), kMaxWorkers),
-                                Householder<N>{{}, a, tau, gram, {}, {}, r});
+                                Householder<N>{{}, a, tau, gram, {}, {}, r, top});
 }
 
 #define TEPHRA_INSTANTIATE(T)                                                            \
   template bool try_factor_stack(Stream&, const Householder<Number<T>>&);                \
-  template void factor_chunks(Stream&, Matrix<Number<T>>, Number<T>*, Matrix<Number<T>>, \
-                              Matrix<Number<T>>);
+  template void factor_chunks(Stream&, Matrix<Number<T>>, Matrix<Number<T>>, Number<T>*, \
+                              Matrix<Number<T>>, Matrix<Number<T>>);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 
 }  // namespace tephra::magmablas

@@ -19,7 +19,12 @@ struct Householder {
   Matrix<N> gram;
   Matrix<N> v_top;
   Matrix<N> v_below;
-  Matrix<N> r;  // a copy, with zeros under the diagonal
+
+  // With these, `below` is cut into chunks, and each block factors one by itself.
+  Matrix<N> r;         // the chunk is Q times this
+  Matrix<N> leaf_top;  // the square above all the chunks
+
+  TEPHRA_DEVICE bool is_chunk() const { return r.data != nullptr; }
 };
 
 // Returns false, having done nothing, if `below` needs a larger cluster than the context runs.
@@ -27,8 +32,9 @@ struct Householder {
 template <class N>
 [[nodiscard]] bool try_factor_stack(Stream& stream, const Householder<N>& job);
 
-// Factors each chunk of `a` by itself. The chunks' tau, Gram matrices and R are stacked in order.
+// Factors each chunk of `a`, which lies under the square `top`. The chunks' tau, Gram matrices and
+// R are stacked in order. An R is triangular unless its chunk is short or needed pivoting.
 template <class N>
-void factor_chunks(Stream& stream, Matrix<N> a, N* tau, Matrix<N> gram, Matrix<N> r);
+void factor_chunks(Stream& stream, Matrix<N> top, Matrix<N> a, N* tau, Matrix<N> gram, Matrix<N> r);
 
 }  // namespace tephra::magmablas

@@ -1,7 +1,7 @@
 // A QR leaf of any height. Householder QR sees the rows below the top square only through their
 // Gram matrix. So if they are Q times a short stack of triangles, the QR of the square on that
 // stack has the same R, tau and V' V, and Q takes its reflectors to the true ones.
-// The result is LAPACK's for any condition number, and needs no guard.
+// The result is LAPACK's for any condition number. qr_fallback.cuh sees to rows of unequal weight.
 #include "magmablas/device/shared_tile.cuh"
 #include "magmablas/kernels.hpp"
 #include "magmablas/launch.cuh"
@@ -29,21 +29,23 @@ struct Expansion {
   SharedTile<N> z;
 };
 
-// Z <- T V' S, where the chunk's Q is I - V T V' and S is its upper triangle of the stack.
-// A warp takes a few columns, and a lane one row.
+// Z <- T V' S, where the chunk's Q is I - V T V' and S is its square of the stack.
+// A warp takes a few columns, and a lane one row. Returns whether S, and so Z, is upper triangular.
 template <class N>
-TEPHRA_DEVICE void form_coefficients(Expansion<N>& shared, Matrix<N> triangle, const N* tau) {
+TEPHRA_DEVICE bool form_coefficients(Expansion<N>& shared, Matrix<N> square, const N* tau) {
   constexpr int kColumns = kTile<N> / kWarps;
   const int row = lane_index() % kTile<N>;
-  const N own_tau = row < triangle.rows ? tau[row] : N{};
+  const N own_tau = row < square.rows ? tau[row] : N{};
   N s[kColumns];
   N y[kColumns];
+  bool is_triangular = true;
 #pragma unroll
   for (int c = 0; c < kColumns; ++c) {
     const int col = warp_index() * kColumns + c;
-    y[c] = s[c] = row <= col && col < triangle.cols ? triangle(row, col) : N{};
+    y[c] = s[c] = row < square.rows && col < square.cols ? square(row, col) : N{};
+    is_triangular &= row <= col || is_zero(s[c]);
   }
-  __syncthreads();
+  is_triangular = __syncthreads_and(is_triangular) != 0;
 #pragma unroll 8
   for (int k = 1; k < kTile<N>; ++k) {
 #pragma unroll
@@ -65,6 +67,7 @@ TEPHRA_DEVICE void form_coefficients(Expansion<N>& shared, Matrix<N> triangle, c
     shared.z(row, warp_index() * kColumns + c) = own_tau * y[c];
   }
   __syncthreads();
+  return is_triangular;
 }
 
 // Replaces the reflectors V of a chunk by Q (S; 0) = (S; 0) - V Z. A block takes a chunk, and a
@@ -81,7 +84,7 @@ __global__ void __launch_bounds__(kThreads)
   const Index row = Index{blockIdx.x} * chunk_rows(cols) + i;
   const bool inside = i < chunk_rows(cols) && row < a.rows;
   const Index stacked = Index{blockIdx.x} * cols;
-  const Matrix<N> triangle = reduction.stack.block(stacked, 0, cols, cols);
+  const Matrix<N> square = reduction.stack.block(stacked, 0, cols, cols);
 
   N v[kWidth];
   load_line(v, &a(row, 0), a.ld, inside ? min(i, cols) : 0);
@@ -92,7 +95,7 @@ __global__ void __launch_bounds__(kThreads)
     shared.gram[r][c] = strictly_lower ? reduction.gram(stacked + r, c) : N{};
     shared.v[r][c] = strictly_lower && row - i + r < a.rows ? a(row - i + r, c) : N{};
   }
-  form_coefficients(shared, triangle, reduction.tau + stacked);
+  const bool is_triangular = form_coefficients(shared, square, reduction.tau + stacked);
   admit_next_kernel();
   if (!inside) return;
 
@@ -100,7 +103,18 @@ __global__ void __launch_bounds__(kThreads)
   for (int c = 0; c < kWidth; ++c) {
     if (c == i) v[c] = from_real<N>(1);
   }
-  // Z is upper triangular, so the product can overwrite v from the right.
+  if (__builtin_expect(!is_triangular, 0)) {
+#pragma unroll 1
+    for (int c = 0; c < cols; ++c) {
+      N sum = i < cols ? shared.s(i, c) : N{};
+#pragma unroll
+      for (int k = 0; k < kWidth; ++k) sum = multiply_add(-v[k], shared.z(k, c), sum);
+      a(row, c) = sum;
+      if (copy.data != nullptr) copy(row, c) = sum;
+    }
+    return;
+  }
+  // With a triangular Z, the product can overwrite v from the right.
 #pragma unroll
   for (int c = kWidth - 1; c >= 0; --c) {
     N sum{};
@@ -125,7 +139,7 @@ void factor(Stream& stream, Householder<N> job, Matrix<N> scratch) {
   const Reduction<N> reduction{scratch.block(0, 0, height, tall.cols),
                                scratch.block(0, kTile<N>, height, tall.cols),
                                scratch.block(0, 2 * kTile<N>, height, 1).data};
-  factor_chunks(stream, tall, reduction.tau, reduction.gram, reduction.stack);
+  factor_chunks(stream, job.top, tall, reduction.tau, reduction.gram, reduction.stack);
   const Matrix<N> copy = std::exchange(job.v_below, {});
   job.below = reduction.stack;
   factor(stream, job, scratch.block(height, 0, scratch.rows - height, scratch.cols));

@@ -62,17 +62,19 @@ __global__ void __launch_bounds__(kGroupThreads, kGroupBlocks<N, Size>)
   const RealOf<N> root = factor_rows<Size>(x, skipped, Size, boards[seat.group]);
 #pragma unroll
   for (int s = 0; s < Size; ++s) x[s] = seat.lane == s ? from_real<N>(root) : x[s];
-  const Failure failure(report, seat.member, max(seat.first_lane_with(!(root > 0)) - skipped, 0));
-  if (__builtin_expect(failure.column != 0, 0)) {
-#pragma unroll
-    for (int s = 0; s < Size; ++s) {
-      if (failure.clears(seat.lane - skipped, s - skipped)) x[s] = N{};
+  const int failed = max(seat.first_lane_with(!(root > 0)) - skipped, 0);
+  if (upper) turntable.transpose(x, seat.lane);
+  store_slots(x, row, a.ld, begin, end);
+  if (const Failure failure(report, seat.member, failed); failure.column != 0) {
+#pragma unroll 1
+    for (int s = begin; s < end; ++s) {
+      if (failure.clears(max(seat.lane, s) - skipped, min(seat.lane, s) - skipped)) {
+        row[s * a.ld] = N{};
+      }
     }
   }
   __syncwarp();
-  if (upper) turntable.transpose(x, seat.lane);
-  store_slots(x, row, a.ld, begin, end);
-  if (seat.present && seat.lane == 0) report.note(seat.member, failure.column);
+  if (seat.present && seat.lane == 0) report.note(seat.member, failed);
 }
 
 // Every warp factors a step's diagonal block for itself, beside this many rows below it.

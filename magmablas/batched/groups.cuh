@@ -8,12 +8,16 @@ namespace tephra::magmablas::batched {
 
 inline constexpr int kGroupThreads = 128;
 
-// Left alone, the compiler takes so many registers that too few members are under way. Asking for
-// more threads than a multiprocessor holds is an error.
+// For launch bounds. Asking for more threads than a multiprocessor holds is an error.
+constexpr int blocks_with_registers(int registers) {
+  return std::min<int>((TEPHRA_ARCH == 750 ? 1024 : 1536) / kGroupThreads,
+                       512 / round_up(registers, 8));
+}
+
+// Left alone, the compiler takes so many registers that too few members are under way.
 template <class N, int Size>
-inline constexpr int kGroupBlocks =
-    std::min<int>((TEPHRA_ARCH == 750 ? 1024 : 1536) / kGroupThreads,
-                  512 / round_up(Size * sizeof(N) / 4 + (kIsComplex<N> ? 40 : 30), 8));
+inline constexpr int kGroupBlocks = blocks_with_registers(Size * sizeof(N) / 4 +
+                                                          (kIsComplex<N> ? 40 : 30));
 
 // The groups past the last member keep step with their warp, and touch nothing. The last members
 // go first, since whatever made the batch has most likely left those in the cache.

@@ -6,8 +6,28 @@
 namespace tephra::magmablas::batched {
 namespace {
 
+// Out of line, so that it costs the usual path no registers. The whole warp takes the member
+// of each of `lanes`.
+template <class N>
+__device__ __noinline__ void factor_unblocked(Batch<N> batch, Batch<N> taus, BatchReport report,
+                                              Index own_member, unsigned lanes) {
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const Index member = from_lane(own_member, __ffs(lanes) - 1);
+    const int failure = unblocked_qr<1, Threads::warp>(Stacked<N>{member_of(batch, member)},
+                                                       member_of(taus, member).data);
+    if (lane_index() == 0) report.note(member, failure);
+  }
+}
+
+// What the usual path needs. Left alone, the compiler would size the kernel for the fallback.
 template <class N, int Size>
-__global__ void __launch_bounds__(kGroupThreads)
+constexpr int kRegisters = kIsComplex<N>
+                               ? 255
+                               : std::max<int>(Size * sizeof(N) / 4 + (sizeof(N) == 4 ? 32 : 40),
+                                               Size * sizeof(N) / 2);
+
+template <class N, int Size>
+__global__ void __launch_bounds__(kGroupThreads, blocks_with_registers(kRegisters<N, Size>))
     qr_registers_kernel(Batch<N> batch, Batch<N> taus, BatchReport report) {
   const Seat<Size> seat(batch.count());
   const Matrix<N> a = member_of(batch, seat.member);
@@ -64,8 +84,7 @@ __global__ void __launch_bounds__(kGroupThreads)
 #pragma unroll
     for (int s = 0; s < Size; ++s) out_of_range |= (s - skipped > seat.lane) & !is_zero(x[s]);
   }
-  unsigned to_redo = __ballot_sync(~0U, out_of_range);
-  const bool is_done = seat.present && (to_redo & group_mask<Size>()) == 0;
+  const bool is_done = seat.first_lane_with(out_of_range) == 0 && seat.present;
 
   const N restore = from_real<N>(1 / boost);
 #pragma unroll
@@ -75,15 +94,8 @@ __global__ void __launch_bounds__(kGroupThreads)
   if (is_done && seat.lane < taus.rows()) *own_tau = tau;
   if (is_done && seat.lane == 0) report.note(seat.member, 0);
 
-  // The whole warp takes each member that is left, which includes any with a NaN.
-  while (__builtin_expect(to_redo != 0, 0)) {
-    const int lane = __ffs(to_redo) - 1;
-    to_redo &= ~from_lane(group_mask<Size>(), lane);
-    const Index member = from_lane(seat.member, lane);
-    const int failed = unblocked_qr<1, Threads::warp>(Stacked<N>{member_of(batch, member)},
-                                                      member_of(taus, member).data);
-    if (lane_index() == 0) report.note(member, failed);
-  }
+  const unsigned left = __ballot_sync(~0U, seat.present && !is_done && seat.lane == 0);
+  if (left != 0) factor_unblocked(batch, taus, report, seat.member, left);
 }
 
 }  // namespace

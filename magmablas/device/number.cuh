@@ -169,6 +169,11 @@ TEPHRA_DEVICE RealOf<N> magnitude(N x) {
 TEPHRA_DEVICE unsigned high_word(double x) { return __double2hiint(x); }
 TEPHRA_DEVICE unsigned high_word(float x) { return __float_as_int(x); }
 
+template <class R>
+TEPHRA_DEVICE R from_high_word(unsigned word) {
+  return sizeof(R) == 8 ? __hiloint2double(static_cast<int>(word), 0) : __uint_as_float(word);
+}
+
 template <class N>
 TEPHRA_DEVICE unsigned magnitude_word(N x) {
   return high_word(kIsComplex<N> ? magnitude(x) : real_part(x)) & 0x7fffffff;

@@ -30,16 +30,17 @@ TEPHRA_DEVICE RealOf<N> largest_part(const N (&x)[Size]) {
     largest =
         max(largest, max(magnitude_word(real_part(x[i])), magnitude_word(imaginary_part(x[i]))));
   }
-  return sizeof(RealOf<N>) == 8 ? __hiloint2double(static_cast<int>(largest), 0)
-                                : __uint_as_float(largest);
+  return from_high_word<RealOf<N>>(largest);
 }
 
-// A power of two. It makes the column as large as its sums of squares allow, to leave the most room
-// for a small remainder.
+// As large as the sums of squares allow, to leave the most room for a small remainder.
+template <class R>
+inline constexpr R kScaledSize = sizeof(R) == 8 ? 0x1p400 : 0x1p40;
+
+// The power of two that takes a column's largest entry to about that size.
 template <class R>
 TEPHRA_DEVICE R column_scale(R largest) {
-  constexpr R kTarget = sizeof(R) == 8 ? 0x1p400 : 0x1p40;
-  return fmin(normalizer(largest) * kTarget, 1 / std::numeric_limits<R>::min());
+  return fmin(normalizer(largest) * kScaledSize<R>, 1 / std::numeric_limits<R>::min());
 }
 
 // Multiplies by a column_scale, and returns whether that brought an entry near underflow.

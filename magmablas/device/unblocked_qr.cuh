@@ -34,17 +34,23 @@ TEPHRA_DEVICE void sweep(const Stacked<N>& a, int first, int one, int other, Vis
   sweep_part(a.below, 0);
 }
 
+// By one warp: the largest magnitude in a column, from row `first` down.
+template <int AtOnce, class N>
+TEPHRA_DEVICE RealOf<N> largest_from(const Stacked<N>& a, int first, int col) {
+  RealOf<N> largest = 0;
+  sweep<AtOnce>(a, first, col, col, [&](auto& x, auto&) {
+    for (const N entry : x) largest = fmax(largest, magnitude(entry));
+    return false;
+  });
+  return over_lanes(largest, Largest{});
+}
+
 // By one warp. Returns tau.
 template <int AtOnce, class N>
 TEPHRA_DEVICE N form_reflector(const Stacked<N>& a, int col) {
   using R = RealOf<N>;
   const N alpha = a.top(col, col);
-  R largest = 0;
-  sweep<AtOnce>(a, col + 1, col, col, [&](auto& x, auto&) {
-    for (const N entry : x) largest = fmax(largest, magnitude(entry));
-    return false;
-  });
-  largest = over_lanes(largest, Largest{});
+  const R largest = largest_from<AtOnce>(a, col + 1, col);
   const R boost = normalizer(fmax(largest, magnitude(alpha)));
   R squares = 0;
   sweep<AtOnce>(a, col + 1, col, col, [&](auto& x, auto&) {
@@ -103,8 +109,9 @@ TEPHRA_DEVICE void reflect_column(const Stacked<N>& a, int reflector, N tau, int
 enum class Threads { warp, block };
 
 // Returns the first column, counted from 1, whose diagonal entry is NaN; or 0.
-template <int AtOnce, Threads Who, class N>
-TEPHRA_DEVICE int unblocked_qr(const Stacked<N>& a, N* tau) {
+// All threads call before_column(j).
+template <int AtOnce, Threads Who, class N, class BeforeColumn>
+TEPHRA_DEVICE int unblocked_qr(const Stacked<N>& a, N* tau, BeforeColumn before_column) {
   const int warps = Who == Threads::block ? static_cast<int>(blockDim.x) / kWarpSize : 1;
   const int warp = Who == Threads::block ? warp_index() : 0;
   const auto meet = [] { Who == Threads::block ? __syncthreads() : __syncwarp(); };
@@ -113,13 +120,13 @@ TEPHRA_DEVICE int unblocked_qr(const Stacked<N>& a, N* tau) {
   meet();
 #pragma unroll 1
   for (int j = 0; j < min(a.top.rows, a.top.cols); ++j) {
+    before_column(j);
     if (warp == j % warps) {
       const N found = form_reflector<AtOnce>(a, j);
       if (lane_index() == 0) tau[j] = found;
     }
     meet();
     if (failure == 0 && isnan(real_part(a.top(j, j)))) failure = j + 1;
-    if (is_zero(tau[j])) continue;
 #pragma unroll 1
     for (int col = warp; col < cols; col += warps) {
       if (col > j) reflect_column<AtOnce>(a, j, tau[j], col);
@@ -127,6 +134,11 @@ TEPHRA_DEVICE int unblocked_qr(const Stacked<N>& a, N* tau) {
   }
   meet();
   return failure;
+}
+
+template <int AtOnce, Threads Who, class N>
+TEPHRA_DEVICE int unblocked_qr(const Stacked<N>& a, N* tau) {
+  return unblocked_qr<AtOnce, Who>(a, tau, [](int) {});
 }
 
 }  // namespace tephra::magmablas

@@ -61,7 +61,7 @@ void Batched<T>::potrf(Uplo uplo, Out a, BatchInt* info) {
           : ops_.subtract_product(Part::upper, Op::adjoint, Op::none, a.block(done, panel),
                                   a.block(done, rest), a.block(panel, rest));
     ops_.cholesky_leaf(uplo, a.block(panel, panel), {info, narrow(panel.begin)});
-    ops_.trsm(lower ? Side::right : Side::left, uplo, Op::adjoint, Diag::cholesky,
+    ops_.trsm(lower ? Side::right : Side::left, uplo, Op::adjoint, Diag::non_unit,
               a.block(panel, panel), lower ? a.block(beyond, panel) : a.block(panel, beyond));
   }
 }

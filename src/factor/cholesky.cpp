@@ -89,7 +89,7 @@ class CholeskySteps {
 
   // L21 <- A21 inv(L11)'.
   void solve(DeviceView<const T> l11, DeviceView<T> a21) {
-    ops_.trsm(lower() ? Side::right : Side::left, uplo_, Op::adjoint, Diag::cholesky, l11, a21);
+    ops_.trsm(lower() ? Side::right : Side::left, uplo_, Op::adjoint, Diag::non_unit, l11, a21);
   }
 
   Context& context_;
