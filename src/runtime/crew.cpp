@@ -4,12 +4,23 @@
 
 namespace tephra {
 
-Crew::Crew() {
+Crew::Crew() { start(); }
+
+void Crew::start() {
   constexpr unsigned kMaxThreads = 16;
   const unsigned count = std::clamp(std::thread::hardware_concurrency(), 2U, kMaxThreads);
   while (threads_.size() + 1 < count) {
     threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
   }
+}
+
+void Crew::forget_threads() {
+  for (std::jthread& thread : threads_) abandon(thread);
+  threads_.clear();
+  abandon(turn_);
+  abandon(sleep_);
+  abandon(wake_);
+  unclaimed_ = 0;
 }
 
 void Crew::run(Index count, const std::function<void(Index)>& task) {
@@ -19,6 +30,7 @@ void Crew::run(Index count, const std::function<void(Index)>& task) {
     return;
   }
   const std::scoped_lock turn(turn_);
+  if (threads_.empty()) start();
   task_ = &task;
   unfinished_ = count;
   {

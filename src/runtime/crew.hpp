@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/scalar.hpp"
+#include "runtime/after_fork.hpp"
 
 namespace tephra {
 
@@ -21,6 +22,8 @@ class Crew {
   void run(Index count, const std::function<void(Index)>& task);
 
  private:
+  void start();
+  void forget_threads();
   void serve(const std::stop_token& stop);
   void work();
 
@@ -30,7 +33,8 @@ class Crew {
   std::atomic<Index> unfinished_ = 0;
   std::mutex sleep_;
   std::condition_variable_any wake_;
-  std::vector<std::jthread> threads_;
+  std::vector<std::jthread> threads_;  // the child of a fork starts its own at the first need
+  AfterFork after_fork_{[this] { forget_threads(); }};
 };
 
 }  // namespace tephra

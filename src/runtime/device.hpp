@@ -42,19 +42,31 @@ struct DeviceProperties {
   Backend backend = Backend::host;
   std::string name;
   int ordinal = 0;       // CUDA's number for the card; logical devices may share one
+  int context = 0;       // 0 for the card's primary context, and else a number of our own
   int architecture = 0;  // 900 for sm_90, and 0 on the host
   int multiprocessors = 0;
   int double_slowdown = 2;  // how many times faster single precision is than double
   std::size_t memory_bytes = 0;
-  std::size_t overhead_bytes = 0;  // about what a call's queues, handles and code take of that
+  std::size_t overhead_bytes = 0;     // about what a call's queues, handles and code take of that
+  bool shares_managed_memory = true;  // the host may touch it while kernels run
 };
 
-class Device {
+// What it takes to free a back end's memory, which may outlive all of its devices.
+class MemoryOwner {
  public:
-  Device(const Device&) = delete;
-  Device& operator=(const Device&) = delete;
-  virtual ~Device() = default;
+  MemoryOwner() = default;
+  MemoryOwner(const MemoryOwner&) = delete;
+  MemoryOwner& operator=(const MemoryOwner&) = delete;
+  virtual ~MemoryOwner() = default;
 
+  // Takes memory of any device of this back end, once the work that uses it is done.
+  virtual void release(Memory kind, void* pointer) = 0;
+
+  virtual Residence locate(const void* pointer) const = 0;
+};
+
+class Device : public MemoryOwner {
+ public:
   int index() const { return index_; }
   const DeviceProperties& properties() const { return properties_; }
 
@@ -64,11 +76,6 @@ class Device {
 
   // Zero bytes gives a real pointer. Throws device_alloc or host_alloc.
   virtual void* allocate(Memory kind, std::size_t bytes) = 0;
-
-  // Takes memory of any device of this back end, once the work that uses it is done.
-  virtual void release(Memory kind, void* pointer) = 0;
-
-  virtual Residence locate(const void* pointer) const = 0;
 
   // Whether device memory is that of another card or, on the host, of another logical device.
   virtual bool is_foreign(const void* pointer) const = 0;
@@ -90,11 +97,23 @@ class Device {
   // Its work waits for earlier work on every QueueRole::user queue of the device.
   virtual Queue& default_queue() = 0;
 
+  // Waits for the default queue, after which the host may touch managed memory on any card.
+  virtual void yield_managed_memory() const {}
+
   virtual std::unique_ptr<Event> create_event(Timing timing) = 0;
 
   // The calling thread's current card, as cudaSetDevice and cudaGetDevice see it.
   virtual void make_current() {}
   virtual bool is_current() const { return true; }
+
+  // Whether the calling thread is in a context that the program made, such as a green one.
+  virtual bool caller_has_own_context() const { return false; }
+
+  // This device again, working in that context. Null if the context is on another card.
+  virtual std::unique_ptr<Device> open_in_callers_context() const { return nullptr; }
+
+  // Whether its context has been destroyed, or was left behind by a fork.
+  virtual bool is_lost() const { return false; }
 
  protected:
   Device(int index, DeviceProperties properties)

@@ -83,7 +83,7 @@ Json describe(const Span& span, const Event& anchor, double anchor_time) {
 }  // namespace
 
 struct Trace::State {
-  using Card = std::pair<Backend, int>;
+  using Card = std::tuple<Backend, int, int>;  // an event is recorded only in its own context
 
   struct QueueTrack {
     int id = 0;
@@ -98,7 +98,8 @@ struct Trace::State {
   explicit State(const std::string& path) : file(path) {}
 
   static Card card_of(const Queue& queue) {
-    return {queue.device().properties().backend, queue.device().properties().ordinal};
+    const DeviceProperties& device = queue.device().properties();
+    return {device.backend, device.ordinal, device.context};
   }
 
   double now() const {
@@ -134,6 +135,7 @@ struct Trace::State {
 
   const std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
   TraceFile file;
+  bool is_parents = false;
 
   std::mutex mutex;  // never held while waiting for a queue or writing the file
   int track_count = 0;
@@ -149,10 +151,17 @@ Trace::Trace(const std::string& path) : state_(std::make_unique<State>(path)) {
   observers().push_back(this);
 }
 
+// The child of a fork shares the file and its position, so it must not write.
+void Trace::leave_to_parent() {
+  std::erase(observers(), this);
+  state_->is_parents = true;
+}
+
 // Queues that were never synchronized may be gone, so no anchor can be recorded on them.
 // Their first span is taken to start when it was submitted.
 Trace::~Trace() {
   std::erase(observers(), this);
+  if (state_->is_parents) return;
   try {
     std::vector<Json> events = std::move(state_->unwritten);
     for (const auto& [span, duration] : state_->host_spans) {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "runtime/after_fork.hpp"
 #include "runtime/observer.hpp"
 
 namespace tephra {
@@ -24,7 +25,11 @@ class Trace : public Observer {
 
  private:
   struct State;
+
+  void leave_to_parent();
+
   std::unique_ptr<State> state_;
+  AfterFork after_fork_{[this] { leave_to_parent(); }};
 };
 
 }  // namespace tephra

@@ -67,7 +67,9 @@ Worker::Mark Worker::Mark::renewed() const {
   return {state_, tasks_, state_->reports};
 }
 
-Worker::Worker() : state_(std::make_shared<State>()) {
+Worker::Worker() : state_(std::make_shared<State>()) { start(); }
+
+void Worker::start() {
   try {
     thread_ = std::thread([this] { serve(); });
   } catch (const std::system_error& error) {
@@ -81,12 +83,23 @@ Worker::~Worker() {
     state_->closing = true;
   }
   state_->task_arrived.notify_one();
-  thread_.join();
+  if (thread_.joinable()) thread_.join();
+}
+
+// Any tasks that are left belong to calls of the parent's other threads.
+void Worker::forget_thread() {
+  abandon(thread_);
+  abandon(state_->mutex);
+  abandon(state_->task_arrived);
+  abandon(state_->task_finished);
+  if (state_->finished != state_->pushed) abandon(state_->tasks);
+  state_->finished = state_->pushed;
 }
 
 void Worker::push(std::function<void()> task) {
   {
     const std::scoped_lock lock(state_->mutex);
+    if (!thread_.joinable()) start();
     state_->tasks.push_back(std::move(task));
     ++state_->pushed;
   }

@@ -6,6 +6,8 @@
 #include <memory>
 #include <thread>
 
+#include "runtime/after_fork.hpp"
+
 namespace tephra {
 
 class Worker {
@@ -47,10 +49,13 @@ class Worker {
   void sync();
 
  private:
+  void start();
   void serve();
+  void forget_thread();
 
   std::shared_ptr<State> state_;
-  std::thread thread_;
+  std::thread thread_;  // the child of a fork starts its own at the first push
+  AfterFork after_fork_{[this] { forget_thread(); }};
 };
 
 }  // namespace tephra

@@ -18,6 +18,18 @@ DeviceProperties describe_host() {
           .memory_bytes = physical_memory_bytes()};
 }
 
+class HostMemoryOwner final : public MemoryOwner {
+ public:
+  void release(Memory kind, void* pointer) override {
+    HostQueue::drain_all();
+    release_registered(kind, pointer);
+  }
+
+  Residence locate(const void* pointer) const override {
+    return locate_registered(pointer).residence;
+  }
+};
+
 class HostDevice final : public Device {
  public:
   explicit HostDevice(int index)
@@ -29,14 +41,8 @@ class HostDevice final : public Device {
     return allocate_registered(kind, bytes, index());
   }
 
-  void release(Memory kind, void* pointer) override {
-    HostQueue::drain_all();
-    release_registered(kind, pointer);
-  }
-
-  Residence locate(const void* pointer) const override {
-    return locate_registered(pointer).residence;
-  }
+  void release(Memory kind, void* pointer) override { memory_.release(kind, pointer); }
+  Residence locate(const void* pointer) const override { return memory_.locate(pointer); }
 
   bool is_foreign(const void* pointer) const override {
     const Location location = locate_registered(pointer);
@@ -65,11 +71,14 @@ class HostDevice final : public Device {
   std::unique_ptr<Event> create_event(Timing timing) override { return create_host_event(timing); }
 
  private:
+  HostMemoryOwner memory_;
   std::shared_ptr<Worker> default_worker_;
   HostQueue default_queue_;
 };
 
 }  // namespace
+
+std::unique_ptr<MemoryOwner> open_memory_owner() { return std::make_unique<HostMemoryOwner>(); }
 
 std::unique_ptr<Device> open_device(int index) { return std::make_unique<HostDevice>(index); }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 
 #include "runtime/device.hpp"
 
@@ -21,5 +22,7 @@ struct Location {
 };
 
 Location locate_registered(const void* pointer);
+
+std::unique_ptr<MemoryOwner> open_memory_owner();
 
 }  // namespace tephra::host

@@ -1,7 +1,5 @@
 #include "backend/host/host_queue.hpp"
 
-#include <unistd.h>
-
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
@@ -73,14 +71,8 @@ class HostEvent final : public Event {
 };
 
 struct LiveQueues {
-  // OpenBLAS unmaps its buffers at exit, under any work that a program has left unfinished. A
-  // forked child has no workers to wait for.
-  LiveQueues() {
-    static const pid_t owner = getpid();
-    std::atexit([] {
-      if (getpid() == owner) HostQueue::drain_all();
-    });
-  }
+  // OpenBLAS unmaps its buffers at exit, under any work that a program has left unfinished.
+  LiveQueues() { std::atexit(HostQueue::drain_all); }
 
   std::mutex mutex;
   std::set<const HostQueue*> queues;
