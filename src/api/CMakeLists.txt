@@ -6,7 +6,7 @@ tephra_layer(api
           library.cpp memory.cpp print.cpp queues.cpp ranks.cpp selection.cpp
           stand_in.cpp transfers.cpp batched.cpp
           blas_advice.cpp blas_arguments.cpp blas_auxiliary.cpp blas_batched.cpp
-          blas_products.cpp blas_vectors.cpp
+          blas_products.cpp blas_vectors.cpp fork_gate.cpp
   USES tephra_headers tephra_runtime tephra_backend_cuda
   HIDES tephra_backend_host tephra_batched tephra_lapack tephra_ranks tephra_solve)
 

@@ -54,8 +54,12 @@ void require_not_null(const char* name, const void* pointer) {
 
 void require_on_host(const Device& device, const char* name, const void* pointer) {
   require_not_null(name, pointer);
-  if (device.locate(pointer) == Residence::device) {
+  const Residence residence = device.locate(pointer);
+  if (residence == Residence::device) {
     throw Error(Status::invalid_pointer, name, " is in device memory, but must be on the host");
+  }
+  if (residence == Residence::managed && !device.properties().shares_managed_memory) {
+    device.yield_managed_memory();
   }
 }
 

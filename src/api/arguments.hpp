@@ -33,6 +33,9 @@ Side require_side(const Argument& side);
 Diag require_diag(const Argument& diag);
 
 void require_not_null(const char* name, const void* pointer);
+
+// Managed memory passes too. Where the host must not touch that while a kernel runs, this waits for
+// the caller's earlier work.
 void require_on_host(const Device& device, const char* name, const void* pointer);
 
 // Pinned and managed memory pass too, since the device can reach them. The second form is for a

@@ -5,11 +5,22 @@
 
 #include "api/arguments.hpp"
 #include "api/boundary.hpp"
+#include "api/fork_gate.hpp"
 #include "api/library.hpp"
 #include "core/error.hpp"
 
 // Each keeps its device alive, so that it can be destroyed after magma_finalize.
 struct magma_queue {
+  magma_queue(std::shared_ptr<tephra::Device> device, std::unique_ptr<tephra::Queue> queue)
+      : device(std::move(device)), queue(std::move(queue)) {}
+  magma_queue(magma_queue&&) = default;
+
+  ~magma_queue() {
+    const tephra::api::ForkGate gate;
+    queue.reset();
+    device.reset();
+  }
+
   std::shared_ptr<tephra::Device> device;
   std::unique_ptr<tephra::Queue> queue;
 };

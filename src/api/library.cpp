@@ -3,9 +3,13 @@
 #include <atomic>
 #include <map>
 #include <mutex>
-#include <set>
+#include <ranges>
 
+#include "api/boundary.hpp"
+#include "api/fork_gate.hpp"
+#include "backend/host/host_memory.hpp"
 #include "core/error.hpp"
+#include "runtime/after_fork.hpp"
 #include "runtime/trace.hpp"
 
 namespace tephra::api {
@@ -14,8 +18,9 @@ namespace {
 struct Lifetime {
   std::mutex mutex;
   std::int64_t open_count = 0;
-  // One device of each back end that was ever open, to free the memory that outlives a library.
-  std::map<Backend, std::shared_ptr<Device>> releasers;
+  // One for each back end that was ever open, to free the memory that outlives a library.
+  std::map<Backend, std::shared_ptr<MemoryOwner>> owners;
+  AfterFork after_fork{[this] { abandon(mutex); }};
 };
 
 // Neither is ever destroyed: programs call the library from static destructors, and a program that
@@ -42,7 +47,9 @@ Error not_initialized() {
 }  // namespace
 
 Library::Library(Devices devices, const Settings& settings)
-    : generation_(++last_generation), devices_(std::move(devices)) {
+    : generation_(++last_generation),
+      is_passed_over_(devices.size()),
+      devices_(std::move(devices)) {
   if (!settings.trace_path.empty()) trace_ = std::make_unique<Trace>(settings.trace_path);
   for (const auto& device : devices_) {
     pools_.emplace_back(*device, settings.device_memory);
@@ -56,11 +63,15 @@ void Library::open_for_rank(std::optional<int> rank_on_node) {
   if (state.open_count == 0) {
     const Settings settings = read_settings();
     auto library = std::make_unique<Library>(open_devices(settings), settings);
-    if (rank_on_node) library->take_device(*rank_on_node);
-    library->start_devices();
-    const Device& started = library->current();
-    state.releasers[started.properties().backend] = library->devices()[started.index()];
+    library->start_first_device(rank_on_node);
+    const DeviceProperties& started = library->current().properties();
+    const bool on_host = started.backend == Backend::host;
+    state.owners[started.backend] =
+        on_host ? host::open_memory_owner() : cuda::open_memory_owner(started.ordinal);
+    ForkGate::enable(on_host);
     open_library = library.release();
+  } else if (Library* library = find(); library->devices_[library->first_device_]->is_lost()) {
+    library->devices_[library->first_device_]->make_current();  // throws, with the cause
   }
   ++state.open_count;
 }
@@ -79,33 +90,87 @@ Library& Library::get() {
   throw not_initialized();
 }
 
-std::shared_ptr<Device> Library::owner_of(const void* pointer) {
+std::shared_ptr<MemoryOwner> Library::owner_of(const void* pointer) {
   Lifetime& state = lifetime();
   const std::scoped_lock lock(state.mutex);
-  if (state.releasers.empty()) throw not_initialized();
-  for (const auto& [backend, device] : state.releasers) {
-    if (device->locate(pointer) != Residence::pageable) return device;
+  if (state.owners.empty()) throw not_initialized();
+  // The host's goes first, since in the child of a fork CUDA's takes every pointer for its own.
+  for (const auto& [backend, owner] : std::views::reverse(state.owners)) {
+    if (owner->locate(pointer) != Residence::pageable) return owner;
   }
   throw Error(Status::invalid_pointer, "pointer is ", pointer,
               ", which is neither device nor pinned memory, or was freed already");
 }
 
-Device& Library::current() const {
-  Device& chosen = *devices_[thread_choice.generation == generation_ ? thread_choice.index : 0];
-  if (devices_.size() == 1 || chosen.is_current()) return chosen;
-  for (const auto& device : devices_) {
-    if (device->is_current()) return *device;
-  }
-  return chosen;  // CUDA's current card is one that MAGMA_DEVICES leaves out
+const Devices& Library::devices() const {
+  return devices_[0]->caller_has_own_context() ? devices_in_callers_context() : devices_;
 }
 
-void Library::start_devices() const {
-  std::set<int> architectures;
-  const auto start_if_new = [&](Device& device) {
-    if (architectures.insert(device.properties().architecture).second) device.start();
-  };
-  start_if_new(current());
-  for (const auto& device : devices_) start_if_new(*device);
+const Devices& Library::devices_in_callers_context() const {
+  const std::scoped_lock lock(own_contexts_mutex_);
+  for (const OwnContext& known : own_contexts_) {
+    if (known.pools.front().device().is_current()) return known.devices;
+  }
+  own_contexts_.remove_if(
+      [](const OwnContext& known) { return known.pools.front().device().is_lost(); });
+
+  std::list<OwnContext> added(1);
+  auto& [devices, pools] = added.front();
+  for (const auto& device : devices_) {
+    const std::shared_ptr<Device> twin = device->open_in_callers_context();
+    devices.push_back(twin ? twin : device);
+    if (twin) pools.emplace_back(*twin, pools_.front().memory_cap());
+  }
+  if (pools.empty()) return devices_;  // MAGMA_DEVICES leaves out the context's card
+  own_contexts_.splice(own_contexts_.end(), added);
+  return devices;
+}
+
+ContextPool& Library::pool(const Device& device) {
+  if (device.properties().context != 0) {
+    const std::scoped_lock lock(own_contexts_mutex_);
+    for (OwnContext& known : own_contexts_) {
+      for (ContextPool& pool : known.pools) {
+        if (&pool.device() == &device) return pool;
+      }
+    }
+  }
+  return pools_[device.index()];
+}
+
+Device& Library::current() const {
+  const Devices& all = devices();
+  Device& chosen =
+      *all[thread_choice.generation == generation_ ? thread_choice.index : first_device_];
+  if (all.size() == 1 || chosen.is_current()) return chosen;
+  for (const auto& device : all) {
+    if (!is_passed_over_[device->index()] && device->is_current()) return *device;
+  }
+  return chosen;  // CUDA's current card is unusable, or one that MAGMA_DEVICES leaves out
+}
+
+void Library::start_first_device(std::optional<int> rank_on_node) {
+  const int count = narrow(std::ssize(devices_));
+  const int wanted = rank_on_node ? *rank_on_node % count : current().index();
+  std::vector<Error> failures;
+  for (int tried = 0; tried < count; ++tried) {
+    const int index = (wanted + tried) % count;
+    try {
+      devices()[index]->start();
+    } catch (const Error& failure) {
+      is_passed_over_[index] = true;
+      failures.push_back(failure);
+      continue;
+    }
+    if (!failures.empty()) {
+      first_device_ = index;
+      notify("magma_init", concat("using device ", index, " in place of device ", wanted,
+                                  ", because ", failures.front().what()));
+    }
+    if (rank_on_node) take_device(*rank_on_node);
+    return;
+  }
+  throw Error(failures.front());
 }
 
 void Library::make_current(Device& device) const {
@@ -114,7 +179,8 @@ void Library::make_current(Device& device) const {
 }
 
 Device& Library::take_device(int rank_on_node) const {
-  Device& device = *devices_[rank_on_node % devices_.size()];
+  const std::size_t index = rank_on_node % devices_.size();
+  Device& device = *devices()[is_passed_over_[index] ? first_device_ : index];
   make_current(device);
   return device;
 }

@@ -3,8 +3,11 @@
 
 #include <cstdint>
 #include <deque>
+#include <list>
 #include <memory>
+#include <mutex>
 #include <optional>
+#include <vector>
 
 #include "api/selection.hpp"
 #include "api/turns.hpp"
@@ -25,11 +28,13 @@ class Library {
   static Library& get();
   static Library* find();
 
-  // A device that can release `pointer`, even if the library that allocated it is closed.
-  static std::shared_ptr<Device> owner_of(const void* pointer);
+  // What can release `pointer`, even if the library that allocated it is closed.
+  static std::shared_ptr<MemoryOwner> owner_of(const void* pointer);
 
-  const Devices& devices() const { return devices_; }
-  ContextPool& pool(const Device& device) { return pools_[device.index()]; }
+  // As the calling thread sees them. If the program has made a CUDA context of its own current, the
+  // devices of that card work in it.
+  const Devices& devices() const;
+  ContextPool& pool(const Device& device);
 
   Turns& turns() { return turns_; }
 
@@ -41,17 +46,30 @@ class Library {
   // The ranks on a node take the devices in turn. It becomes the current one.
   Device& take_device(int rank_on_node) const;
 
-  // Starts the current device and one of each other architecture, which finds any card that this
-  // build has no code for. The rest start at first use, since starting takes memory on a card.
-  void start_devices() const;
+  // Starts the current device, or the rank's. If that fails, it passes over to the next that works,
+  // which becomes every thread's first device. The rest start at first use, since starting takes
+  // memory on a card.
+  void start_first_device(std::optional<int> rank_on_node = std::nullopt);
 
  private:
+  // The devices for one context of the program's, and pools for those that work in it.
+  struct OwnContext {
+    Devices devices;
+    std::deque<ContextPool> pools;
+  };
+
+  const Devices& devices_in_callers_context() const;
+
   std::uint64_t generation_;  // tells a thread's choice from one made before magma_finalize
+  int first_device_ = 0;
+  std::vector<bool> is_passed_over_;
 
   // Destroyed from the last up: the pools' queues report to the trace, and both use the devices.
   Devices devices_;
   std::unique_ptr<Observer> trace_;
   std::deque<ContextPool> pools_;
+  mutable std::mutex own_contexts_mutex_;
+  mutable std::list<OwnContext> own_contexts_;
   Turns turns_;
 };
 

@@ -33,4 +33,7 @@ Survey survey();
 // Creates no CUDA context, which takes memory on the card, until the device is started or used.
 std::unique_ptr<Device> open_device(int index, const DeviceProperties& card, KernelChoice kernels);
 
+// It holds nothing on any card. A thread that has no context yet uses that of card `ordinal`.
+std::unique_ptr<MemoryOwner> open_memory_owner(int ordinal);
+
 }  // namespace tephra::cuda

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "backend/cuda/cuda_backend.hpp"
+#include "backend/cuda/cuda_memory.hpp"
 #include "backend/cuda/cuda_queue.hpp"
 #include "backend/cuda/diagnosis.hpp"
 #include "core/error.hpp"
@@ -12,40 +13,37 @@
 namespace tephra::cuda {
 namespace {
 
-const char* name_of(Memory kind) { return kind == Memory::device ? "device" : "pinned"; }
-
-CardLimits start_card(const DeviceProperties& card, KernelChoice kernels) {
+// Without a context of the caller's, it uses the card's primary one.
+StartedCard start_card(const DeviceProperties& card, KernelChoice kernels,
+                       std::shared_ptr<const CardContext> context) {
   const auto require = [&](cudaError_t result) {
     if (succeeded(result)) return;
     if (is_kernel_fault(result)) magmablas::check(result, "earlier work on the GPU");
     throw explain_unusable_card(card, observe(result));
   };
-  require(cudaInitDevice(card.ordinal, 0, 0));
-  const CurrentCard current(card.ordinal);
+  if (card.architecture < kOldestArchitecture) throw explain_unusable_card(card, {});
+  if (!context) {
+    const RelaxedCapture relaxed;
+    require(cudaInitDevice(card.ordinal, 0, 0));
+    context = std::make_shared<const CardContext>(card.ordinal);
+  }
+  const CurrentCard current(*context);
 
-  CardLimits limits;
-  require(magmablas::query_capabilities(kernels == KernelChoice::portable, limits.kernels));
+  magmablas::Capabilities capabilities;
+  require(magmablas::query_capabilities(kernels == KernelChoice::portable, capabilities));
+  capabilities.multiprocessors = card.multiprocessors;
   int copy_pitch = 0;
   require(cudaDeviceGetAttribute(&copy_pitch, cudaDevAttrMaxPitch, card.ordinal));
-  limits.copy_pitch = copy_pitch;
-  return limits;
+  return {context, capabilities, copy_pitch};
 }
 
 class CudaDevice final : public Device {
  public:
-  CudaDevice(int index, const DeviceProperties& card, KernelChoice kernels)
-      : Device(index, card), kernels_(kernels) {}
+  CudaDevice(int index, const DeviceProperties& card, KernelChoice kernels,
+             std::shared_ptr<const CardContext> callers_context = nullptr)
+      : Device(index, card), kernels_(kernels), callers_context_(std::move(callers_context)) {}
 
-  // A start that fails, for lack of memory say, is tried again at the next use.
-  void start() override {
-    if (started_.load(std::memory_order_acquire)) return;
-    const std::scoped_lock lock(starting_);
-    if (default_queue_) return;
-    limits_ = start_card(properties(), kernels_);
-    const CurrentCard card(ordinal());
-    default_queue_ = std::make_unique<CudaQueue>(*this, limits_, NativeHandles{});
-    started_.store(true, std::memory_order_release);
-  }
+  void start() override { started(); }
 
   void* allocate(Memory kind, std::size_t bytes) override {
     const CurrentCard card = select();
@@ -69,27 +67,15 @@ class CudaDevice final : public Device {
   }
 
   void release(Memory kind, void* pointer) override {
-    const CurrentCard card(ordinal());
-    const cudaError_t result = kind == Memory::device ? cudaFree(pointer) : cudaFreeHost(pointer);
-    if (succeeded(result)) return;
-    if (result == cudaErrorInvalidValue) {
-      throw Error(Status::invalid_pointer, pointer, " is not the start of a live allocation of ",
-                  name_of(kind), " memory");
-    }
-    magmablas::check(result, kind == Memory::device ? "cudaFree" : "cudaFreeHost");
+    if (is_forked()) return;
+    const CardContext* const owner = started().context->memory_owner();
+    if (owner == nullptr) return;
+    const CurrentCard card(*owner);
+    free_memory_at(kind, pointer);
   }
 
   Residence locate(const void* pointer) const override {
-    switch (attributes_of(pointer).type) {
-      case cudaMemoryTypeDevice:
-        return Residence::device;
-      case cudaMemoryTypeManaged:
-        return Residence::managed;
-      case cudaMemoryTypeHost:
-        return Residence::pinned;
-      default:
-        return Residence::pageable;
-    }
+    return residence_of(attributes_of(pointer));
   }
 
   bool is_foreign(const void* pointer) const override {
@@ -129,49 +115,83 @@ class CudaDevice final : public Device {
 
   std::unique_ptr<Queue> create_queue(QueueRole role) override {
     const CurrentCard card = select();
-    return std::make_unique<CudaQueue>(*this, limits_, role);
+    return std::make_unique<CudaQueue>(*this, card_, role);
   }
 
   std::unique_ptr<Queue> borrow_queue(NativeHandles handles) override {
     const CurrentCard card = select();
-    return std::make_unique<CudaQueue>(*this, limits_, handles);
+    return std::make_unique<CudaQueue>(*this, card_, handles);
   }
 
   Queue& default_queue() override {
     start();
+    std::call_once(default_queue_made_, [this] {
+      default_queue_ = std::make_unique<CudaQueue>(*this, card_, NativeHandles{});
+    });
     return *default_queue_;
   }
 
-  std::unique_ptr<Event> create_event(Timing timing) override {
+  void yield_managed_memory() const override {
     const CurrentCard card = select();
-    return create_cuda_event(timing);
+    await_default_stream();
+  }
+
+  std::unique_ptr<Event> create_event(Timing timing) override {
+    return create_cuda_event(started().context, timing);
   }
 
   void make_current() override {
-    start();
-    magmablas::check(cudaSetDevice(ordinal()), "cudaSetDevice");
+    const CardContext& context = *started().context;
+    context.require_alive();
+    if (context.is_primary()) return magmablas::check(cudaSetDevice(ordinal()), "cudaSetDevice");
+    check(driver_api().set_current(context.handle()), "cuCtxSetCurrent");
   }
 
   bool is_current() const override {
-    int current = 0;
-    magmablas::check(cudaGetDevice(&current), "cudaGetDevice");
-    return current == ordinal();
+    if (!callers_context_) return current_card() == ordinal();
+    return current_context() == callers_context_->handle() && !is_lost();
+  }
+
+  bool caller_has_own_context() const override { return is_in_callers_context(); }
+
+  std::unique_ptr<Device> open_in_callers_context() const override {
+    static constinit std::atomic<int> contexts_seen = 0;
+    if (current_card() != ordinal()) return nullptr;
+    auto context = std::make_shared<const CardContext>(ordinal(), CardContext::Callers{});
+    DeviceProperties share = properties();
+    share.context = ++contexts_seen;
+    share.multiprocessors = context->multiprocessors(share.multiprocessors);
+    return std::make_unique<CudaDevice>(index(), share, kernels_, std::move(context));
+  }
+
+  bool is_lost() const override {
+    if (callers_context_) return !callers_context_->is_alive();
+    return is_forked() || (is_started_ && !card_.context->is_alive());
   }
 
  private:
   int ordinal() const { return properties().ordinal; }
 
-  CurrentCard select() {
-    start();
-    return CurrentCard(ordinal());
+  // A start that fails, for lack of memory say, is tried again at the next use.
+  const StartedCard& started() const {
+    require_unforked();
+    if (is_started_.load(std::memory_order_acquire)) return card_;
+    const std::scoped_lock lock(starting_);
+    if (!is_started_) card_ = start_card(properties(), kernels_, callers_context_);
+    is_started_.store(true, std::memory_order_release);
+    return card_;
+  }
+
+  CurrentCard select() const {
+    const CardContext& context = *started().context;
+    context.require_alive();
+    return CurrentCard(context);
   }
 
   cudaPointerAttributes attributes_of(const void* pointer) const {
-    cudaPointerAttributes attributes{};
-    if (pointer == nullptr) return attributes;
-    const CurrentCard card(ordinal());
-    magmablas::check(cudaPointerGetAttributes(&attributes, pointer), "cudaPointerGetAttributes");
-    return attributes;
+    if (pointer == nullptr) return {};
+    const CurrentCard card = select();
+    return pointer_attributes(pointer);
   }
 
   static std::string free_memory_clause() {
@@ -188,9 +208,11 @@ class CudaDevice final : public Device {
 
   KernelChoice kernels_;
   bool is_only_card_ = sees_one_card();
-  std::mutex starting_;
-  std::atomic<bool> started_ = false;  // publishes the two below
-  CardLimits limits_;
+  std::shared_ptr<const CardContext> callers_context_;
+  mutable std::mutex starting_;
+  mutable std::atomic<bool> is_started_ = false;  // publishes the card
+  mutable StartedCard card_;
+  std::once_flag default_queue_made_;
   std::unique_ptr<CudaQueue> default_queue_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "backend/cuda/cublas.hpp"
 #include "core/error.hpp"
+#include "runtime/after_fork.hpp"
 
 namespace tephra::cuda {
 
@@ -9,30 +10,45 @@ using magmablas::check;
 
 namespace {
 
-// Only recording needs the event's card to be current, and the queue sees to that.
 class CudaEvent final : public Event {
  public:
-  explicit CudaEvent(Timing timing) {
+  CudaEvent(std::shared_ptr<const CardContext> context, Timing timing)
+      : context_(std::move(context)) {
+    const CurrentCard card = select();
     const unsigned flags = timing == Timing::on ? cudaEventDefault : cudaEventDisableTiming;
     check(cudaEventCreateWithFlags(&handle_, flags), "cudaEventCreateWithFlags");
   }
   CudaEvent(const CudaEvent&) = delete;
   CudaEvent& operator=(const CudaEvent&) = delete;
-  ~CudaEvent() override { succeeded(cudaEventDestroy(handle_)); }
+  ~CudaEvent() override {
+    if (!context_->is_alive()) return;
+    const CurrentCard card(*context_, std::nothrow);
+    succeeded(cudaEventDestroy(handle_));
+  }
 
   static cudaEvent_t handle_of(const Event& event) {
     return dynamic_cast<const CudaEvent&>(event).handle_;
   }
 
   double seconds_since(const Event& earlier) const override {
+    const CurrentCard card = select();
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, handle_of(earlier), handle_), "cudaEventElapsedTime");
     return 1e-3 * milliseconds;
   }
 
  private:
-  void do_sync() override { check(cudaEventSynchronize(handle_), "cudaEventSynchronize"); }
+  CurrentCard select() const {
+    context_->require_alive();
+    return CurrentCard(*context_);
+  }
 
+  void do_sync() override {
+    const CurrentCard card = select();
+    check(cudaEventSynchronize(handle_), "cudaEventSynchronize");
+  }
+
+  std::shared_ptr<const CardContext> context_;
   cudaEvent_t handle_ = nullptr;
 };
 
@@ -55,18 +71,26 @@ cudaStream_t create_stream(QueueRole role) {
   return stream;
 }
 
+// While a blocking stream is being captured, any use of the default stream fails and ruins that
+// capture. Asking does not.
+bool is_default_stream_barred() {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  const cudaError_t result = cudaStreamIsCapturing(nullptr, &status);
+  return !succeeded(result) && result == cudaErrorStreamCaptureImplicit;
+}
+
 bool is_contiguous(Region region) {
   return region.columns == 1 || region.pitch == region.column_bytes;
 }
 
 }  // namespace
 
-CudaQueue::CudaQueue(Device& device, const CardLimits& limits, QueueRole role)
+CudaQueue::CudaQueue(Device& device, const StartedCard& card, QueueRole role)
     : Queue(device, queue_name(device, name_of(role))),
-      ordinal_(device.properties().ordinal),
-      copy_pitch_limit_(limits.copy_pitch),
+      context_(card.context),
+      copy_pitch_limit_(card.copy_pitch),
       own_stream_(create_stream(role)),
-      stream_(own_stream_.get(), limits.kernels),
+      stream_(own_stream_.get(), card.kernels),
       kernels_(*this) {
   if (role != QueueRole::panel && role != QueueRole::update) return;
   // A factorization must not run out of memory once it has begun to overwrite the matrix.
@@ -74,16 +98,27 @@ CudaQueue::CudaQueue(Device& device, const CardLimits& limits, QueueRole role)
   give_blas_a_workspace();
 }
 
-CudaQueue::CudaQueue(Device& device, const CardLimits& limits, NativeHandles borrowed)
+CudaQueue::CudaQueue(Device& device, const StartedCard& card, NativeHandles borrowed)
     : Queue(device, queue_name(device, borrowed.stream != nullptr ? "borrowed" : "default")),
-      ordinal_(device.properties().ordinal),
-      copy_pitch_limit_(limits.copy_pitch),
-      stream_(static_cast<cudaStream_t>(borrowed.stream), limits.kernels),
+      context_(card.context),
+      copy_pitch_limit_(card.copy_pitch),
+      stream_(static_cast<cudaStream_t>(borrowed.stream), card.kernels),
       borrowed_blas_(static_cast<cublasHandle_t>(borrowed.blas)),
       kernels_(*this) {}
 
+// Handles die with their context, and freeing a dead one could hit another that took its address.
 CudaQueue::~CudaQueue() {
-  closing_.emplace(ordinal_, std::nothrow);
+  const CardContext* const owner = context_->memory_owner();
+  if (owner != context_.get()) {
+    abandon(own_stream_);
+    abandon(own_blas_);
+  }
+  if (owner == nullptr) {
+    abandon(blas_workspace_);
+    abandon(stream_, nullptr, magmablas::Capabilities{});
+    return;
+  }
+  closing_.emplace(*owner, std::nothrow);
   if (own_stream_) succeeded(cudaStreamSynchronize(own_stream_.get()));
 }
 
@@ -124,7 +159,10 @@ void CudaQueue::give_blas_a_workspace() {
 NativeHandles CudaQueue::native_handles() { return {stream_.handle(), blas()}; }
 
 void CudaQueue::do_record(Event& event) {
+  context_->require_alive();
   const CurrentCard card = select();
+  // After the wait, the event's last recording is complete too.
+  if (stream_.handle() == nullptr && is_default_stream_barred()) return await_default_stream();
   check(cudaEventRecord(CudaEvent::handle_of(event), stream_.handle()), "cudaEventRecord");
 }
 
@@ -135,7 +173,9 @@ void CudaQueue::do_wait(Event& event) {
 }
 
 void CudaQueue::do_sync() {
+  context_->require_alive();
   const CurrentCard card = select();
+  if (stream_.handle() == nullptr) return await_default_stream();
   check(cudaStreamSynchronize(stream_.handle()), "cudaStreamSynchronize");
 }
 
@@ -163,8 +203,18 @@ void CudaQueue::do_copy(Region from, Region to) {
   }
 }
 
-std::unique_ptr<Event> create_cuda_event(Timing timing) {
-  return std::make_unique<CudaEvent>(timing);
+void await_default_stream() {
+  if (!is_default_stream_barred())
+    return check(cudaStreamSynchronize(nullptr), "cudaStreamSynchronize");
+  // Freeing waits for all work in the context, and unlike cudaDeviceSynchronize spares a capture.
+  void* byte = nullptr;
+  check(cudaMalloc(&byte, 1), "cudaMalloc");
+  check(cudaFree(byte), "cudaFree");
+}
+
+std::unique_ptr<Event> create_cuda_event(std::shared_ptr<const CardContext> context,
+                                         Timing timing) {
+  return std::make_unique<CudaEvent>(std::move(context), timing);
 }
 
 }  // namespace tephra::cuda

@@ -19,7 +19,9 @@
 
 namespace tephra::cuda {
 
-struct CardLimits {
+// What a device learns when it starts.
+struct StartedCard {
+  std::shared_ptr<const CardContext> context;
   magmablas::Capabilities kernels;
   Index copy_pitch = 0;  // the largest that a 2-D copy takes
 };
@@ -27,12 +29,12 @@ struct CardLimits {
 // Construct it with its card current.
 class CudaQueue final : public Queue {
  public:
-  CudaQueue(Device& device, const CardLimits& limits, QueueRole role);
-  CudaQueue(Device& device, const CardLimits& limits, NativeHandles borrowed);
+  CudaQueue(Device& device, const StartedCard& card, QueueRole role);
+  CudaQueue(Device& device, const StartedCard& card, NativeHandles borrowed);
   ~CudaQueue() override;
 
   // Hold the result while using stream() or blas().
-  [[nodiscard]] CurrentCard select() const { return CurrentCard(ordinal_); }
+  [[nodiscard]] CurrentCard select() const { return CurrentCard(*context_); }
 
   magmablas::Stream& stream() { return stream_; }
 
@@ -76,7 +78,7 @@ class CudaQueue final : public Queue {
   void do_sync() override;
   void do_copy(Region from, Region to) override;
 
-  int ordinal_;
+  std::shared_ptr<const CardContext> context_;
   Index copy_pitch_limit_;
   std::optional<CurrentCard> closing_;  // keeps the card current while the members below go
   Owned<cudaStream_t> own_stream_;
@@ -93,7 +95,10 @@ class CudaQueue final : public Queue {
   KernelSet<CudaBatch> batch_kernels_{*this};
 };
 
-// For the current card.
-std::unique_ptr<Event> create_cuda_event(Timing timing);
+// Returns once the earlier work of the current context's default stream, and of the blocking
+// streams that are ordered with it, is done.
+void await_default_stream();
+
+std::unique_ptr<Event> create_cuda_event(std::shared_ptr<const CardContext> context, Timing timing);
 
 }  // namespace tephra::cuda

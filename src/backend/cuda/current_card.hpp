@@ -1,10 +1,12 @@
-// Streams, events, handles and launches belong to the card that is current when they are made.
+// Streams, events, handles and launches belong to the context that is current when they are made.
 #pragma once
 
 #include <cuda_runtime_api.h>
 
 #include <new>
+#include <optional>
 
+#include "backend/cuda/card_context.hpp"
 #include "magmablas/stream.hpp"
 
 namespace tephra::cuda {
@@ -20,33 +22,73 @@ inline bool is_kernel_fault(cudaError_t result) {
   return result >= cudaErrorIllegalAddress && result <= cudaErrorLaunchFailure;
 }
 
-// Makes a card current for a scope, and gives the caller's back.
+// The calling thread's card. Asking creates no context.
+inline int current_card() {
+  require_unforked();
+  int ordinal = 0;
+  magmablas::check(cudaGetDevice(&ordinal), "cudaGetDevice");
+  return ordinal;
+}
+
+// While any thread captures a graph in CUDA's global mode, allocating or waiting fails in every
+// other thread and ruins the capture, unless that thread has relaxed its own mode. Work on a stream
+// that is being captured is captured all the same.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() : is_relaxed_(driver_.exchange_capture_mode(&mode_) == CUDA_SUCCESS) {}
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() {
+    if (is_relaxed_) driver_.exchange_capture_mode(&mode_);
+  }
+
+ private:
+  const DriverApi& driver_ = driver_api();
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+  bool is_relaxed_;
+};
+
+// Every CUDA call of ours is made in such a scope. It makes a context current, relaxes the capture
+// mode, and gives the caller's back. It uses the driver, because cudaSetDevice would drop a green
+// context, and would create a context on card 0 when it returned there.
 class CurrentCard {
  public:
-  explicit CurrentCard(int ordinal) { magmablas::check(select(ordinal), "cudaSetDevice"); }
+  explicit CurrentCard(const CardContext& context) {
+    check(select(context), "cuCtxSetCurrent");
+    relaxed_.emplace();
+  }
 
-  // For destructors.
-  CurrentCard(int ordinal, std::nothrow_t /*tag*/) noexcept { succeeded(select(ordinal)); }
+  // For destructors, and a context that is alive.
+  CurrentCard(const CardContext& context, std::nothrow_t /*tag*/) noexcept {
+    select(context);
+    relaxed_.emplace();
+  }
 
   CurrentCard(const CurrentCard&) = delete;
   CurrentCard& operator=(const CurrentCard&) = delete;
 
   ~CurrentCard() {
-    if (callers_ != kUnchanged) succeeded(cudaSetDevice(callers_));
+    relaxed_.reset();
+    if (must_restore_) driver_.set_current(callers_);
   }
 
  private:
-  static constexpr int kUnchanged = -1;
-
-  cudaError_t select(int ordinal) noexcept {
-    int current = 0;
-    const cudaError_t result = cudaGetDevice(&current);
-    if (result != cudaSuccess || current == ordinal) return result;
-    callers_ = current;
-    return cudaSetDevice(ordinal);
+  CUresult select(const CardContext& context) noexcept {
+    const CUresult result = driver_.get_current(&callers_);
+    if (result != CUDA_SUCCESS || callers_ == context.handle()) return result;
+    // A thread without a context keeps the one that the runtime would have given it.
+    int implied = 0;
+    must_restore_ = callers_ != nullptr || !context.is_primary() ||
+                    !succeeded(cudaGetDevice(&implied)) || implied != context.ordinal();
+    const CUresult switched = driver_.set_current(context.handle());
+    if (switched != CUDA_SUCCESS) must_restore_ = false;
+    return switched;
   }
 
-  int callers_ = kUnchanged;
+  const DriverApi& driver_ = driver_api();
+  CUcontext callers_ = nullptr;
+  bool must_restore_ = false;
+  std::optional<RelaxedCapture> relaxed_;
 };
 
 }  // namespace tephra::cuda

@@ -70,6 +70,11 @@ Diagnosis explain_no_cards(const Symptoms& symptoms) {
 Error explain_unusable_card(const DeviceProperties& card, const Symptoms& symptoms) {
   const std::string name = concat(card.name, " (cuda:", card.ordinal, ")");
   const std::string architecture = concat("sm_", card.architecture / 10);
+  if (card.architecture < kOldestArchitecture) {
+    return Error(Status::not_supported, name, " is ", architecture,
+                 ", and this library needs sm_75 or later; MAGMA_DEVICES picks another card, or "
+                 "the host");
+  }
   switch (symptoms.result) {
     case cudaErrorNoKernelImageForDevice:
     case cudaErrorInvalidDeviceFunction:

@@ -11,6 +11,8 @@
 
 namespace tephra::cuda {
 
+inline constexpr int kOldestArchitecture = 750;
+
 struct Symptoms {
   cudaError_t result = cudaSuccess;
   int driver_version = 0;  // 0 without a driver

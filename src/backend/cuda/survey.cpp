@@ -48,19 +48,20 @@ cudaError_t list_cards(std::vector<DeviceProperties>& cards) {
   for (int ordinal = 0; succeeded(result) && ordinal < count; ++ordinal) {
     cudaDeviceProp card{};
     result = cudaGetDeviceProperties(&card, ordinal);
-    int double_slowdown = 0;
-    if (result == cudaSuccess) {
-      result = cudaDeviceGetAttribute(&double_slowdown, cudaDevAttrSingleToDoublePrecisionPerfRatio,
-                                      ordinal);
-    }
+    const auto attribute = [&](cudaDeviceAttr which) {
+      int value = 0;
+      if (result == cudaSuccess) result = cudaDeviceGetAttribute(&value, which, ordinal);
+      return value;
+    };
     cards.push_back({.backend = Backend::cuda,
                      .name = card.name,
                      .ordinal = ordinal,
                      .architecture = 100 * card.major + 10 * card.minor,
                      .multiprocessors = card.multiProcessorCount,
-                     .double_slowdown = double_slowdown,
+                     .double_slowdown = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio),
                      .memory_bytes = card.totalGlobalMem,
-                     .overhead_bytes = kOverheadBytes});
+                     .overhead_bytes = kOverheadBytes,
+                     .shares_managed_memory = attribute(cudaDevAttrConcurrentManagedAccess) != 0});
   }
   if (result != cudaSuccess) cards.clear();
   return result;
@@ -83,6 +84,11 @@ Symptoms observe(cudaError_t result) {
 
 Survey survey() {
   Survey found;
+  if (is_forked()) {
+    found.outcome = Survey::Outcome::broken;
+    found.reason = kForkedReason;
+    return found;
+  }
   const Symptoms symptoms = observe(list_cards(found.cards));
   found.driver_version = symptoms.driver_version;
   found.runtime_version = symptoms.runtime_version;
@@ -93,6 +99,7 @@ Survey survey() {
     found.reason = std::move(diagnosis.reason);
   } else {
     found.outcome = Survey::Outcome::found;
+    watch_for_forks();
   }
   return found;
 }

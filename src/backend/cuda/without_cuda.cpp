@@ -17,4 +17,8 @@ std::unique_ptr<Device> open_device(int /*index*/, const DeviceProperties& /*car
   throw Error(Status::not_supported, survey().reason);
 }
 
+std::unique_ptr<MemoryOwner> open_memory_owner(int /*ordinal*/) {
+  throw Error(Status::not_supported, survey().reason);
+}
+
 }  // namespace tephra::cuda

@@ -175,20 +175,20 @@ TEST(CurrentDevice, FollowsCudasCurrentCard) {
   EXPECT_EQ(library.current().index(), 0);
 }
 
-TEST(StartUp, TakesTheCurrentCardAndOneOfEachOtherArchitecture) {
+TEST(StartUp, TakesOnlyTheCurrentCard) {
   int cuda_current = 1;
   std::vector<std::shared_ptr<SelectableCard>> cards;
   for (const int architecture : {900, 900, 900, 800, 800}) {
     const int index = static_cast<int>(cards.size());
     cards.push_back(std::make_shared<SelectableCard>(index, index, cuda_current, architecture));
   }
-  api::Library({cards.begin(), cards.end()}, {}).start_devices();
+  api::Library({cards.begin(), cards.end()}, {}).start_first_device();
 
   std::vector<int> started;
   for (const auto& card : cards) {
     if (card->started()) started.push_back(card->index());
   }
-  EXPECT_EQ(started, (std::vector{1, 3}));
+  EXPECT_EQ(started, std::vector{1});
   EXPECT_EQ(cuda_current, 1);
 }
 

@@ -23,9 +23,33 @@ cudaError_t cudaGetDeviceCount(int* count) {
 }
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp* prop, int device) {
-  const struct cudaDeviceProp card = {.name = "Made-up card", .major = 6, .minor = 1};
+  const struct cudaDeviceProp card = {.name = "Made-up card", .major = 8, .minor = 6};
   (void)device;
   *prop = card;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, enum cudaDeviceAttr attr, int device) {
+  (void)attr, (void)device;
+  *value = 1;
+  return cudaSuccess;
+}
+
+/* Every function of the driver succeeds and writes nothing. */
+static int succeed(void) { return 0; }
+
+#if CUDART_VERSION >= 12050
+cudaError_t cudaGetDriverEntryPointByVersion(const char* symbol, void** funcPtr, unsigned version,
+                                             unsigned long long flags,
+                                             enum cudaDriverEntryPointQueryResult* status) {
+  (void)version;
+#else
+cudaError_t cudaGetDriverEntryPoint(const char* symbol, void** funcPtr, unsigned long long flags,
+                                    enum cudaDriverEntryPointQueryResult* status) {
+#endif
+  int (*const function)(void) = succeed;
+  (void)symbol, (void)flags, (void)status;
+  memcpy((void*)funcPtr, (const void*)&function, sizeof function);
   return cudaSuccess;
 }
 

@@ -168,7 +168,7 @@ class MadeUpMachines(Case):
 
     def test_library_for_another_architecture(self) -> None:
         settings = pretend("cudaFuncGetAttributes", 209, "libforeign_magma.so")
-        self.expect_unusable("is sm_61, .* built for sm_75; .* GPU_TARGET=sm_61", **settings)
+        self.expect_unusable("is sm_86, .* built for sm_75; .* GPU_TARGET=sm_86", **settings)
 
     def test_full_card(self) -> None:
         self.expect_unusable(r"too little free memory.*error -113", **pretend("cudaInitDevice", 2))
