@@ -5,6 +5,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include "api/fork_gate.hpp"
 #include "magma_types.h"
 
 namespace tephra::api {
@@ -31,6 +32,7 @@ void notify(const char* routine, std::string_view message) noexcept;
 // Returns what `body` returns, MAGMA_SUCCESS if that is nothing, or the code of what it throws.
 template <class Body>
 magma_int_t guarded(const Call& call, Body&& body) noexcept {
+  const ForkGate gate;
   try {
     if constexpr (std::is_void_v<decltype(body())>) {
       body();
