@@ -54,7 +54,7 @@ endfunction()
 
 add_subdirectory(support)
 foreach(suite runtime conformance api blas factor solve batched load faults cpp fortran shim
-    distributed tester setup)
+    distributed tester setup cards)
   add_subdirectory(${suite})
 endforeach()
 add_subdirectory(hard_inputs)

@@ -1,5 +1,5 @@
 set(sources basics_test.cpp distributed_test.cpp factorization_test.cpp host_matrix_test.cpp
-  lifetime_test.cpp memory_test.cpp)
+  fork_test.cpp lifetime_test.cpp memory_test.cpp)
 if(MAGMA_ENABLE_CUDA)
   list(APPEND sources cuda_interop_test.cpp)
 endif()
