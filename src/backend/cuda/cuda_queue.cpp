@@ -112,6 +112,7 @@ CudaQueue::~CudaQueue() {
   if (owner != context_.get()) {
     abandon(own_stream_);
     abandon(own_blas_);
+    abandon(sparse_);
   }
   if (owner == nullptr) {
     abandon(blas_workspace_);
