@@ -28,13 +28,19 @@ struct alignas(16) Board {
   N coefficients[kTile<N>];  // the leader's answer, by column
   N scales[kTile<N>];        // turn each finished column into its reflector
   N top_column[kTile<N>];
-  RealOf<N> largest_change[kTile<N>];  // that each reflector makes to its pivot row, unscaled
-  N original_top[kTile<N>][kTile<N>];  // by rows, for the fallback
   ByteBarrier delivered[2];
-  bool in_doubt;  // one more exchange must then tell whether any thread objects
+
+  // For the guards and the fallback, which so take no registers until they run.
+  Householder<N> job;
+  RealOf<N> column_scales[kTile<N>];
+  RealOf<N> changes[kTile<N>][kTile<N> + 1];  // that each reflector makes to its pivot row
+  RealOf<N> largest_change[kTile<N>];         // of each of those rows
+  N original_top[kTile<N>][kTile<N>];         // by rows
+  bool may_have_grown;
 };
 
-// Why a worker asks for the fallback.
+// Why a worker asks for the fallback. The threads hold one more exchange to find out if a column
+// was scaled down, if one has no reflector, or if a chunk's rows may have grown.
 enum Objection { kNone, kGrowth, kOutOfRange };
 
 // Combines column `col` of the first `count` lines, as a tree.
@@ -49,6 +55,14 @@ TEPHRA_DEVICE N combine_lines(const N (*lines)[kTile<N>], int count, int col, Co
 }
 
 TEPHRA_DEVICE int worker_count() { return static_cast<int>(blockDim.x) / kWarpSize - 1; }
+
+// The same in every warp, once the last column is answered.
+template <class N>
+TEPHRA_DEVICE bool is_in_doubt(const Householder<N>& job, const Board<N>& board) {
+  const int col = min(lane_index(), static_cast<int>(job.top.cols) - 1);
+  return __any_sync(~0U, is_zero(board.scales[col]) | (board.column_scales[col] < 1) |
+                             (job.is_chunk() & board.may_have_grown));
+}
 
 // The blocks that share a problem.
 struct Crew {
@@ -73,7 +87,7 @@ class Worker {
       load_line(entry_[slot], &job.below(top, col), kLanesDown, col < cols ? rows : 0);
     }
     if (crew_.size > 1) cluster_wait();
-    const bool lost_entry = normalize();
+    normalize();
 #pragma unroll
     for (int slot = 0; slot < kSlots; ++slot) {
 #pragma unroll 1
@@ -82,7 +96,9 @@ class Worker {
       }
     }
     admit_next_kernel();
-    const bool is_done = !board_.in_doubt || confirm(job, top, rows, lost_entry);
+    if (job.is_chunk()) meet_block();
+    const bool is_done =
+        __builtin_expect(!is_in_doubt(job, board_), 1) || confirm(board_.job, top, rows);
     if (crew_.size > 1) cluster_arrive_relaxed();
     if (!is_done) return false;
 #pragma unroll
@@ -106,32 +122,35 @@ class Worker {
     return slot * kLanesAcross + lane_index() / kLanesDown;
   }
 
-  // Returns whether it lost an entry.
-  TEPHRA_DEVICE bool normalize() {
+  TEPHRA_DEVICE void normalize() {
     N largest[kSlots];
 #pragma unroll
     for (int slot = 0; slot < kSlots; ++slot) {
       largest[slot] = from_real<N>(largest_part(entry_[slot]));
     }
     consult_leader(largest, 0, Largest{});
-    bool lost = false;
 #pragma unroll
     for (int slot = 0; slot < kSlots; ++slot) {
-      lost |= scale_loses_entry(entry_[slot], real_part(board_.coefficients[column_in(slot)]));
+      const auto scale = real_part(board_.coefficients[column_in(slot)]);
+#pragma unroll
+      for (int r = 0; r < kRows; ++r) entry_[slot][r] = entry_[slot][r] * scale;
     }
-    return lost;
   }
 
-  TEPHRA_DEVICE bool confirm(const Householder<N>& job, int top, int rows, bool lost_entry) {
+  TEPHRA_DEVICE bool confirm(const Householder<N>& job, int top, int rows) {
     const int cols = static_cast<int>(job.top.cols);
     const Objection growth = job.is_chunk() && has_grown(job.below, top, rows) ? kGrowth : kNone;
     N objections[kSlots];
 #pragma unroll
     for (int slot = 0; slot < kSlots; ++slot) {
+      const int col = column_in(slot);
+      const bool lost_entry =
+          col < cols && loses_entry(&job.below(top, col), kLanesDown, min(rows, kRows),
+                                    board_.column_scales[col]);
       bool has_entries = false;
 #pragma unroll
       for (int r = 0; r < kRows; ++r) has_entries |= !is_zero(entry_[slot][r]);
-      const bool dropped = has_entries && is_zero(board_.scales[column_in(slot)]);
+      const bool dropped = col < cols && has_entries && is_zero(board_.scales[col]);
       objections[slot] = from_real<N>(lost_entry || dropped ? kOutOfRange : growth);
     }
     consult_leader(objections, cols + 1, Largest{});
@@ -156,7 +175,7 @@ class Worker {
 #pragma unroll
       for (int slot = 0; slot < kSlots; ++slot) {
         const int col = column_in(slot);
-        grown |= col + 1 < original.cols &&
+        grown |= col < original.cols &&
                  magnitude(entry_[slot][r] * board_.scales[col]) * board_.largest_change[col] >
                      kMaxGrowth * weight;
       }
@@ -237,32 +256,29 @@ class Leader {
     const int cols = static_cast<int>(job.top.cols);
     const bool active = lane_index() < cols;
     load_line(entry_, &job.top(0, lane_index()), 1, active ? static_cast<int>(job.top.rows) : 0);
+    if (lane_index() == 0) board_.job = job;
     store_line(entry_, &board_.original_top[0][lane_index() % kWidth], kWidth, active ? kWidth : 0);
     if (crew_.size > 1) cluster_wait();
-    const auto unscale = 1 / normalize();
+    const auto unscale = inverse_of_power(normalize());
     N own_scale{};
+    RealOf<N> own_beta = 0;
+    bool has_entries_below = false;
 #pragma unroll 1
     for (int col = 0; col < cols; ++col) {
       N x[kWidth];
       const N alpha = share_column(col, x);
-      const N product = own_product(x);
+      const N product = computed_now(own_product(x));
       const N total = product + gather(col + 1, Sum{});
       const Reflector<N> h = make_reflector(alpha, from_lane(real_part(total), col));
       const N projection = multiply_add(conjugated(h.scale), total, entry_[0]);
       const N change = lane_index() > col ? conjugated(h.tau) * projection : N{};
       const N coefficient = h.scale * change;
-      if (lane_index() == col) {
-        board_.scales[col] = own_scale = h.scale;
-        if (is_zero(h.scale)) board_.in_doubt = true;
-      }
+      if (lane_index() == col) board_.scales[col] = own_scale = h.scale;
       answer(coefficient);
 
-      // A column without a reflector must be zero under its diagonal.
-      out_of_range_ |= lane_index() == col
-                           ? has_entries_ & has_vanished(h.beta)
-                           : (lane_index() < col) & is_zero(own_scale) & !is_zero(entry_[0]);
-      if (job.is_chunk() && col + 1 < cols) note_change(col, change * unscale, h.beta * unscale);
-
+      own_beta = lane_index() == col ? h.beta : own_beta;
+      has_entries_below |= (lane_index() < col) & !is_zero(entry_[0]);
+      if (lane_index() < kWidth) board_.changes[col][lane_index()] = magnitude(change) * unscale;
       const N r = (lane_index() == col ? from_real<N>(h.beta) : entry_[0] - change) * unscale;
       if (active && crew_.rank == 0) {
         write_row(job, col, h.tau, r, entry_[0] * own_scale, projection * own_scale);
@@ -272,7 +288,11 @@ class Leader {
       entry_[kWidth - 1] = N{};
     }
     admit_next_kernel();
-    const bool is_done = !board_.in_doubt || confirm(job, unscale);
+    if (job.is_chunk()) look_for_growth(cols, own_beta * unscale);
+    const bool is_done =
+        __builtin_expect(!is_in_doubt(job, board_), 1) ||
+        confirm(board_.job, is_zero(own_scale) && active &&
+                                (has_entries_below || (has_entries_ && has_vanished(own_beta))));
     if (crew_.size > 1) cluster_arrive_relaxed();
     return is_done;
   }
@@ -284,30 +304,38 @@ class Leader {
     const RealOf<N> own_largest = largest_part(entry_);
     const RealOf<N> largest = fmax(own_largest, real_part(gather(0, Largest{})));
     const RealOf<N> scale = column_scale(largest);
-    const bool shrinks = __any_sync(~0U, scale < 1);
-    if (lane_index() == 0) board_.in_doubt = shrinks;
-    __syncwarp();
+    if (lane_index() < kWidth) board_.column_scales[lane_index()] = scale;
     answer(from_real<N>(scale));
     has_entries_ = largest > 0;
-    out_of_range_ = scale_loses_entry(entry_, scale);
+#pragma unroll
+    for (int r = 0; r < kWidth; ++r) entry_[r] = entry_[r] * scale;
     return scale;
   }
 
-  // A row can only grow much where the change is large beside the diagonal entry.
-  TEPHRA_DEVICE void note_change(int col, N change, RealOf<N> beta) {
-    const RealOf<N> largest = from_high_word<RealOf<N>>(warp_max(magnitude_word(change)));
-    if (lane_index() == col) {
-      board_.largest_change[col] = largest;
-      if (largest > kMaxGrowth / 4 * fabs(beta)) board_.in_doubt = true;
-    }
+  // A row can only grow much where a change is large beside the diagonal entry of its row.
+  TEPHRA_DEVICE void look_for_growth(int cols, RealOf<N> beta) {
+    const int row = min(lane_index(), cols - 1);
+    __syncwarp();
+    RealOf<N> changes[kWidth];
+    load_line(changes, board_.changes[row], 1, kWidth);
+    const RealOf<N> largest = largest_part(changes);
+    if (lane_index() < cols) board_.largest_change[row] = largest;
+    const bool found =
+        __any_sync(~0U, lane_index() < cols && largest > kMaxGrowth / 4 * fabs(beta));
+    if (lane_index() == 0) board_.may_have_grown = found;
+    meet_block();
   }
 
-  TEPHRA_DEVICE bool confirm(const Householder<N>& job, RealOf<N> unscale) {
-    const RealOf<N> objection = real_part(gather(static_cast<int>(job.top.cols) + 1, Largest{}));
-    bool objects = __any_sync(~0U, out_of_range_ || objection == kOutOfRange);
+  TEPHRA_DEVICE bool confirm(const Householder<N>& job, bool dropped) {
+    const int cols = static_cast<int>(job.top.cols);
+    const int col = min(lane_index(), cols - 1);
+    const RealOf<N> scale = board_.column_scales[col];
+    const bool lost_entry = loses_entry(&board_.original_top[0][col], kWidth, cols, scale);
+    const RealOf<N> objection = real_part(gather(cols + 1, Largest{}));
+    bool objects = __any_sync(~0U, dropped || lost_entry || objection == kOutOfRange);
     if (!objects && __any_sync(~0U, objection == kGrowth)) {
-      const RealOf<N> heaviest = has_entries_ ? unscale * kScaledSize<RealOf<N>> : 0;
-      objects = outweighs(job.leaf_top, over_lanes(heaviest, Largest{}));
+      objects = outweighs(job.leaf_top,
+                          over_lanes(kScaledSize<RealOf<N>> * inverse_of_power(scale), Largest{}));
     }
     answer(from_real<N>(objects));
     return !objects;
@@ -366,7 +394,6 @@ class Leader {
   Crew crew_;
   N entry_[kWidth];
   bool has_entries_;
-  bool out_of_range_;
 };
 
 template <class N>
@@ -383,8 +410,8 @@ TEPHRA_DEVICE void narrow_to_own_chunk(Householder<N>& job) {
 }
 
 template <class N>
-TEPHRA_DEVICE void start_again(const Householder<N>& job) {
-  Board<N>& board = *shared_memory<Board<N>>();
+TEPHRA_DEVICE void start_again(Board<N>& board) {
+  const Householder<N>& job = board.job;
   __syncthreads();
   for_each_entry(job.top,
                  [&](int row, int col) { job.top(row, col) = board.original_top[row][col]; });
@@ -407,7 +434,7 @@ __global__ void __launch_bounds__((kMaxWorkers + 1) * kWarpSize, 1)
   const bool is_done = uniform_warp_index() < worker_count() ? Worker<N>(board, crew).run(job)
                                                              : Leader<N>(board, crew).run(job);
   if (crew.size > 1) cluster_wait();
-  if (!is_done && crew.rank == 0) start_again(job);
+  if (!is_done && crew.rank == 0) start_again(board);
 }
 
 template <class N>

@@ -27,14 +27,16 @@ class Column {
     const RealOf<N> largest = over_lanes(largest_part(entry_), Largest{}, kLanesDown);
     const RealOf<N> scale = column_scale(largest);
     if (row(0) == 0) shared.scales[col] = scale;
-    lost_entry_ = scale_loses_entry(entry_, scale);
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) entry_[r] = entry_[r] * scale;
     has_entries_ = largest > 0;
   }
 
-  TEPHRA_DEVICE bool is_out_of_range(int col, const Factors<N>& shared) const {
+  TEPHRA_DEVICE bool is_out_of_range(Matrix<N> a, int col, const Factors<N>& shared) const {
     const Reflector<N>& h = shared.reflectors[col];
-    if (!is_zero(h.tau)) return lost_entry_;
-    bool found = lost_entry_ | (has_entries_ & has_vanished(h.beta));
+    if (loses_entry(&a(row(0), col), kLanesDown, count(a, col), shared.scales[col])) return true;
+    if (!is_zero(h.tau)) return false;
+    bool found = has_entries_ & has_vanished(h.beta);
 #pragma unroll
     for (int r = 0; r < kRows; ++r) found |= (row(r) > col) & !is_zero(entry_[r]);
     return found;
@@ -43,7 +45,7 @@ class Column {
   TEPHRA_DEVICE void store(Matrix<N> a, N* tau, int col, const Factors<N>& shared) {
     if (col >= a.cols) return;
     const Reflector<N> h = shared.reflectors[col];
-    const auto unscale = 1 / shared.scales[col];
+    const auto unscale = inverse_of_power(shared.scales[col]);
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
       entry_[r] = entry_[r] * (row(r) > col ? h.scale : from_real<N>(unscale));
@@ -96,7 +98,6 @@ class Column {
   }
 
   N entry_[kRows];
-  bool lost_entry_;
   bool has_entries_;
 };
 
@@ -120,7 +121,7 @@ __global__ void __launch_bounds__(kThreads, 1) qr_small_kernel(Matrix<N> a, N* t
     if ((col + 1) / kWarpColumns <= warp_index()) column.reflect(col, col < own, shared);
   }
   admit_next_kernel();
-  if (__syncthreads_or(own < a.cols && column.is_out_of_range(own, shared))) {
+  if (__syncthreads_or(own < a.cols && column.is_out_of_range(a, own, shared))) {
     return factor_unblocked(a, tau);
   }
   column.store(a, tau, own, shared);

@@ -36,16 +36,20 @@ class Step {
     for (int i = 0; i < kStep; ++i) x_[i] = top() < a.rows ? rows[i][col()] : N{};
     const RealOf<N> largest = real_part(combine(1, from_real<N>(largest_part(x_)), Largest{}));
     const RealOf<N> boost = column_scale(largest);
-    bool out_of_range = scale_loses_entry(x_, boost);
+#pragma unroll
+    for (int i = 0; i < kStep; ++i) x_[i] = x_[i] * boost;
     const bool needs_diagonal = largest > 0 && col() < a.rows;
 #pragma unroll
     for (int j = 0; j < kStep; ++j) {
       if (j < a.cols) reflect(j);
     }
     if (top() >= a.rows) return false;
-    if (__builtin_expect(is_zero(scale_), 0)) {
+    bool out_of_range = false;
+    if (__builtin_expect(is_zero(scale_) | (boost < 1), 0)) {
+      out_of_range = loses_entry(&rows[0][col()], sizeof(Row<N>) / sizeof(N), kStep, boost);
 #pragma unroll
       for (int i = 0; i < kStep; ++i) {
+        if (!is_zero(scale_)) break;
         out_of_range |= top() + i == col() ? needs_diagonal && has_vanished(real_part(x_[i]))
                                            : top() + i > col() && !is_zero(x_[i]);
       }
@@ -53,7 +57,7 @@ class Step {
 #pragma unroll
     for (int i = 0; i < kStep; ++i) rows[i][col()] = x_[i] * scale_;
     if (top() != 0) return out_of_range;
-    const RealOf<N> restore = 1 / boost;
+    const RealOf<N> restore = inverse_of_power(boost);
 #pragma unroll
     for (int i = 0; i < kStep; ++i) {
       exchange_.r[col()][i] = x_[i] * restore;

@@ -21,10 +21,7 @@ __device__ __noinline__ void factor_unblocked(Batch<N> batch, Batch<N> taus, Bat
 
 // What the usual path needs. Left alone, the compiler would size the kernel for the fallback.
 template <class N, int Size>
-constexpr int kRegisters = kIsComplex<N>
-                               ? 255
-                               : std::max<int>(Size * sizeof(N) / 4 + (sizeof(N) == 4 ? 32 : 40),
-                                               Size * sizeof(N) / 2);
+constexpr int kRegisters = kIsComplex<N> ? 255 : std::min<int>(Size * sizeof(N) / 2 + 32, 160);
 
 template <class N, int Size>
 __global__ void __launch_bounds__(kGroupThreads, blocks_with_registers(kRegisters<N, Size>))
@@ -44,7 +41,9 @@ __global__ void __launch_bounds__(kGroupThreads, blocks_with_registers(kRegister
 
   const RealOf<N> largest = largest_part(x);
   const RealOf<N> boost = column_scale(largest);
-  bool out_of_range = scale_loses_entry(x, boost);
+#pragma unroll
+  for (int s = 0; s < Size; ++s) x[s] = x[s] * boost;
+  bool out_of_range = false;
   const bool has_entries = largest != 0;
   N tau{};
   N scale{};
@@ -80,17 +79,21 @@ __global__ void __launch_bounds__(kGroupThreads, blocks_with_registers(kRegister
     }
   }
 
-  if (__builtin_expect(is_zero(tau) && seat.lane < min(batch.rows() - 1, batch.cols()), 0)) {
+  const bool skipped_rows = is_zero(tau) && seat.lane < min(batch.rows() - 1, batch.cols());
+  if (__builtin_expect(skipped_rows | (boost < 1), 0)) {
+    out_of_range |= loses_entry(&a(0, seat.lane), 1, batch.rows(), boost);
 #pragma unroll
-    for (int s = 0; s < Size; ++s) out_of_range |= (s - skipped > seat.lane) & !is_zero(x[s]);
+    for (int s = 0; s < Size; ++s) {
+      out_of_range |= skipped_rows & (s - skipped > seat.lane) & !is_zero(x[s]);
+    }
   }
   const bool is_done = seat.first_lane_with(out_of_range) == 0 && seat.present;
 
-  const N restore = from_real<N>(1 / boost);
+  const N restore = from_real<N>(inverse_of_power(boost));
 #pragma unroll
   for (int s = 0; s < Size; ++s) x[s] = x[s] * (s - skipped > seat.lane ? scale : restore);
   turntable.transpose(x, seat.lane);
-  store_line(x, row, a.ld, is_done ? count : 0);
+  store_slots(x, row, a.ld, 0, is_done ? count : 0);
   if (is_done && seat.lane < taus.rows()) *own_tau = tau;
   if (is_done && seat.lane == 0) report.note(seat.member, 0);
 

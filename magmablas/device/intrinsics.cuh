@@ -122,6 +122,21 @@ __device__ __forceinline__ float rough_reciprocal(float x) {
   return result;
 }
 
+// Likewise for 1 / sqrt(x).
+__device__ __forceinline__ double rough_reciprocal_root(double x) {
+  double result;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(result) : "d"(x));
+  return result;
+}
+__device__ __forceinline__ float rough_reciprocal_root(float x) {
+  float result;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+  return result;
+}
+
+__device__ __forceinline__ void pin_in_register(double& x) { asm volatile("" : "+d"(x)); }
+__device__ __forceinline__ void pin_in_register(float& x) { asm volatile("" : "+f"(x)); }
+
 __device__ __forceinline__ unsigned warp_max(unsigned value) {
 #if TEPHRA_ARCH >= 800
   return __reduce_max_sync(~0U, value);

@@ -213,10 +213,40 @@ TEPHRA_DEVICE N moderate_reciprocal(N x) {
   }
 }
 
+template <class R>
+struct Root {
+  R value;
+  R reciprocal;
+};
+
+// The square root of a normal number, likewise without a branch.
+template <class R>
+TEPHRA_DEVICE Root<R> moderate_root(R x) {
+  R inverse = rough_reciprocal_root(x);
+  if constexpr (sizeof(R) == 8) {
+    const R error = fma(-x, inverse * inverse, 1.0);
+    inverse = fma(inverse * error, fma(error, 0.375, 0.5), inverse);
+  }
+  const R rough = x * inverse;
+  const R root = fma(fma(-rough, rough, x), inverse / 2, rough);
+  return {root, fma(inverse, fma(-root, inverse, R{1}), inverse)};
+}
+
 template <class N>
 TEPHRA_DEVICE N reciprocal(N x) {
   const auto scale = normalizer(magnitude(x));
   return is_infinite(x) ? N{} : moderate_reciprocal(x * scale) * scale;
+}
+
+// Keeps the compiler from putting the work on x off until its first use, beyond a barrier.
+template <class N>
+TEPHRA_DEVICE N computed_now(N x) {
+  if constexpr (kIsComplex<N>) {
+    return {computed_now(x.re), computed_now(x.im)};
+  } else {
+    pin_in_register(x);
+    return x;
+  }
 }
 
 template <class N>

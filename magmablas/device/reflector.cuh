@@ -43,19 +43,21 @@ TEPHRA_DEVICE R column_scale(R largest) {
   return fmin(normalizer(largest) * kScaledSize<R>, 1 / std::numeric_limits<R>::min());
 }
 
-// Multiplies by a column_scale, and returns whether that brought an entry near underflow.
-template <class N, int Size>
-TEPHRA_DEVICE bool scale_loses_entry(N (&x)[Size], RealOf<N> scale) {
+// Of a column_scale, exactly and with no division.
+template <class R>
+TEPHRA_DEVICE R inverse_of_power(R scale) {
+  return from_high_word<R>(2 * high_word(R{1}) - high_word(scale));
+}
+
+// Whether a column_scale under 1 brings any of `count` entries near underflow.
+template <class N>
+TEPHRA_DEVICE bool loses_entry(const N* entry, Index stride, int count, RealOf<N> scale) {
   using Limits = std::numeric_limits<RealOf<N>>;
   bool lost = false;
-  if (__builtin_expect(scale < 1, 0)) {
-#pragma unroll
-    for (int i = 0; i < Size; ++i) {
-      lost |= !is_zero(x[i]) & (magnitude(x[i]) * scale < Limits::min() / Limits::epsilon());
-    }
+#pragma unroll 1
+  for (; scale < 1 && count > 0; --count, entry += stride) {
+    lost |= !is_zero(*entry) & (magnitude(*entry) * scale < Limits::min() / Limits::epsilon());
   }
-#pragma unroll
-  for (int i = 0; i < Size; ++i) x[i] = x[i] * scale;
   return lost;
 }
 
@@ -71,12 +73,15 @@ template <class N>
 TEPHRA_DEVICE Reflector<N> make_reflector(N alpha, RealOf<N> squares) {
   using Limits = std::numeric_limits<RealOf<N>>;
   const auto total = squares + squared_modulus(alpha);
-  if ((squares == 0 && imaginary_part(alpha) == 0) || total < Limits::min() / Limits::epsilon()) {
-    return {real_part(alpha), N{}, N{}};
-  }
-  const auto beta = -copysign(sqrt(total), real_part(alpha));
+  const bool is_identity =
+      ((squares == 0) & (imaginary_part(alpha) == 0)) | (total < Limits::min() / Limits::epsilon());
+  const auto [norm, inverse_norm] = moderate_root(total);
+  const auto beta = -copysign(norm, real_part(alpha));
   const N gap = alpha - from_real<N>(beta);
-  return {beta, -gap * moderate_reciprocal(beta), moderate_reciprocal(gap)};
+  const N tau = gap * copysign(inverse_norm, real_part(alpha));
+  const N scale = moderate_reciprocal(gap);
+  return {is_identity ? real_part(alpha) : beta, is_identity ? N{} : tau,
+          is_identity ? N{} : scale};
 }
 
 }  // namespace tephra::magmablas
