@@ -30,6 +30,7 @@ class Matrix {
   Matrix(Index rows, Index cols, Uninitialized /*tag*/)
       : memory_(allocate(rows, cols)), view_(memory_.get(), rows, cols) {}
 
+  // A matrix of zeros. A DeviceMatrix is on the current device.
   Matrix(Index rows, Index cols) : Matrix(rows, cols, uninitialized) { fill(view_, T{}); }
 
   // Row by row, as one writes a matrix.
@@ -55,6 +56,8 @@ class Matrix {
 
   Index rows() const noexcept { return view_.rows(); }
   Index cols() const noexcept { return view_.cols(); }
+
+  // The leading dimension: element (i, j) is data()[i + j * ld()]. It is at least max(1, rows()).
   Index ld() const noexcept { return view_.ld(); }
 
   MatrixView<T, S> view() noexcept { return view_; }
@@ -62,8 +65,11 @@ class Matrix {
   operator MatrixView<T, S>() noexcept { return view(); }
   operator MatrixView<const T, S>() const { return view(); }
 
+  // The first element. In device memory, only kernels and device routines may follow the pointer.
   T* data() noexcept { return view_.data(); }
   const T* data() const noexcept { return view_.data(); }
+
+  // Views of the m x n block at row i and column j, of a column, of a row and of the diagonal.
   auto block(Index i, Index j, Index m, Index n) & { return view().block(i, j, m, n); }
   auto block(Index i, Index j, Index m, Index n) const& { return view().block(i, j, m, n); }
   void block(Index i, Index j, Index m, Index n) const&& = delete;
@@ -113,6 +119,8 @@ class Vector {
  public:
   Vector() = default;
   Vector(Index size, Uninitialized tag) : column_(size, 1, tag) {}
+
+  // A vector of zeros. A DeviceVector is on the current device.
   explicit Vector(Index size) : column_(size, 1) {}
 
   Vector(std::initializer_list<T> entries) : Vector(entries.size(), uninitialized) {
@@ -126,8 +134,11 @@ class Vector {
   operator VectorView<T, S>() { return view(); }
   operator VectorView<const T, S>() const { return view(); }
 
+  // The first element. In device memory, only kernels and device routines may follow the pointer.
   T* data() noexcept { return column_.data(); }
   const T* data() const noexcept { return column_.data(); }
+
+  // A view of `count` elements from index `first`.
   auto slice(Index first, Index count) & { return view().slice(first, count); }
   auto slice(Index first, Index count) const& { return view().slice(first, count); }
   void slice(Index first, Index count) const&& = delete;
@@ -169,6 +180,16 @@ auto clone(View view, const Queue& queue) {
   return result;
 }
 
+// The view itself if it is on a device, and otherwise a copy there.
+template <class View>
+auto staged(View view, const Queue& queue) {
+  if constexpr (View::space == Space::device) {
+    return view;
+  } else {
+    return clone<Space::device>(view, queue);
+  }
+}
+
 // Copies an array to a space, unless it is an owner there that the caller gives up.
 template <Space S, class Array>
 auto take(Array&& array, const Queue& queue) {
@@ -181,11 +202,13 @@ auto take(Array&& array, const Queue& queue) {
 
 }  // namespace detail
 
+// A new host copy of a vector or a matrix, wherever that is.
 template <class Array>
 auto to_host(const Array& array, const Queue& queue = {}) {
   return detail::clone<Space::host>(array.view(), queue);
 }
 
+// A new copy of a vector or a matrix on the queue's device, or without a queue on the current one.
 template <class Array>
 auto to_device(const Array& array, const Queue& queue = {}) {
   return detail::clone<Space::device>(array.view(), queue);

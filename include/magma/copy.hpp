@@ -39,6 +39,7 @@ void transfer(VectorView<T, From> x, VectorView<U, To> y, const Queue& queue) {
 
 }  // namespace detail
 
+// Sets every element of a vector or a matrix, on the host or the device, to `value`.
 template <class Array>
 void fill(Array&& array, detail::ScalarOf<Array> value, const Queue& queue = {}) {
   static_assert(detail::is_writable<Array>, "fill cannot write to const elements");
@@ -53,7 +54,7 @@ void fill(Array&& array, detail::ScalarOf<Array> value, const Queue& queue = {})
   }
 }
 
-// Between two vectors or two matrices of one shape, wherever each is. They must not overlap.
+// Copies between two vectors or two matrices of one shape, wherever each is. They must not overlap.
 template <class From, class To, class = detail::ViewOf<const From>>
 void copy(const From& from, To&& to, const Queue& queue = {}) {
   using Source = detail::ViewOf<const From>;

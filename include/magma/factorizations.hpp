@@ -3,21 +3,46 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <complex>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "magma/arithmetic.hpp"
 #include "magma/arrays.hpp"
 
 namespace magma {
 namespace detail {
 
-// What the three share. `Method` supplies solve_on_device(b), which may overwrite b, a
-// device matrix of its own, and returns the solution.
+// A product that cannot overflow or underflow: sign * exp(logarithm), where |sign| is 1.
+template <class T>
+struct SignedLogarithm {
+  using Wide = std::conditional_t<std::is_floating_point_v<T>, double, std::complex<double>>;
+
+  void multiply_by(Wide factor) {
+    const double size = std::abs(factor);
+    logarithm += std::log(size);
+    if constexpr (std::is_floating_point_v<T>) {
+      sign *= std::copysign(1.0, factor);
+    } else {
+      sign *= factor / size;
+    }
+  }
+
+  Wide sign = 1;
+  double logarithm = 0;
+};
+
+// What the three share. `Method` supplies these, which run with the factors' device current:
+//   solve_on_device(b)  the solution; b is a device matrix that it may overwrite
+//   invert()            the inverse
+//   determinant_from(d) the determinant, given d, the product of the diagonal of factors()
 template <class Method, class T>
 class Factorization {
  public:
-  // In LAPACK's form.
+  // The factors on the device, packed as LAPACK's getrf, potrf or geqrf leaves them. For the QR of
+  // a wide A they are those of its transpose. The view is valid as long as this object is.
   DeviceMatrixView<const T> factors() const { return factors_; }
 
   // The x of A x = b. It is a vector or a matrix, and on the host or the device, as b is.
@@ -25,8 +50,7 @@ class Factorization {
   auto solve(const Array& b, const Queue& queue = {}) const {
     using View = ViewOf<const Array>;
     static_assert(std::is_same_v<typename View::Scalar, T>, "b has other elements than A");
-    // A move takes the factors and leaves rows_.
-    require(factors_.rows() >= rows_, "solve: the factorization has been moved from");
+    require_factors("solve");
     const View given = b.view();
     require(given.rows() == rows_, "solve: the matrix has ", rows_, " rows, but b has ",
             given.rows());
@@ -41,7 +65,7 @@ class Factorization {
       magma::copy(given, x, queue);
     }
     queue.sync();  // the C solvers wait only for the default stream
-    x = static_cast<const Method&>(*this).solve_on_device(std::move(x));
+    x = method().solve_on_device(std::move(x));
     if constexpr (View::is_vector) {
       return clone<View::space>(x.column(0), {});
     } else {
@@ -49,21 +73,58 @@ class Factorization {
     }
   }
 
+  // The inverse of a square A, as a new matrix on the factors' device. To apply it, `solve` is
+  // faster and more accurate.
+  DeviceMatrix<T> inverse() const {
+    require_square("inverse");
+    const OnDevice scope(device_);
+    return method().invert();
+  }
+
+  // log |det(A)| for a square A. It stays in range where the determinant itself would not.
+  RealOf<T> log_determinant() const {
+    return static_cast<RealOf<T>>(determinant("log_determinant").logarithm);
+  }
+
+  // det(A) / |det(A)| for a square A: 1 or -1, or if A is complex, a number of modulus 1.
+  T determinant_sign() const { return static_cast<T>(determinant("determinant_sign").sign); }
+
  private:
   friend Method;
+  using Determinant = SignedLogarithm<T>;
 
   Factorization(DeviceMatrix<T> a, const Queue& queue)
-      : factors_(std::move(a)), rows_(factors_.rows()), device_(queue.device()) {
+      : factors_(std::move(a)),
+        rows_(factors_.rows()),
+        cols_(factors_.cols()),
+        device_(queue.device()) {
     queue.sync();  // the C factorizations wait only for the default stream
   }
 
+  const Method& method() const { return static_cast<const Method&>(*this); }
+
+  // A move takes the factors and leaves the sizes.
+  void require_factors(const char* name) const {
+    require(factors_.rows() >= rows_, name, ": the factorization has been moved from");
+  }
+
   void require_square(const char* name) const {
-    require(rows_ == factors_.cols(), name, ": the matrix is ", rows_, " x ", factors_.cols(),
-            ", but must be square");
+    require_factors(name);
+    detail::require_square(name, rows_, cols_);
+  }
+
+  Determinant determinant(const char* name) const {
+    require_square(name);
+    const OnDevice scope(device_);
+    const HostVector<T> diagonal = to_host(factors_.diagonal());
+    Determinant product;
+    for (Index i = 0; i < rows_; ++i) product.multiply_by(diagonal[i]);
+    return method().determinant_from(product);
   }
 
   DeviceMatrix<T> factors_;
   Index rows_;
+  Index cols_;
   magma_device_t device_;
 };
 
@@ -74,6 +135,7 @@ template <class T>
 class Lu : public detail::Factorization<Lu<T>, T> {
   using Base = detail::Factorization<Lu, T>;
   using Routines = detail::Routines<T>;
+  using Determinant = detail::SignedLogarithm<T>;
   friend Base;
 
  public:
@@ -100,6 +162,23 @@ class Lu : public detail::Factorization<Lu<T>, T> {
     return b;
   }
 
+  DeviceMatrix<T> invert() const {
+    DeviceMatrix<T> a = to_device(this->factors());
+    const Index n = a.rows();
+    DeviceMatrix<T> work(n, detail::call(Routines::getri_nb, n), uninitialized);
+    detail::call_with_info(Routines::getri, n, a.data(), a.ld(), pivots_.data(), work.data(),
+                           n * work.cols());
+    return a;
+  }
+
+  Determinant determinant_from(Determinant of_u) const {
+    magma_int_t row = 0;
+    for (const magma_int_t pivot : pivots_) {
+      if (pivot != ++row) of_u.sign = -of_u.sign;
+    }
+    return of_u;
+  }
+
   std::vector<magma_int_t> pivots_;
 };
 
@@ -108,6 +187,7 @@ template <class T>
 class Cholesky : public detail::Factorization<Cholesky<T>, T> {
   using Base = detail::Factorization<Cholesky, T>;
   using Routines = detail::Routines<T>;
+  using Determinant = detail::SignedLogarithm<T>;
   friend Base;
 
  public:
@@ -131,6 +211,17 @@ class Cholesky : public detail::Factorization<Cholesky<T>, T> {
     return b;
   }
 
+  DeviceMatrix<T> invert() const {
+    DeviceMatrix<T> a = to_device(this->factors());
+    detail::call_with_info(Routines::potri, uplo_, a.rows(), a.data(), a.ld());
+    magma::symmetrize(a, uplo_);
+    return a;
+  }
+
+  static Determinant determinant_from(Determinant of_factor) {
+    return {1, 2 * of_factor.logarithm};
+  }
+
   magma_uplo_t uplo_;
 };
 
@@ -140,6 +231,7 @@ template <class T>
 class Qr : public detail::Factorization<Qr<T>, T> {
   using Base = detail::Factorization<Qr, T>;
   using Routines = detail::Routines<T>;
+  using Determinant = detail::SignedLogarithm<T>;
   friend Base;
 
  public:
@@ -164,7 +256,7 @@ class Qr : public detail::Factorization<Qr<T>, T> {
   const std::vector<T>& tau() const noexcept { return tau_; }
 
  private:
-  bool wide() const { return this->rows_ < this->factors_.rows(); }
+  bool wide() const { return this->rows_ < this->cols_; }
 
   // The transpose of a, followed by zeros to make up the shape.
   static DeviceMatrix<T> transpose(DeviceMatrixView<const T> a, Index rows, Index cols) {
@@ -205,25 +297,48 @@ class Qr : public detail::Factorization<Qr<T>, T> {
     return transpose(xt, longer, b.cols());
   }
 
+  DeviceMatrix<T> invert() const {
+    DeviceMatrix<T> identity(this->rows_, this->rows_);
+    magma::fill(identity.diagonal(), 1);
+    return solve_on_device(std::move(identity));
+  }
+
+  // A reflector is the identity if its tau is 0, and otherwise has the determinant -tau /
+  // conj(tau).
+  Determinant determinant_from(Determinant of_r) const {
+    for (const typename Determinant::Wide tau : tau_) {
+      if (tau == 0.0) continue;
+      const auto direction = tau / std::abs(tau);
+      of_r.sign *= -direction * direction;
+    }
+    return of_r;
+  }
+
   std::vector<T> tau_;
 };
 
-// Each factors a copy of `a` on the queue's device, or a DeviceMatrix itself if it is moved in.
+// These factor a copy of `a` on the queue's device, or a DeviceMatrix itself if it is moved in.
+
+// The LU factorization of a square matrix. A zero pivot throws FactorizationError.
 template <class Array>
 Lu<detail::ScalarOf<Array>> lu(Array&& a, const Queue& queue = {}) {
   return Lu(detail::take<Space::device>(std::forward<Array>(a), queue), queue);
 }
 
+// The Cholesky factorization of a square matrix, of which only the triangle `uplo`, MagmaLower or
+// MagmaUpper, matters. One that is not positive definite throws FactorizationError.
 template <class Array>
 Cholesky<detail::ScalarOf<Array>> cholesky(Array&& a, magma_uplo_t uplo, const Queue& queue = {}) {
   return Cholesky(detail::take<Space::device>(std::forward<Array>(a), queue), uplo, queue);
 }
 
+// The Cholesky factorization of a square matrix, from its lower triangle.
 template <class Array>
 Cholesky<detail::ScalarOf<Array>> cholesky(Array&& a, const Queue& queue = {}) {
   return magma::cholesky(std::forward<Array>(a), MagmaLower, queue);
 }
 
+// The QR factorization of a matrix of any shape. A zero on R's diagonal throws FactorizationError.
 template <class Array>
 Qr<detail::ScalarOf<Array>> qr(Array&& a, const Queue& queue = {}) {
   return Qr(detail::take<Space::device>(std::forward<Array>(a), queue), queue);

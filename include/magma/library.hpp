@@ -94,26 +94,35 @@ magma_int_t call_with_info(Routine routine, Arguments... arguments) {
 template <class T>
 struct Routines;
 
-#define MAGMA_ROUTINES(T, x, dot_name, ormqr_name)              \
-  template <>                                                   \
-  struct Routines<T> {                                          \
-    static constexpr auto laset = magmablas_##x##laset;         \
-    static constexpr auto transpose = magmablas_##x##transpose; \
-    static constexpr auto dot = magma_##dot_name;               \
-    static constexpr auto gemv = magma_##x##gemv;               \
-    static constexpr auto gemm = magma_##x##gemm;               \
-    static constexpr auto trsm = magma_##x##trsm;               \
-    static constexpr auto getrf = magma_##x##getrf_gpu;         \
-    static constexpr auto getrs = magma_##x##getrs_gpu;         \
-    static constexpr auto potrf = magma_##x##potrf_gpu;         \
-    static constexpr auto potrs = magma_##x##potrs_gpu;         \
-    static constexpr auto geqrf = magma_##x##geqrf2_gpu;        \
-    static constexpr auto ormqr = magma_##ormqr_name##_gpu;     \
+#define MAGMA_ROUTINES(T, x, xreal, dot_name, ormqr_name)         \
+  template <>                                                     \
+  struct Routines<T> {                                            \
+    static constexpr auto laset = magmablas_##x##laset;           \
+    static constexpr auto transpose = magmablas_##x##transpose;   \
+    static constexpr auto symmetrize = magmablas_##x##symmetrize; \
+    static constexpr auto geadd = magmablas_##x##geadd;           \
+    static constexpr auto lange = magmablas_##x##lange;           \
+    static constexpr auto axpy = magma_##x##axpy;                 \
+    static constexpr auto asum = magma_##xreal##asum;             \
+    static constexpr auto nrm2 = magma_##xreal##nrm2;             \
+    static constexpr auto dot = magma_##dot_name;                 \
+    static constexpr auto gemv = magma_##x##gemv;                 \
+    static constexpr auto gemm = magma_##x##gemm;                 \
+    static constexpr auto trsm = magma_##x##trsm;                 \
+    static constexpr auto getrf = magma_##x##getrf_gpu;           \
+    static constexpr auto getrs = magma_##x##getrs_gpu;           \
+    static constexpr auto getri = magma_##x##getri_gpu;           \
+    static constexpr auto getri_nb = magma_get_##x##getri_nb;     \
+    static constexpr auto potrf = magma_##x##potrf_gpu;           \
+    static constexpr auto potrs = magma_##x##potrs_gpu;           \
+    static constexpr auto potri = magma_##x##potri_gpu;           \
+    static constexpr auto geqrf = magma_##x##geqrf2_gpu;          \
+    static constexpr auto ormqr = magma_##ormqr_name##_gpu;       \
   };
-MAGMA_ROUTINES(float, s, sdot, sormqr)
-MAGMA_ROUTINES(double, d, ddot, dormqr)
-MAGMA_ROUTINES(std::complex<float>, c, cdotc, cunmqr)
-MAGMA_ROUTINES(std::complex<double>, z, zdotc, zunmqr)
+MAGMA_ROUTINES(float, s, s, sdot, sormqr)
+MAGMA_ROUTINES(double, d, d, ddot, dormqr)
+MAGMA_ROUTINES(std::complex<float>, c, sc, cdotc, cunmqr)
+MAGMA_ROUTINES(std::complex<double>, z, dz, zdotc, zunmqr)
 #undef MAGMA_ROUTINES
 
 }  // namespace magma::detail

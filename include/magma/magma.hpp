@@ -1,6 +1,7 @@
 // The C++ interface: typed vectors and matrices over the C interface. It needs C++17.
 #pragma once
 
+#include "magma/arithmetic.hpp"
 #include "magma/arrays.hpp"
 #include "magma/copy.hpp"
 #include "magma/error.hpp"

@@ -3,6 +3,7 @@
 
 #include <type_traits>
 
+#include "magma/arithmetic.hpp"
 #include "magma/arrays.hpp"
 
 namespace magma {
@@ -17,13 +18,14 @@ struct Factor {
   Index cols() const { return trans == MagmaNoTrans ? stored.cols() : stored.rows(); }
 };
 
+// The transpose of a matrix, as a factor of a product. Nothing is copied.
 template <class Array, class View = detail::ViewOf<const Array>>
 Factor<View> transposed(const Array& a) {
   static_assert(!View::is_vector, "for a product of two vectors use dot");
   return {a.view(), MagmaTrans};
 }
 
-// The conjugate transpose.
+// The conjugate transpose of a matrix, as a factor of a product. Nothing is copied.
 template <class Array>
 auto adjoint(const Array& a) -> decltype(transposed(a)) {
   return {transposed(a).stored, MagmaConjTrans};
@@ -47,16 +49,6 @@ Factor<ViewOf<const Array>> factor_of(const Array& array) {
   return {array.view(), MagmaNoTrans};
 }
 
-// The view itself if it is on a device, and otherwise a copy there.
-template <class View>
-auto staged(View view, const Queue& queue) {
-  if constexpr (View::space == Space::device) {
-    return view;
-  } else {
-    return to_device(view, queue);
-  }
-}
-
 template <class T, class A, class B, class C>
 void multiply_on_device(T alpha, Factor<A> a, Factor<B> b, T beta, C c, const Queue& queue) {
   if constexpr (!C::is_vector) {
@@ -67,11 +59,7 @@ void multiply_on_device(T alpha, Factor<A> a, Factor<B> b, T beta, C c, const Qu
          a.stored.ld(), b.stored.data(), b.stored.stride(), beta, c.data(), c.stride(),
          queue.get());
   } else {
-    // BLAS's gemv would not scale c, but its gemm does.
-    const auto scaled = footprint(c);
-    call(Routines<T>::gemm, MagmaNoTrans, MagmaNoTrans, scaled.rows(), scaled.cols(), 0, alpha,
-         scaled.data(), scaled.ld(), scaled.data(), 1, beta, scaled.data(), scaled.ld(),
-         queue.get());
+    magma::scale(beta, c, queue);  // which BLAS's gemv would not
   }
 }
 
@@ -86,7 +74,8 @@ void require_product(const Factor<A>& a, const Factor<B>& b) {
 
 }  // namespace detail
 
-// c <- alpha a b + beta c, where b and c are both matrices or both vectors.
+// c <- alpha a b + beta c, where b and c are both matrices or both vectors, and c overlaps
+// neither factor. Each may be on the host or the device. With a beta of 0, c is not read.
 template <class A, class B, class C>
 void multiply(detail::ScalarOf<C> alpha, const A& a, const B& b, detail::ScalarOf<C> beta, C&& c,
               const Queue& queue = {}) {
@@ -136,7 +125,7 @@ auto operator*(const A& a, const B& b) {
   return magma::product(a, b);
 }
 
-// The sum of conj(x[i]) y[i].
+// The sum of conj(x[i]) y[i], for two vectors of one size, on the host or the device.
 template <class X, class Y, class T = detail::ScalarOf<const X>>
 T dot(const X& x, const Y& y, const Queue& queue = {}) {
   static_assert(std::is_same_v<T, detail::ScalarOf<const Y>>,

@@ -7,6 +7,7 @@
 
 namespace magma {
 
+// The calling thread's device, which magma_setdevice changes.
 inline magma_device_t current_device() {
   magma_device_t device = 0;
   detail::call(magma_getdevice, &device);
@@ -41,7 +42,7 @@ class Queue {
   // No queue: the default stream of whichever device is current.
   Queue() = default;
 
-  // Unlike the C routines, `create` and `adopt` leave the current device as it was.
+  // A new queue on `device`. Unlike magma_queue_create, it leaves the current device as it was.
   static Queue create(magma_device_t device = current_device()) {
     const detail::OnDevice scope(device);
     magma_queue_t handle = nullptr;
@@ -50,7 +51,7 @@ class Queue {
   }
 
 #ifdef MAGMA_HAVE_CUDA
-  // The stream stays the caller's, and must outlive the queue.
+  // The same on a stream of `device`, which stays the caller's and must outlive the queue.
   static Queue adopt(cudaStream_t stream, magma_device_t device = current_device()) {
     const detail::OnDevice scope(device);
     magma_queue_t handle = nullptr;
@@ -64,6 +65,8 @@ class Queue {
   magma_queue_t get() const noexcept { return handle_.get(); }
 
   magma_device_t device() const { return detail::call(magma_queue_get_device, get()); }
+
+  // Waits until all the work on the queue is done.
   void sync() const { detail::call(magma_queue_sync_internal, get(), nullptr, nullptr, 0); }
 
  private:

@@ -25,6 +25,10 @@ inline void require_range(const char* items, Index first, Index count, Index siz
           " of ", size, " ", items, " from index ", first);
 }
 
+inline void require_square(const char* name, Index rows, Index cols) {
+  require(rows == cols, name, ": the matrix is ", rows, " x ", cols, ", but must be square");
+}
+
 // What the vectors and matrices of one element type and space have in common.
 template <class T, Space S>
 struct Elements {
@@ -42,6 +46,7 @@ class VectorView : public detail::Elements<T, S> {
 
   VectorView() = default;
 
+  // `size` elements, from 0, that lie `stride` apart, from 1. `data` must be in space S.
   VectorView(T* data, Index size, Index stride = 1) : data_(data), size_(size), stride_(stride) {
     detail::require(size >= 0 && stride >= 1, "a vector cannot have size ", size, " and stride ",
                     stride);
@@ -51,6 +56,7 @@ class VectorView : public detail::Elements<T, S> {
   template <class U, class = std::enable_if_t<std::is_same_v<const U, T>>>
   VectorView(VectorView<U, S> other) : VectorView(other.data(), other.size(), other.stride()) {}
 
+  // Element i is data()[i * stride()].
   T* data() const noexcept { return data_; }
   Index size() const noexcept { return size_; }
   Index stride() const noexcept { return stride_; }
@@ -87,6 +93,7 @@ class MatrixView : public detail::Elements<T, S> {
 
   MatrixView(T* data, Index rows, Index cols) : MatrixView(data, rows, cols, rows) {}
 
+  // Columns that start `ld` elements apart, which is at least `rows`. `data` must be in space S.
   MatrixView(T* data, Index rows, Index cols, Index ld)
       : data_(data), rows_(rows), cols_(cols), ld_(std::max<Index>(ld, 1)) {
     detail::require(rows >= 0 && cols >= 0 && ld >= rows, "a matrix cannot be ", rows, " x ", cols,
@@ -98,9 +105,12 @@ class MatrixView : public detail::Elements<T, S> {
   MatrixView(MatrixView<U, S> other)
       : MatrixView(other.data(), other.rows(), other.cols(), other.ld()) {}
 
+  // The first element. In device memory, only kernels and device routines may follow the pointer.
   T* data() const noexcept { return data_; }
   Index rows() const noexcept { return rows_; }
   Index cols() const noexcept { return cols_; }
+
+  // The leading dimension: element (i, j) is data()[i + j * ld()]. It is at least max(1, rows()).
   Index ld() const noexcept { return ld_; }
   bool empty() const noexcept { return rows_ == 0 || cols_ == 0; }
 

@@ -19,7 +19,8 @@ bool recovers(const magma::HostVector<Complex>& x, const magma::DeviceVector<Com
   magma::print(std::cout, error);
   const magma::HostMatrix<Complex> identity{{1, 0}, {0, 1}};
   magma::multiply(-1, identity, x, 1, error, queue);
-  return std::abs(magma::dot(error, error, queue)) < 1e-24;
+  return std::abs(magma::dot(error, error, queue)) < 1e-24 &&
+         magma::norm(2 * found - x * 2) < 1e-12;
 }
 
 }  // namespace
@@ -29,7 +30,9 @@ int main() try {
   const auto b = magma::product(magma::adjoint(A), magma::to_device(x), queue);
   factors = magma::lu(A, queue);
   const bool right = recovers(x, factors->solve(b, queue)) &&
-                     recovers(x, magma::cholesky(A).solve(b)) && recovers(x, magma::qr(A).solve(b));
+                     recovers(x, magma::cholesky(A).solve(b)) &&
+                     recovers(x, magma::qr(A).solve(b)) && recovers(x, factors->inverse() * b) &&
+                     std::abs(factors->log_determinant() - std::log(10.0)) < 1e-12;
   return right ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

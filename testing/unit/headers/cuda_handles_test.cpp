@@ -16,7 +16,8 @@ TEST(Options, ConvertToThoseOfCublas) {
   EXPECT_EQ(cublas_diag_const(MagmaNonUnit), CUBLAS_DIAG_NON_UNIT);
   EXPECT_EQ(cublas_side_const(MagmaLeft), CUBLAS_SIDE_LEFT);
   EXPECT_EQ(cublas_side_const(MagmaRight), CUBLAS_SIDE_RIGHT);
-  EXPECT_REPORTS(static_cast<int>(cublas_trans_const(magma_trans_t{})), -1, "cublas_trans_const");
+  EXPECT_REPORTS(static_cast<int>(cublas_trans_const(static_cast<magma_trans_t>(0))), -1,
+                 "cublas_trans_const");
 }
 
 #ifdef CUSPARSE_VER_MAJOR
