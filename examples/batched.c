@@ -17,10 +17,12 @@ int main(void) {
   magma_int_t info[count];
   magmaDouble_ptr dA, db;
   magmaInt_ptr dipiv, dinfo;
+  magma_device_t device;
   magma_queue_t queue;
 
   check(magma_init());
-  check(magma_queue_create(0, &queue));
+  check(magma_getdevice(&device));
+  check(magma_queue_create(device, &queue));
   check(magma_dmalloc(&dA, size_A));
   check(magma_dmalloc(&db, size_b));
   check(magma_imalloc(&dipiv, size_b));

@@ -14,11 +14,13 @@ int main(void) {
   enum { n = 3 };
   double A[n * n] = {4, 2, 6, 2, 10, 9, 6, 9, 14}; /* column by column */
   magmaDouble_ptr dA;
+  magma_device_t device;
   magma_queue_t queue;
   magma_int_t info;
 
   check(magma_init());
-  check(magma_queue_create(0, &queue));
+  check(magma_getdevice(&device));
+  check(magma_queue_create(device, &queue));
   check(magma_dmalloc(&dA, sizeof A / sizeof A[0]));
 
   check(magma_dsetmatrix(n, n, A, n, dA, n, queue));
