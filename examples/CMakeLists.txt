@@ -1,9 +1,12 @@
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+
 # Builds example_<name>. CTest runs it, on a GPU if there is one, and compares what it prints.
 function(tephra_example source library output)
   cmake_path(GET source STEM name)
   add_executable(example_${name} ${source})
   target_link_libraries(example_${name} PRIVATE ${library})
-  set_target_properties(example_${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF CXX_STANDARD 17)
   add_test(NAME example.${name} COMMAND "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:example_${name}>"
     "-DEXPECTED=${output}" -P "${CMAKE_CURRENT_SOURCE_DIR}/expect_output.cmake")
 endfunction()
@@ -15,6 +18,14 @@ tephra_example(least_squares.cpp magma "3.5 1.4\n")
 if(MAGMA_ENABLE_FORTRAN)
   tephra_example(solve.f90 magma::fortran "x =  1.000  2.000  3.000\n")
 endif()
+
+# The tutorial's page holds both the source of its program and what that must print.
+add_executable(example_gaussian_process gaussian_process.cpp)
+target_link_libraries(example_gaussian_process PRIVATE magma)
+add_test(NAME example.tutorial COMMAND "${CMAKE_COMMAND}"
+  "-DPROGRAM=$<TARGET_FILE:example_gaussian_process>" "-DPAGE=${PROJECT_SOURCE_DIR}/docs/tutorial.md"
+  "-DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/gaussian_process.cpp"
+  -P "${CMAKE_CURRENT_SOURCE_DIR}/tutorial.cmake")
 
 if(MAGMA_ENABLE_SCALAPACK AND NOT MAGMA_SANITIZE)
   add_executable(example_scalapack scalapack.c)
