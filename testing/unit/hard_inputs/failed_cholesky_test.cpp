@@ -42,7 +42,8 @@ void expect_left_as_by_lapack(HostView<const T> a, Index minor) {
     ASSERT_EQ(expected.info, minor);
     const auto expected_row = line_of<T>(uplo, expected.a, j);
     const double pivot_scale = magnitude(a(j, j)) + magnitude(expected.a(j, j));
-    for (const Route& route : routes()) {
+    for (const Route& route : routes(
+             {Form::host, Form::host_on_two_devices, Form::device, Form::dealt, Form::batched})) {
       const Result<T> found = Calls<T>::potrf(route, uplo, a);
       const Index non_finite = count_non_finite<T>(found.a);
       const double leading =
@@ -71,11 +72,12 @@ struct Failures {
 
 // The minors stand first, last and within the tiles and panels, whose widths are multiples of 8.
 std::vector<Failures> failures() {
-  return cases<Failures>({{2, {1, 2}}, {20, {1, 8, 9, 20}}, {140, {1, 32, 33, 128, 129, 140}}},
+  return cases<Failures>({{2, {1, 2}}, {20, {1, 8, 9, 20}}, {140, {32, 128, 129}}},
                          {{7, {1, 4, 7}},
                           {13, {2, 12}},
                           {32, {16, 17, 31, 32}},
                           {70, {1, 8, 9, 24, 25, 32, 33, 64, 65, 70}},
+                          {140, {1, 33, 140}},
                           {300, {2, 48, 49, 64, 65, 96, 97, 255, 256, 257, 299}},
                           {700, {100, 513}}});
 }

@@ -28,6 +28,9 @@ struct PinnedSystem {
     for (const Index j : std::vector<Index>{0, 5, 6, 31, 64, 127, 256, 600, n - 1}) {
       if (j >= n) continue;
       a(j, j) = static_cast<Real<T>>(hermitian || j % 2 == 0 ? kInfinity : -kInfinity);
+      if constexpr (ComplexScalar<T>) {
+        if (!hermitian && j % 3 == 2) a(j, j) = {1, std::real(a(j, j))};
+      }
       scale<T>(0, reduced_a.rows({j, j + 1}));
       scale<T>(0, reduced_a.cols({j, j + 1}));
       scale<T>(0, reduced_b.rows({j, j + 1}));
@@ -97,6 +100,17 @@ TYPED_TEST(InfinitePivots, Lu) {
             solves<T>(Calls<T>::getrs(route, Op::adjoint, lu, system.b.cols({0, nrhs})), adjoint_x))
             << "getrs with the adjoint, " << route;
       }
+    }
+  }
+}
+
+TYPED_TEST(InfinitePivots, LuWithoutPivoting) {
+  using T = TypeParam;
+  for (const Index n : pinned_orders()) {
+    const PinnedSystem<T> system(n, false);
+    const Matrix<T> x = Reference<T>::solve(system.reduced_a, system.reduced_b);
+    for (const Route& route : routes({Form::device})) {
+      EXPECT_TRUE(solves<T>(Calls<T>::gesv_nopiv_gpu(route, system.a, system.b), x)) << route;
     }
   }
 }

@@ -19,7 +19,8 @@ std::vector<Size> sizes_with_wide_ones() {
 }
 
 std::vector<Route> single_matrix_routes() {
-  return routes({Form::host, Form::host_on_two_devices, Form::device, Form::device_with_r});
+  return routes(
+      {Form::host, Form::host_on_two_devices, Form::device, Form::dealt, Form::device_with_r});
 }
 
 std::vector<Route> all_routes() {
@@ -127,6 +128,22 @@ TYPED_TEST(QrNearOverflow, HugeColumnsBesideTinyOnes) {
     }
     expect_finite_factors<T>(a);
   }
+}
+
+TYPED_TEST(QrNearOverflow, OutOfCore) {
+  using T = TypeParam;
+  const auto a = support::generate<T>({.seed = 6}, 200, 260);
+  for (Index j = 1; j < a.cols(); j += 3) raise_norm<T>(a.cols({j, j + 1}));
+  const DeviceMemoryCap cap(a.rows() * a.cols() * Index{sizeof(T)} / 2);
+  expect_finite_factors<T>(a, routes({Form::host, Form::host_on_two_devices}));
+}
+
+// So tall that the columns of the first panel are scaled on a second queue.
+TYPED_TEST(QrNearOverflow, Tall) {
+  using T = TypeParam;
+  const auto a = support::generate<T>({.seed = 7}, 2100, 35);
+  for (Index j = 0; j < a.cols(); ++j) a(j, j) = a(0, j) = static_cast<Real<T>>(0.6 * kLargest<T>);
+  expect_finite_factors<T>(a, {{Form::device, "gpu", "auto"}, {Form::host, "cpu", "auto"}});
 }
 
 TYPED_TEST(QrNearOverflow, InvertedBlocksAreThoseOfR) {

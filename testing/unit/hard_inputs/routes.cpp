@@ -14,18 +14,20 @@ using support::call;
 using support::require_success;
 using support::to_c;
 
-// Starts the library with two logical devices, which share the first card if there is one.
-class TwoDevices : public testing::Environment {
-  void SetUp() override {
-    std::string devices = "host:2";
-    if (on_gpu()) {
-      const std::string asked = std::getenv("MAGMA_DEVICES");
-      const std::string card = asked.size() > 5 ? asked.substr(5, asked.find(',') - 5) : "0";
-      devices = "cuda:" + card + "," + card;
-    }
-    const support::Setting setting("MAGMA_DEVICES", devices.c_str());
-    ASSERT_EQ(magma_init(), MAGMA_SUCCESS);
+// With two logical devices, which share the first card if there is one.
+void start_library() {
+  std::string devices = "host:2";
+  if (on_gpu()) {
+    const std::string asked = std::getenv("MAGMA_DEVICES");
+    const std::string card = asked.size() > 5 ? asked.substr(5, asked.find(',') - 5) : "0";
+    devices = "cuda:" + card + "," + card;
   }
+  const support::Setting setting("MAGMA_DEVICES", devices.c_str());
+  ASSERT_EQ(magma_init(), MAGMA_SUCCESS);
+}
+
+class TwoDevices : public testing::Environment {
+  void SetUp() override { start_library(); }
   void TearDown() override { magma_finalize(); }
 };
 
@@ -131,8 +133,7 @@ class Qr {
       : form_(form),
         a_(form, input),
         k_(std::min(a_.rows, a_.cols)),
-        nb_(by_scalar<T>(magma_get_sgeqrf_nb, magma_get_dgeqrf_nb, magma_get_cgeqrf_nb,
-                         magma_get_zgeqrf_nb)(a_.rows, a_.cols)),
+        nb_(TEPHRA_MAGMA(magma_get_, geqrf_nb)(a_.rows, a_.cols)),
         tau_(form == Form::batched ? form : Form::host, Matrix<T>(k_, 1)),
         dt_(Form::device, Matrix<T>(nb_, Index{2} * k_ + round_up(a_.cols, 32))),
         info_(factor()) {}
@@ -193,7 +194,32 @@ class Qr {
   Index info_;
 };
 
+// Calls factor(parts, ld) on a copy of A that is dealt to two devices.
+template <Scalar T, class Factor>
+Result<T> factor_dealt(HostView<const T> a, Index nb, support::Blocks blocks, Factor factor) {
+  const support::DistributedMatrix<T> dealt(a.rows(), a.cols(), {2, nb, blocks});
+  dealt.upload(a);
+  Result<T> result{factor(support::parts_to_c(dealt).data(), support::narrow(dealt.ld())),
+                   Matrix<T>(a.rows(), a.cols()),
+                   {},
+                   {},
+                   {}};
+  dealt.download(result.a);
+  return result;
+}
+
 }  // namespace
+
+DeviceMemoryCap::DeviceMemoryCap(Index bytes) {
+  magma_finalize();
+  const support::Setting cap("MAGMA_DEVICE_MEMORY", std::to_string(bytes).c_str());
+  start_library();
+}
+
+DeviceMemoryCap::~DeviceMemoryCap() {
+  magma_finalize();
+  start_library();
+}
 
 bool on_gpu() {
   const char* const devices = std::getenv("MAGMA_DEVICES");
@@ -202,8 +228,9 @@ bool on_gpu() {
 
 std::ostream& operator<<(std::ostream& out, const Route& route) {
   constexpr std::array kNames{"host matrix",   "host matrix on two devices",
-                              "device matrix", "batched",
-                              "geqrf3_gpu",    "geqrf_gpu"};
+                              "device matrix", "matrix dealt to two devices",
+                              "batched",       "geqrf3_gpu",
+                              "geqrf_gpu"};
   return out << kNames.at(static_cast<int>(route.form)) << ", MAGMA_PANEL=" << route.panel
              << ", MAGMA_NB=" << route.nb;
 }
@@ -225,7 +252,17 @@ std::vector<Route> routes(std::initializer_list<Form> forms) {
 template <Scalar T>
 Result<T> Calls<T>::geqrf(const Route& route, In a) {
   const RouteSettings settings(route);
-  return Qr<T>(route.form, a).result();
+  if (route.form != Form::dealt) return Qr<T>(route.form, a).result();
+  const magma_int_t m = support::narrow(a.rows());
+  const magma_int_t n = support::narrow(a.cols());
+  Matrix<T> tau(std::min(m, n), 1);
+  Result<T> result = factor_dealt<T>(a, TEPHRA_MAGMA(magma_get_, geqrf_nb)(m, n),
+                                     support::Blocks::columns, [&](auto parts, magma_int_t ld) {
+                                       return call("geqrf2_mgpu", TEPHRA_MAGMA(magma_, geqrf2_mgpu),
+                                                   2, m, n, parts, ld, to_c(tau.data()));
+                                     });
+  result.tau = std::move(tau);
+  return result;
 }
 
 template <Scalar T>
@@ -274,6 +311,16 @@ Result<T> Calls<T>::gesv(const Route& route, In a, In b) {
 }
 
 template <Scalar T>
+Result<T> Calls<T>::gesv_nopiv_gpu(const Route& route, In a, In b) {
+  const RouteSettings settings(route);
+  const Placed<T> lu(Form::device, a);
+  const Placed<T> x(Form::device, b);
+  const Index info = call("gesv_nopiv_gpu", TEPHRA_MAGMA(magma_, gesv_nopiv_gpu), lu.rows, x.cols,
+                          lu.data(), lu.rows, x.data(), x.rows);
+  return {info, lu.fetch(), x.fetch(), {}, {}};
+}
+
+template <Scalar T>
 Result<T> Calls<T>::getrs(const Route& route, Op op, const Result<T>& lu, In b) {
   const RouteSettings settings(route);
   const Placed<T> a(route.form, lu.a);
@@ -296,6 +343,14 @@ Result<T> Calls<T>::getrs(const Route& route, Op op, const Result<T>& lu, In b) 
 template <Scalar T>
 Result<T> Calls<T>::potrf(const Route& route, Uplo uplo, In a) {
   const RouteSettings settings(route);
+  if (const magma_int_t order = support::narrow(a.rows()); route.form == Form::dealt) {
+    return factor_dealt<T>(a, TEPHRA_MAGMA(magma_get_, potrf_nb)(order),
+                           uplo == Uplo::lower ? support::Blocks::rows : support::Blocks::columns,
+                           [&](auto parts, magma_int_t ld) {
+                             return call("potrf_mgpu", TEPHRA_MAGMA(magma_, potrf_mgpu), 2,
+                                         to_c(uplo), order, parts, ld);
+                           });
+  }
   const Placed<T> factor(route.form, a);
   const magma_int_t n = factor.rows;
   const Index info =

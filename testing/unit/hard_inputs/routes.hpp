@@ -17,6 +17,7 @@ enum class Form {
   host,
   host_on_two_devices,
   device,
+  dealt,              // the _mgpu routines, on two devices
   batched,            // the problem is the second of three members
   device_with_r,      // geqrf3_gpu, whose dT holds the diagonal blocks of R
   device_with_inv_r,  // geqrf_gpu, whose dT holds their inverses
@@ -35,6 +36,15 @@ std::vector<Route> routes(std::initializer_list<Form> forms = {
                               Form::host, Form::host_on_two_devices, Form::device, Form::batched});
 
 bool on_gpu();
+
+// Restarts the library, for a scope, with so little device memory that host matrices are streamed.
+class DeviceMemoryCap {
+ public:
+  explicit DeviceMemoryCap(Index bytes);
+  DeviceMemoryCap(const DeviceMemoryCap&) = delete;
+  DeviceMemoryCap& operator=(const DeviceMemoryCap&) = delete;
+  ~DeviceMemoryCap();
+};
 
 // The cases for every back end, and on a GPU also those that reach its other kernels.
 template <class Case>
@@ -62,6 +72,7 @@ struct Calls {
   static Result<T> least_squares(const Route& route, In a, In b);
 
   static Result<T> gesv(const Route& route, In a, In b);
+  static Result<T> gesv_nopiv_gpu(const Route& route, In a, In b);
   static Result<T> getrs(const Route& route, Op op, const Result<T>& lu, In b);
   static Result<T> potrf(const Route& route, Uplo uplo, In a);
   static Result<T> posv(const Route& route, Uplo uplo, In a, In b);
