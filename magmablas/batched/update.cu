@@ -2,6 +2,7 @@
 // read for QR). A block takes a strip of a member: it finds the strip's top rows, a thread to a
 // column, and then its warps share the product with the panel.
 #include "magmablas/batched/members.cuh"
+#include "magmablas/batched/reflect_shrunk.cuh"
 #include "magmablas/device/pivot.cuh"
 #include "magmablas/device/shared_tile.cuh"
 
@@ -128,8 +129,9 @@ union QrMemory {
   } results;
 };
 
+// Returns the sum of the magnitudes of this thread's products.
 template <class N>
-TEPHRA_DEVICE void form_products(Matrix<const N> v, Matrix<N> c, QrMemory<N>& shared) {
+TEPHRA_DEVICE RealOf<N> form_products(Matrix<const N> v, Matrix<N> c, QrMemory<N>& shared) {
   const int own = threadIdx.x / kTileThreads<N>;
   const int thread = threadIdx.x % kTileThreads<N>;
   const int left = thread / kWarpSize * kTileRows;
@@ -159,13 +161,16 @@ TEPHRA_DEVICE void form_products(Matrix<const N> v, Matrix<N> c, QrMemory<N>& sh
         [&](int k, int j) { return conjugated(tiles[0](k, j)); });
   }
   __syncthreads();
+  RealOf<N> size = 0;
   transposed.for_each([&](N entry, int i, int j) {
+    size += magnitude(entry);
     if (own == 0) {
       shared.results.gram(j, left + i) = entry;
     } else {
       shared.results.w(first_col + left + i, j) = -entry;
     }
   });
+  return size;
 }
 
 template <class N>
@@ -177,8 +182,9 @@ __global__ void __launch_bounds__(3 * kTileThreads<N>, 3)
   const Matrix<N> c = strip_of(member_of(batch, share.member), share.part, kQrStrip<N>);
   const int width = panels.cols();
   const N tau = lane_index() < width ? member_of(taus, share.member)(lane_index()) : N{};
-  form_products(v, c, shared);
-  __syncthreads();
+  if (__builtin_expect(__syncthreads_or(!is_safe_product(form_products(v, c, shared))), 0)) {
+    return reflect_shrunk(v, member_of(taus, share.member), c);
+  }
   if (uniform_warp_index() * kWarpSize < c.cols) {
     substitute_side(shared.results.gram, conjugated(tau), shared.results.w, threadIdx.x);
   }
@@ -200,12 +206,19 @@ __global__ void __launch_bounds__(LineShare::kThreads)
   const bool has_row = own.present && own.lane < batch.rows();
   N* const stored = &member_of(batch, own.member)(own.lane, own.line);
   N x = has_row ? *stored : N{};
+  RealOf<N> factor = own_shrink_factor(x, kWarpSize);
+  const bool shrunk = __any_sync(~0U, factor < 1);
+  if (shrunk) {
+    factor = least_over_lanes(factor, lanes);
+    x = x * factor;
+  }
 #pragma unroll 4
   for (int j = 0; j < panels.cols(); ++j) {
     const N v = has_row && own.lane > j ? panel(own.lane, j) : from_real<N>(own.lane == j ? 1 : 0);
     const N product = over_lanes(conjugated(v) * x, Sum{}, lanes);
     if (own.lane >= j) x = multiply_add(-conjugated(tau(j)) * product, v, x);
   }
+  if (shrunk) x = x * (1 / factor);
   if (has_row) *stored = x;
 }
 
