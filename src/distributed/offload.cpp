@@ -82,6 +82,7 @@ std::optional<int> offload(const char* routine, const Call& call) {
                         library->pays_for(call.problem(), call.precision, cores_to_beat());
   if (network.least(is_ready ? 1 : 0) == 0 || !is_ready) return std::nullopt;
 
+  const shim::ForkGuard fork_guard(shim::ForkGuard::calling);
   Redistribution matrix(call, network);
   const RankCall shared{call.routine, call.precision, call.form(), call.m,
                         call.n,       network,        matrix,      vector.get()};

@@ -76,8 +76,8 @@ bool succeeds(magma_int_t (*step)()) {
   return result == MAGMA_SUCCESS || do_without(has_reported ? library.last_error() : dlerror());
 }
 
-bool load_and_initialize() {
-  const ForkGuard fork_guard;
+bool load() {
+  const ForkGuard fork_guard(ForkGuard::loading);
   has_begun_start = true;
   locate_library();
   const char* const setting = std::getenv("MAGMA_DEVICES");
@@ -104,7 +104,7 @@ bool load_and_initialize() {
       !look_up(library.describe_device, "magma_private_describe_device")) {
     return do_without(dlerror());
   }
-  return succeeds([] { return initialize(library.handle); });
+  return true;
 }
 
 magma_int_t describe_card() {
@@ -119,7 +119,10 @@ void start() {
     return;
   }
   wait_before_present_exit_handlers();
-  is_running = load_and_initialize() && succeeds(describe_card);
+  if (load()) {
+    const ForkGuard fork_guard(ForkGuard::calling);
+    is_running = succeeds([] { return initialize(library.handle); }) && succeeds(describe_card);
+  }
   wait_before_present_exit_handlers();  // which now include CUDA's
   // A fork runs only the handlers that existed when it began. If it runs this one, it runs the
   // library's too.
@@ -152,6 +155,8 @@ void retire_after_loss(const char* routine, magma_int_t info, const char* reason
       "to the usual %s: %s",
       routine, static_cast<int>(info), kUsualName, reason);
 }
+
+bool fork_reaches_library() { return forks_after_start; }
 
 void inherit_library() {
   has_declined.clear();

@@ -38,6 +38,9 @@ void decline(const char* reason);
 // the reason, unless that is null.
 void retire_after_loss(const char* routine, magma_int_t info, const char* reason);
 
+// For fork's handlers: whether this fork began after the library's start had ended.
+bool fork_reaches_library();
+
 // For the child of a fork. The library goes on working there, or refuses each call before any
 // write. But one that was still starting may not have learnt of the fork, and is given up.
 void inherit_library();

@@ -58,6 +58,7 @@ bool offload(RoutineName name, const Problem& problem, Attempt attempt, const vo
     return false;
   }
 
+  const ForkGuard fork_guard(ForkGuard::calling);
   Invocation invocation{attempt, call, routine};
   const auto& [a, b] = problem;
   library->hold_errors();

@@ -3,9 +3,11 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cstdlib>
 #include <ctime>
+#include <span>
 
 #include "shim/loader.hpp"
 #include "shim/statistics.hpp"
@@ -18,18 +20,20 @@ namespace tephra::shim {
 namespace {
 
 constexpr int kExitWaitSeconds = 60;
-constexpr int kForkWaitSeconds = 10;
+// By ForkGuard::Work. The second is short, since a fork that runs only some of the library's
+// handlers holds a lock that magma_init needs.
+constexpr std::array kForkWaitSeconds{10, 1};
 constexpr int kPauseSeconds = 1;
 
 // Counters and polling, unlike locks, can be made valid again in the child of a fork.
 constinit std::atomic<int> exit_guards = 0;
 constinit std::atomic<bool> is_exiting = false;
-constinit std::atomic<int> fork_guards = 0;
-constinit std::atomic<int> forks_under_way = 0;
+constinit std::array<std::atomic<int>, 2> fork_guards{};  // by ForkGuard::Work
+constinit std::array<std::atomic<int>, 2> waiting_forks{};
 
 struct ThisThread {
   int exit_guards = 0;
-  int fork_guards = 0;
+  std::array<int, 2> fork_guards{};
   bool watches_exit = false;
   bool needs_no_pause = false;
 };
@@ -59,15 +63,30 @@ void watch_exit_of_main_thread() {
   register_thread_destructor([](void* /*unused*/) { before_exit(); }, nullptr, &is_exiting);
 }
 
+// Whether a fork runs the library's handlers is settled before this one runs.
+std::span<const ForkGuard::Work> work_that_delays_fork() {
+  static constexpr std::array kAll{ForkGuard::loading, ForkGuard::calling};
+  return std::span(kAll).first(fork_reaches_library() ? 1 : 2);
+}
+
 void before_fork() {
-  ++forks_under_way;
-  wait_until([] { return fork_guards == this_thread.fork_guards; }, kForkWaitSeconds);
+  for (const auto work : work_that_delays_fork()) ++waiting_forks[work];
+  for (const auto work : work_that_delays_fork()) {
+    wait_until([&] { return fork_guards[work] == this_thread.fork_guards[work]; },
+               kForkWaitSeconds[work]);
+  }
+}
+
+void after_fork_in_parent() {
+  for (const auto work : work_that_delays_fork()) --waiting_forks[work];
 }
 
 void after_fork_in_child() {
   exit_guards = this_thread.exit_guards;
-  fork_guards = this_thread.fork_guards;
-  forks_under_way = 0;
+  for (const auto work : {ForkGuard::loading, ForkGuard::calling}) {
+    fork_guards[work] = this_thread.fork_guards[work];
+    waiting_forks[work] = 0;
+  }
   watch_exit_of_main_thread();
   inherit_library();
   Tally::reset_all();
@@ -76,8 +95,7 @@ void after_fork_in_child() {
 [[gnu::constructor]] void watch_process() {
   watch_exit_of_main_thread();
   wait_before_present_exit_handlers();
-  pthread_atfork(
-      before_fork, [] { --forks_under_way; }, after_fork_in_child);
+  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 }  // namespace
@@ -105,19 +123,19 @@ ExitGuard::~ExitGuard() {
 
 void wait_before_present_exit_handlers() { std::atexit(before_exit); }
 
-ForkGuard::ForkGuard() {
-  ++fork_guards;
-  if (this_thread.fork_guards++ > 0) return;
-  while (forks_under_way > 0) {
-    --fork_guards;
-    wait_until([] { return forks_under_way == 0; }, kForkWaitSeconds);
-    ++fork_guards;
+ForkGuard::ForkGuard(Work work) : work_(work) {
+  ++fork_guards[work];
+  if (this_thread.fork_guards[work]++ > 0) return;
+  while (waiting_forks[work] > 0) {
+    --fork_guards[work];
+    wait_until([&] { return waiting_forks[work] == 0; }, kForkWaitSeconds[work]);
+    ++fork_guards[work];
   }
 }
 
 ForkGuard::~ForkGuard() {
-  --this_thread.fork_guards;
-  --fork_guards;
+  --this_thread.fork_guards[work_];
+  --fork_guards[work_];
 }
 
 }  // namespace tephra::shim

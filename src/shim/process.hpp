@@ -23,14 +23,21 @@ class ExitGuard {
 // that were registered before the latest call of this.
 void wait_before_present_exit_handlers();
 
-// While one lives, fork waits for it. The dynamic loader aborts in the child of a process that was
-// in the middle of loading a library.
+// While one lives, fork waits for it. It is not made while such a fork is under way.
 class ForkGuard {
  public:
-  ForkGuard();
+  enum Work {
+    loading,  // the dynamic loader aborts in a child that was forked in the middle of this
+    calling,  // holds up only a fork that will not run the library's own handlers
+  };
+
+  explicit ForkGuard(Work work);
   ForkGuard(const ForkGuard&) = delete;
   ForkGuard& operator=(const ForkGuard&) = delete;
   ~ForkGuard();
+
+ private:
+  Work work_;
 };
 
 }  // namespace tephra::shim

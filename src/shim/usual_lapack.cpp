@@ -108,7 +108,7 @@ bool has_our_integers(const char* library) {
 }  // namespace
 
 const Binding& UsualRoutine::bind(std::uintptr_t caller) {
-  const ForkGuard fork_guard;
+  const ForkGuard fork_guard(ForkGuard::loading);
   const auto name = name_.spelled("", "_");
   const char* const symbol = name.data();
   Binding binding{0, UINTPTR_MAX, dlsym(RTLD_NEXT, symbol), true, nullptr};

@@ -168,6 +168,11 @@ class Lifetime(Case):
         )
         self.assertRegex(errors, "all calls go to the usual LAPACK.*was forked")
 
+    def test_fork_at_any_moment_of_the_start(self) -> None:
+        for delay in range(0, 3000, 100):
+            with self.subTest(delay):
+                self.errors_of(plain("forever", 40, "loading", "sleep", delay, "fork", 40))
+
     def test_fork_while_other_threads_call(self) -> None:
         forks = ["sleep", 3000, "fork", 40] * 8
         self.errors_of(plain("forever", 40, "forever", 40, "loading", *forks))
