@@ -4,7 +4,7 @@ if(NOT MAGMA_ENABLE_CUDA)
 endif()
 
 tephra_layer(backend_cuda
-  SOURCES card_context.cpp cuda_memory.cpp driver_api.cpp
+  SOURCES blas_handles.cpp card_context.cpp cuda_memory.cpp driver_api.cpp
           cublas.cpp cuda_batch.cpp cuda_blas.cpp cuda_device.cpp cuda_kernels.cpp cuda_queue.cpp diagnosis.cpp
           survey.cpp
           cusparse.cpp

@@ -88,6 +88,7 @@ bool is_contiguous(Region region) {
 CudaQueue::CudaQueue(Device& device, const StartedCard& card, QueueRole role)
     : Queue(device, queue_name(device, name_of(role))),
       context_(card.context),
+      blas_handles_(card.blas_handles),
       copy_pitch_limit_(card.copy_pitch),
       own_stream_(create_stream(role)),
       stream_(own_stream_.get(), card.kernels),
@@ -101,6 +102,7 @@ CudaQueue::CudaQueue(Device& device, const StartedCard& card, QueueRole role)
 CudaQueue::CudaQueue(Device& device, const StartedCard& card, NativeHandles borrowed)
     : Queue(device, queue_name(device, borrowed.stream != nullptr ? "borrowed" : "default")),
       context_(card.context),
+      blas_handles_(card.blas_handles),
       copy_pitch_limit_(card.copy_pitch),
       stream_(static_cast<cudaStream_t>(borrowed.stream), card.kernels),
       borrowed_blas_(static_cast<cublasHandle_t>(borrowed.blas)),
@@ -139,13 +141,9 @@ cublasHandle_t CudaQueue::create_blas() {
   const std::scoped_lock lock(blas_creation_);
   if (own_blas_) return own_blas_.get();
   const CurrentCard card = select();
-  cublasHandle_t handle = nullptr;
-  check(cublasCreate(&handle), "cublasCreate");
-  Owned<cublasHandle_t> created(handle);
-  check(cublasSetStream(handle, stream_.handle()), "cublasSetStream");
-  own_blas_ = std::move(created);
-  ready_blas_.store(handle, std::memory_order_release);
-  return handle;
+  own_blas_ = blas_handles_->take(stream_.handle());
+  ready_blas_.store(own_blas_.get(), std::memory_order_release);
+  return own_blas_.get();
 }
 
 // The sizes are those that cuBLAS recommends. This has to follow cublasSetStream, which undoes it.

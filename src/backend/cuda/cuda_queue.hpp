@@ -9,6 +9,7 @@
 #include <mutex>
 #include <optional>
 
+#include "backend/cuda/blas_handles.hpp"
 #include "backend/cuda/cuda_batch.hpp"
 #include "backend/cuda/cuda_blas.hpp"
 #include "backend/cuda/cuda_kernels.hpp"
@@ -22,6 +23,7 @@ namespace tephra::cuda {
 // What a device learns when it starts.
 struct StartedCard {
   std::shared_ptr<const CardContext> context;
+  std::shared_ptr<BlasHandles> blas_handles;
   magmablas::Capabilities kernels;
   Index copy_pitch = 0;  // the largest that a 2-D copy takes
 };
@@ -60,7 +62,6 @@ class CudaQueue final : public Queue {
  private:
   struct Release {
     void operator()(cudaStream_t stream) const { succeeded(cudaStreamDestroy(stream)); }
-    void operator()(cublasHandle_t blas) const { cublasDestroy(blas); }
     void operator()(void* memory) const { succeeded(cudaFree(memory)); }
   };
 
@@ -79,12 +80,13 @@ class CudaQueue final : public Queue {
   void do_copy(Region from, Region to) override;
 
   std::shared_ptr<const CardContext> context_;
+  std::shared_ptr<BlasHandles> blas_handles_;
   Index copy_pitch_limit_;
   std::optional<CurrentCard> closing_;  // keeps the card current while the members below go
   Owned<cudaStream_t> own_stream_;
   magmablas::Stream stream_;
   Owned<void*> blas_workspace_;
-  Owned<cublasHandle_t> own_blas_;
+  BlasHandles::Lease own_blas_;
   std::atomic<cublasHandle_t> ready_blas_ = nullptr;  // threads share the default queue
   std::mutex blas_creation_;
   std::mutex blas_turn_;

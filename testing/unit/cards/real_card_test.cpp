@@ -23,11 +23,8 @@ using Trials = std::vector<std::unique_ptr<Trial>>;
 Trials factorizations(Home home, Index rows, Index cols, Index order) {
   Trials trials;
   for (const auto routine : {Factorization::getrf, Factorization::geqrf2}) {
-    const bool is_host_qr = routine == Factorization::geqrf2 && home != Home::device;
-    trials.push_back(Trial::of({.routine = is_host_qr ? Factorization::geqrf : routine,
-                                .home = home,
-                                .longer = rows,
-                                .shorter = cols}));
+    trials.push_back(
+        Trial::of({.routine = routine, .home = home, .longer = rows, .shorter = cols}));
   }
   trials.push_back(Trial::of(
       {.routine = Factorization::potrf_lower, .home = home, .longer = order, .shorter = order}));

@@ -155,6 +155,18 @@ cublasStatus_t cublasGetPointerMode(cublasHandle_t handle, cublasPointerMode_t* 
   return run_blas(__func__, handle, {});
 }
 
+cublasStatus_t cublasSetPointerMode(cublasHandle_t handle, cublasPointerMode_t) {
+  return blas_status(Call(__func__).use(handle));
+}
+
+cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t) {
+  return blas_status(Call(__func__).use(handle));
+}
+
+cublasStatus_t cublasSetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t) {
+  return blas_status(Call(__func__).use(handle));
+}
+
 cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void* workspace, std::size_t) {
   return run_blas(__func__, handle, {workspace});
 }
