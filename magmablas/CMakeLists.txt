@@ -1,10 +1,14 @@
 tephra_layer(magmablas
   SOURCES
-    cholesky_leaf.cu elementwise.cu gemm.cu lu_leaf.cu lu_small.cu lu_tall.cu permute.cu qr_householder.cu
-    qr_leaf.cu qr_small.cu stream.cu swap_and_solve.cu trsm.cu trsv.cu
-    norm.cu shrink_columns.cu symmetrize.cu transpose_in_place.cu
     batched/cholesky.cu batched/lu_block.cu batched/lu_registers.cu batched/movement.cu
     batched/product.cu batched/qr_block.cu batched/qr_registers.cu batched/substitute.cu
     batched/tall.cu batched/update.cu
+    blas/gemm.cu blas/norm.cu blas/trsm.cu blas/trsv.cu
+    cholesky/leaf.cu
+    device/stream.cu
+    lu/leaf.cu lu/small.cu lu/swap_and_solve.cu lu/tall.cu
+    movement/elementwise.cu movement/permute.cu movement/symmetrize.cu
+    movement/transpose_in_place.cu
+    qr/householder.cu qr/leaf.cu qr/shrink_columns.cu qr/small.cu
   USES tephra_core CUDA::cudart)
 target_compile_options(tephra_magmablas PRIVATE --expt-relaxed-constexpr)

@@ -4,7 +4,7 @@
 
 #include "core/batch.hpp"
 #include "core/limits.hpp"
-#include "magmablas/stream.hpp"
+#include "magmablas/device/stream.hpp"
 
 namespace tephra::magmablas::batched {
 

@@ -4,8 +4,8 @@
 #include <bit>
 
 #include "magmablas/batched/batched.hpp"
+#include "magmablas/device/launch.cuh"
 #include "magmablas/device/matrix.cuh"
-#include "magmablas/launch.cuh"
 
 namespace tephra::magmablas::batched {
 

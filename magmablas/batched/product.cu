@@ -1,6 +1,6 @@
 // The product kernel, on each member of a batch.
 #include "magmablas/batched/members.cuh"
-#include "magmablas/gemm_kernel.cuh"
+#include "magmablas/blas/gemm_kernel.cuh"
 
 namespace tephra::magmablas::batched {
 namespace {

@@ -1,6 +1,6 @@
 // Triangular solves on each member of a batch, by true substitution.
 #include "magmablas/batched/members.cuh"
-#include "magmablas/relay.cuh"
+#include "magmablas/blas/trsm_pipeline.cuh"
 
 namespace tephra::magmablas::batched {
 namespace {

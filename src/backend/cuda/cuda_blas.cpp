@@ -4,7 +4,7 @@
 #include "backend/cuda/cublas_options.hpp"
 #include "backend/cuda/cuda_queue.hpp"
 #include "backend/cuda/native_scalar.hpp"
-#include "magmablas/auxiliary.hpp"
+#include "magmablas/blas/auxiliary.hpp"
 
 #define TEPHRA_CUBLAS(T, name) \
   by_scalar<T>(cublasS##name, cublasD##name, cublasC##name, cublasZ##name)

@@ -3,9 +3,11 @@
 #include "backend/cuda/cublas.hpp"
 #include "backend/cuda/cuda_queue.hpp"
 #include "core/substitution.hpp"
-#include "magmablas/blas.hpp"
-#include "magmablas/kernels.hpp"
-#include "magmablas/shrink_columns.hpp"
+#include "magmablas/blas/blas.hpp"
+#include "magmablas/cholesky/cholesky.hpp"
+#include "magmablas/lu/lu.hpp"
+#include "magmablas/movement/movement.hpp"
+#include "magmablas/qr/qr.hpp"
 #include "runtime/trapezoid.hpp"
 
 namespace tephra::cuda {

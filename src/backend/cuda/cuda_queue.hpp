@@ -15,7 +15,7 @@
 #include "backend/cuda/cuda_kernels.hpp"
 #include "backend/cuda/current_card.hpp"
 #include "backend/cuda/cusparse.hpp"
-#include "magmablas/stream.hpp"
+#include "magmablas/device/stream.hpp"
 #include "runtime/device.hpp"
 
 namespace tephra::cuda {

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "backend/cuda/card_context.hpp"
-#include "magmablas/stream.hpp"
+#include "magmablas/device/stream.hpp"
 
 namespace tephra::cuda {
 

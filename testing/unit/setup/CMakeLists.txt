@@ -24,7 +24,7 @@ if(MAGMA_ENABLE_CUDA)
   # stream.cu, and these two objects keep the linker from taking those of the real build.
   set(diagnosis "${PROJECT_SOURCE_DIR}/src/backend/cuda/diagnosis.cpp")
   add_library(foreign_magma MODULE
-    "${PROJECT_SOURCE_DIR}/magmablas/stream.cu" "${diagnosis}" $<TARGET_OBJECTS:tephra_api>)
+    "${PROJECT_SOURCE_DIR}/magmablas/device/stream.cu" "${diagnosis}" $<TARGET_OBJECTS:tephra_api>)
   target_link_libraries(foreign_magma PRIVATE tephra_api tephra_magmablas)
   target_link_options(foreign_magma PRIVATE
     "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/api/exports.map"

@@ -1,0 +1,212 @@
+// L x = b by substitution, in one launch. A block takes 64 rows. It subtracts each tile to its left
+// as soon as that tile's unknowns arrive, and then one warp solves the diagonal tile and posts the
+// result. Blocks take their rows in the order in which they start, so none waits for one that has
+// no multiprocessor yet.
+#include "magmablas/blas/lower_system.cuh"
+#include "magmablas/device/exchange_intrinsics.cuh"
+#include "magmablas/device/launch.cuh"
+
+namespace tephra::magmablas {
+namespace {
+
+constexpr int kWarps = 8;
+constexpr int kPerLane = 2;
+constexpr int kEdge = kPerLane * kWarpSize;
+constexpr int kPerWarp = kEdge / kWarps;
+
+template <class N>
+struct Shared {
+  N triangle[kEdge * (kEdge + 1) / 2];  // packed by columns
+  N unknowns[2][kEdge];
+  N sums[kWarps][kEdge];
+  int tile;
+
+  TEPHRA_DEVICE N& below_diagonal(int row, int col) {
+    return triangle[col * kEdge - col * (col + 1) / 2 + row];
+  }
+};
+
+template <class N>
+struct Mail {
+  static constexpr int kWords = ceil_div(sizeof(N), 8);
+  union Letter {
+    N value;
+    std::uint64_t words[kWords];
+  };
+
+  TaggedWords* words;
+  unsigned tag;
+
+  TEPHRA_DEVICE void post(int row, N value) const {
+    Letter letter{.words = {}};
+    letter.value = value;
+#pragma unroll
+    for (int i = 0; i < kWords; ++i) store_tagged(&words[row * kWords + i], letter.words[i], tag);
+  }
+
+  TEPHRA_DEVICE bool try_read(int row, N& value) const {
+    Letter letter;
+    bool arrived = true;
+#pragma unroll
+    for (int i = 0; i < kWords; ++i) {
+      arrived &= load_tagged(&words[row * kWords + i], tag, letter.words[i]);
+    }
+    value = letter.value;
+    return arrived;
+  }
+
+  // By one warp. All blocks wait for the same words, so all but the next in line poll gently.
+  TEPHRA_DEVICE void collect(int tile, bool urgent, N (&unknowns)[kEdge]) const {
+    const int row = tile * kEdge + lane_index();
+    N first;
+    N second;
+    while (!__all_sync(~0U, try_read(row, first) & try_read(row + kWarpSize, second))) {
+      while (!urgent && !try_read(tile * kEdge, first)) __nanosleep(200);
+    }
+    unknowns[lane_index()] = first;
+    unknowns[lane_index() + kWarpSize] = second;
+  }
+};
+
+// A thread's entries of a tile. Lanes run along whichever direction is contiguous in memory.
+template <class N, bool ColumnsContiguous>
+struct Fragment {
+  static constexpr int kRows = ColumnsContiguous ? kPerLane : kPerWarp;
+  static constexpr int kCols = ColumnsContiguous ? kPerWarp : kPerLane;
+
+  N entries[kRows][kCols];
+
+  TEPHRA_DEVICE static int of_lane(int i) { return lane_index() + i * kWarpSize; }
+  TEPHRA_DEVICE static int of_warp(int i) { return warp_index() * kPerWarp + i; }
+  TEPHRA_DEVICE static int row(int i) { return ColumnsContiguous ? of_lane(i) : of_warp(i); }
+  TEPHRA_DEVICE static int col(int j) { return ColumnsContiguous ? of_warp(j) : of_lane(j); }
+
+  template <class Visit>
+  TEPHRA_DEVICE void for_each(Visit visit) {
+#pragma unroll
+    for (int i = 0; i < kRows; ++i) {
+#pragma unroll
+      for (int j = 0; j < kCols; ++j) visit(entries[i][j], i, j);
+    }
+  }
+};
+
+// A lane holds two rows, which go from right-hand sides to unknowns. divide(i) is x[i] over the
+// diagonal entry of its row.
+template <int Unroll, class N, class Divide>
+TEPHRA_DEVICE void solve_diagonal_tile(Shared<N>& shared, N (&x)[kPerLane], Divide divide) {
+#pragma unroll
+  for (int half = 0; half < kPerLane; ++half) {
+#pragma unroll Unroll
+    for (int col = half * kWarpSize; col < min((half + 1) * kWarpSize, kEdge - 1); ++col) {
+      const N known = from_lane(divide(half), col % kWarpSize);
+#pragma unroll
+      for (int i = half; i < kPerLane; ++i) {
+        const int row = lane_index() + i * kWarpSize;
+        if (row > col) x[i] = multiply_add(-shared.below_diagonal(row, col), known, x[i]);
+      }
+    }
+  }
+#pragma unroll
+  for (int i = 0; i < kPerLane; ++i) x[i] = divide(i);
+}
+
+template <class N, bool ColumnsContiguous>
+__global__ void __launch_bounds__(kWarps* kWarpSize, 2)
+    trsv_kernel(LowerSystem<N> system, unsigned* next_tile, Mail<N> mail) {
+  using Tile = Fragment<N, ColumnsContiguous>;
+  await_previous_kernel();
+  Shared<N>& shared = *shared_memory<Shared<N>>();
+  if (threadIdx.x == 0) shared.tile = static_cast<int>(atomicInc(next_tile, gridDim.x - 1));
+  __syncthreads();
+  const int own = shared.tile;
+  const int top = own * kEdge;
+  const int height = min(kEdge, static_cast<int>(system.l.rows) - top);
+
+  Tile tile;
+  tile.for_each([&](N& entry, int i, int j) {
+    const int row = Tile::row(i);
+    entry = Tile::col(j) < row && row < height ? system.l(top + row, top + Tile::col(j)) : N{};
+  });
+  N scale[kPerLane];
+  N x[kPerLane];
+#pragma unroll
+  for (int i = 0; i < kPerLane; ++i) {
+    const int row = Tile::of_lane(i);
+    scale[i] = system.diagonal_reciprocal(top + row);
+    const bool needed = warp_index() == 0 && row < height;
+    x[i] = needed ? conj_if(system.conjugate, system.b(top + row, 0)) : N{};
+  }
+  const bool subnormal = __any_sync(~0U, system.overflowed(scale[0]) | system.overflowed(scale[1]));
+  tile.for_each([&](N entry, int i, int j) {
+    if (Tile::col(j) < Tile::row(i)) shared.below_diagonal(Tile::row(i), Tile::col(j)) = entry;
+  });
+
+  N sums[Tile::kRows] = {};
+#pragma unroll 1
+  for (int left = 0; left < own; ++left) {
+    tile.for_each([&](N& entry, int i, int j) {
+      entry = system.l(top + min(Tile::row(i), height - 1), left * kEdge + Tile::col(j));
+    });
+    N(&unknowns)[kEdge] = shared.unknowns[left % 2];
+    if (warp_index() == 0) mail.collect(left, left + 1 == own, unknowns);
+    __syncthreads();
+    tile.for_each([&](N entry, int i, int j) {
+      sums[i] = multiply_add(entry, unknowns[Tile::col(j)], sums[i]);
+    });
+  }
+#pragma unroll
+  for (int i = 0; i < Tile::kRows; ++i) {
+    if constexpr (ColumnsContiguous) {
+      shared.sums[warp_index()][Tile::row(i)] = sums[i];
+    } else {
+      const N sum = over_lanes(sums[i], Sum{});
+      if (lane_index() == 0) shared.sums[0][Tile::row(i)] = sum;
+    }
+  }
+  __syncthreads();
+  if (warp_index() != 0) return;
+
+#pragma unroll
+  for (int i = 0; i < kPerLane; ++i) {
+#pragma unroll
+    for (int warp = 0; warp < (ColumnsContiguous ? kWarps : 1); ++warp) {
+      x[i] = x[i] - shared.sums[warp][Tile::of_lane(i)];
+    }
+  }
+  if (__builtin_expect(subnormal, 0)) {
+    const Divisor<N> divisors[] = {system.diagonal_divisor(top + Tile::of_lane(0), scale[0]),
+                                   system.diagonal_divisor(top + Tile::of_lane(1), scale[1])};
+    solve_diagonal_tile<1>(shared, x, [&](int i) { return divisors[i].divide(x[i]); });
+  } else {
+    solve_diagonal_tile<kWarpSize>(shared, x, [&](int i) { return x[i] * scale[i]; });
+  }
+#pragma unroll
+  for (int i = 0; i < kPerLane; ++i) {
+    const int row = Tile::of_lane(i);
+    if (row >= height) continue;
+    mail.post(top + row, x[i]);
+    system.b(top + row, 0) = conj_if(system.conjugate, x[i]);
+  }
+}
+
+}  // namespace
+
+template <class N>
+void substitute_vectors(Stream& stream, LowerSystem<N> system) {
+  const Shape shape{ceil_div(system.l.rows, kEdge), kWarps * kWarpSize, sizeof(Shared<N>)};
+  Scratch* const scratch = stream.scratch();
+  for (Index side = 0; side < system.b.cols; ++side, system.b.data += system.b.col_stride) {
+    const Mail<N> mail{reinterpret_cast<TaggedWords*>(scratch->mail), stream.fresh_tags(1)};
+    if (std::abs(system.l.row_stride) == 1) {
+      launch<trsv_kernel<N, true>>("trsv", stream, shape, system, &scratch->counter, mail);
+    } else {
+      launch<trsv_kernel<N, false>>("trsv", stream, shape, system, &scratch->counter, mail);
+    }
+  }
+}
+
+#define TEPHRA_INSTANTIATE(T) template void substitute_vectors(Stream&, LowerSystem<Number<T>>);
+TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
+
+}  // namespace tephra::magmablas

@@ -1,0 +1,13 @@
+// Launcher of the kernel behind CholeskyKernels<T>, which describes its arguments.
+#pragma once
+
+#include "core/options.hpp"
+#include "core/view.hpp"
+#include "magmablas/device/stream.hpp"
+
+namespace tephra::magmablas {
+
+template <Scalar T>
+void cholesky_leaf(Stream& stream, Uplo uplo, DeviceView<T> a, Index origin, IntsOut info);
+
+}  // namespace tephra::magmablas

@@ -1,0 +1,69 @@
+// A CUDA stream, with what launches on it need: the card's limits and a little scratch memory.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+
+#include "core/view.hpp"
+
+namespace tephra::magmablas {
+
+using IntsIn = DeviceView<const int>;
+using IntsOut = DeviceView<int>;
+
+// Throws an Error that names `operation` and the cause, and clears CUDA's last error.
+void check(cudaError_t result, const char* operation);
+
+// What the kernels may use on one card.
+struct Capabilities {
+  int ordinal = 0;
+  int multiprocessors = 0;
+  int shared_bytes = 0;        // for one block
+  int cluster_blocks = 1;      // the largest cluster of blocks that each fill a multiprocessor
+  bool hopper = false;         // dependent launches
+  bool double_tensor = false;  // our own large products are tuned for this card
+};
+
+// For the current card, onto which it also loads every kernel and raises their limits.
+// `portable` keeps to sm_75's launches and shared memory.
+// Returns cudaErrorNoKernelImageForDevice or its like if this build has no code for the card.
+cudaError_t query_capabilities(bool portable, Capabilities& capabilities);
+
+// Memory that consecutive kernels of one stream reuse. It starts as zeros.
+struct Scratch {
+  static constexpr int kFlags = 512;
+  static constexpr int kMailBytes = 1 << 19;
+  static constexpr int kPartialBytes = 12 << 20;
+
+  unsigned counter;                         // every kernel leaves it zero
+  unsigned flags[kFlags];                   // hold tags
+  alignas(128) std::byte mail[kMailBytes];  // tagged words
+  alignas(128) std::byte partials[kPartialBytes];
+};
+
+// Use it, and destroy it, with its card current. It does not own the handle.
+class Stream {
+ public:
+  Stream(cudaStream_t handle, const Capabilities& card) : handle_(handle), card_(card) {}
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream();
+
+  cudaStream_t handle() const { return handle_; }
+  const Capabilities& card() const { return card_; }
+
+  // A device pointer, allocated at the first call.
+  Scratch* scratch();
+
+  // The first of `count` consecutive tags that the scratch memory does not hold yet.
+  unsigned fresh_tags(unsigned count);
+
+ private:
+  cudaStream_t handle_;
+  Capabilities card_;
+  Scratch* scratch_ = nullptr;
+  unsigned next_tag_ = 1;
+};
+
+}  // namespace tephra::magmablas

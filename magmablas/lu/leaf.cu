@@ -1,0 +1,205 @@
+// LU of at most kTile columns held in registers, two rows to a thread. Rows never move: a swap
+// exchanges their labels, and each is written once, where it ends. One block takes 512 rows, a
+// cluster 8192, and a cooperative grid 512 for each multiprocessor.
+#include "magmablas/lu/lu.hpp"
+#include "magmablas/lu/pivot_search.cuh"
+
+namespace tephra::magmablas {
+namespace {
+
+constexpr int kRows = 2;
+constexpr int kWarpRows = kRows * kWarpSize;
+static_assert(lu_rows_in_registers(1) == Index{kLuWarps} * kWarpRows);
+
+// Only this many columns are unrolled, to stay in the instruction cache. The registers then rotate.
+constexpr int kGroup = 8;
+
+template <class N>
+class Rows {
+ public:
+  static constexpr int kWidth = kTile<N>;
+
+  TEPHRA_DEVICE Rows(Matrix<N> a, bool pivoting) : pivoting_(pivoting) {
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+      const int row = (blockIdx.x * kRows + r) * blockDim.x + threadIdx.x;
+      position_[r] = row < a.rows ? row : -1;
+      load_line(entry_[r], &a(row, 0), a.ld, row < a.rows ? static_cast<int>(a.cols) : 0);
+    }
+  }
+
+  TEPHRA_DEVICE void store(Matrix<N> a) const {
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+      store_line(entry_[r], &a(position_[r], 0), a.ld,
+                 position_[r] >= 0 ? static_cast<int>(a.cols) : 0);
+    }
+  }
+
+  // Finds the warp's best row for column `col`, which is in register `at`.
+  TEPHRA_DEVICE void nominate(int at, int col) {
+    Bid bids[kRows];
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+      bids[r] = make_bid(entry_[r][at], position_[r],
+                         (position_[r] == col) | (pivoting_ & (position_[r] > col)));
+    }
+    second_ = bids[1].beats(bids[0]);
+    bid_ = second_ ? bids[1] : bids[0];
+    divisor_ = make_divisor(second_ ? entry_[1][at] : entry_[0][at]);
+    nominated_ = lane_index() == winning_lane(bid_);
+  }
+
+  TEPHRA_DEVICE void submit(Candidate<N>& slot, int at, int groups) const {
+    if (!nominated_) return;
+    slot.bid = bid_;
+    slot.divisor = divisor_;
+    if (second_) {
+      copy_out(entry_[1], slot, at, groups);
+    } else {
+      copy_out(entry_[0], slot, at, groups);
+    }
+  }
+
+  // The next column goes first, so that its nomination overlaps the rest of the update.
+  TEPHRA_DEVICE void eliminate(const Candidate<N>& pivot, int at, int col, int groups) {
+    const int taken = pivot.bid.position;
+    const Divisor<N> divisor = pivot.divisor;
+    N factor[kRows];
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+      position_[r] = after_swap(position_[r], col, taken);
+      factor[r] = divisor.divide(entry_[r][at]);
+      if (position_[r] > col) entry_[r][at] = factor[r];
+    }
+    const auto update = [&](int c) {
+      const N above = pivot.row[c];
+#pragma unroll
+      for (int r = 0; r < kRows; ++r) {
+        if (position_[r] > col) entry_[r][c] = multiply_add(-factor[r], above, entry_[r][c]);
+      }
+    };
+    if (at + 1 < kGroup || groups > 1) update(at + 1);
+    nominate(at + 1, col + 1);
+#pragma unroll
+    for (int group = 0; group < kWidth / kGroup; ++group) {
+      if (group > 0 && group >= groups) break;
+#pragma unroll
+      for (int c = group * kGroup; c < (group + 1) * kGroup; ++c) {
+        if (c > at + 1) update(c);
+      }
+    }
+  }
+
+  TEPHRA_DEVICE void rotate() {
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+#pragma unroll
+      for (int c = 0; c < kGroup; ++c) {
+        const N finished = entry_[r][c];
+#pragma unroll
+        for (int to = c; to < kWidth - kGroup; to += kGroup) entry_[r][to] = entry_[r][to + kGroup];
+        entry_[r][kWidth - kGroup + c] = finished;
+      }
+    }
+  }
+
+ private:
+  TEPHRA_DEVICE static void copy_out(const N (&row)[kWidth], Candidate<N>& slot, int at,
+                                     int groups) {
+#pragma unroll
+    for (int group = 0; group < kWidth / kGroup; ++group) {
+      if (group > 0 && group >= groups) break;
+#pragma unroll
+      for (int c = group * kGroup; c < (group + 1) * kGroup; ++c) {
+        if (c >= at) slot.row[c] = row[c];
+      }
+    }
+  }
+
+  N entry_[kRows][kWidth];
+  int position_[kRows];  // -1 past the last row
+  bool pivoting_;
+  Bid bid_;
+  Divisor<N> divisor_;
+  bool second_;
+  bool nominated_;
+};
+
+template <class N, bool AcrossGrid>
+__global__ void __launch_bounds__(kLuWarps* kWarpSize, 1)
+    lu_leaf_kernel(Matrix<N> a, LeafReport report, Mailbox mail) {
+  Election<N, AcrossGrid> election(mail);
+  await_previous_kernel();
+  Rows<N> rows(a, report.pivots != nullptr);
+  election.open();
+  rows.nominate(0, 0);
+
+  const int cols = static_cast<int>(a.cols);
+  int own_position = 0;  // lane j keeps what column j has to report
+  bool own_zero = false;
+#pragma unroll 1
+  for (int first = 0; first < kTile<N>; first += kGroup) {
+    const int groups = (cols - first + kGroup - 1) / kGroup;
+#pragma unroll
+    for (int at = 0; at < kGroup; ++at) {
+      const int col = first + at;
+      if (col >= cols) break;
+      rows.submit(election.warp_slot(col), at, groups);
+      const Candidate<N>& pivot = election.winner(col);
+      if (lane_index() == col) {
+        own_position = pivot.bid.position;
+        own_zero = pivot.bid.is_zero();
+      }
+      rows.eliminate(pivot, at, col, groups);
+    }
+    rows.rotate();
+  }
+  admit_next_kernel();
+  election.close();
+  rows.store(a);
+  if (blockIdx.x == 0 && warp_index() == 0) report.note(0, cols, own_position, own_zero);
+  election.leave();
+}
+
+}  // namespace
+
+template <Scalar T>
+void lu_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, IntsOut info) {
+  using N = Number<T>;
+  if (a.cols() > kTile<N>) return lu_small(stream, a, pivots, origin, info);
+  const Capabilities& card = stream.card();
+  const Index warps = ceil_div(a.rows(), kWarpRows);
+  const Index fewest_blocks = ceil_div(warps, kLuWarps);
+  const LeafReport report = make_report(pivots, origin, info);
+  const auto shape = [&](Index blocks, Team team) {
+    return Shape{blocks, static_cast<int>(ceil_div(warps, blocks)) * kWarpSize, sizeof(Ballots<N>),
+                 team};
+  };
+  // Each way below is slower than the one before, and asks less of the context.
+  if (fewest_blocks <= card.cluster_blocks) {
+    // A warp for each scheduler is fastest, but not worth the exchange where one block is enough.
+    const Index blocks = std::min<Index>(ceil_div(warps, kSchedulers), card.cluster_blocks);
+    if (try_launch<lu_leaf_kernel<N, false>>(
+            "lu_leaf", stream,
+            fewest_blocks == 1 ? shape(1, Team::none) : shape(blocks, Team::cluster), to_matrix(a),
+            report, Mailbox{})) {
+      return;
+    }
+  }
+  if (a.rows() <= lu_rows_in_registers(card.multiprocessors)) {
+    const Mailbox mail{reinterpret_cast<TaggedWords*>(stream.scratch()->mail),
+                       stream.fresh_tags(kTile<N>)};
+    if (try_launch<lu_leaf_kernel<N, true>>("lu_leaf", stream, shape(fewest_blocks, Team::grid),
+                                            to_matrix(a), report, mail)) {
+      return;
+    }
+  }
+  lu_tall_leaf(stream, a, pivots, origin, info);
+}
+
+#define TEPHRA_INSTANTIATE(T) \
+  template void lu_leaf(Stream&, DeviceView<T>, IntsOut, Index, IntsOut);
+TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
+
+}  // namespace tephra::magmablas
