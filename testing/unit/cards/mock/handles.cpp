@@ -171,6 +171,10 @@ cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void* workspace, std::s
   return run_blas(__func__, handle, {workspace});
 }
 
+cublasStatus_t cublasDscal(cublasHandle_t handle, int, const double*, double* x, int) {
+  return run_blas(__func__, handle, {x});
+}
+
 cublasStatus_t cublasDgemm(cublasHandle_t handle, cublasOperation_t, cublasOperation_t, int, int,
                            int, const double*, const double* a, int, const double* b, int,
                            const double*, double* c, int) {
