@@ -23,6 +23,5 @@ endfunction()
 
 tephra_compile_alone(tephra_api src/api/cyclic_transfers.cpp)
 tephra_compile_alone(tephra_shim_common src/shim/loader.cpp src/shim/statistics.cpp)
-tephra_compile_alone(test_factor testing/unit/factor/placed_test.cpp)
 tephra_compile_alone(test_programs testing/unit/tester/solvers_test.cpp)
-tephra_compile_alone(test_faults testing/unit/faults/cuda_faults.cpp)
+tephra_compile_alone(test_faults testing/suites/faults/cuda_faults.cpp)

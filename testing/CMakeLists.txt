@@ -3,7 +3,6 @@ add_subdirectory(routines)
 
 if(MAGMA_BUILD_TESTERS OR MAGMA_BUILD_TESTS)
   find_package(CLI11 2 REQUIRED)
-  add_subdirectory(blas)
 
   # The code of every tester, compiled and stored once.
   add_library(tephra_testers SHARED

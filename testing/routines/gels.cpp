@@ -92,6 +92,7 @@ Description describe() {
       .flops = TEPHRA_TYPED(flops)};
   const Routine gels{
       .role = Role::driver,
+      .factorization = "geqrf",
       .entries = {TEPHRA_ENTRY(gels_gpu, "trans m n nrhs dA ldda dB lddb hwork lwork info"),
                   TEPHRA_ENTRY(gels, "trans m n nrhs A lda B ldb hwork lwork info")},
       .lapack = {TEPHRA_LAPACK_ENTRY(gels, "trans m n nrhs A lda B ldb work lwork")},

@@ -105,6 +105,7 @@ Routine factorization() {
 
 Routine driver() {
   return {.role = Role::driver,
+          .factorization = "getrf",
           .entries = {TEPHRA_ENTRY(gesv_gpu, "n nrhs dA ldda ipiv dB lddb info"),
                       TEPHRA_ENTRY(gesv_nopiv_gpu, "n nrhs dA ldda dB lddb info"),
                       TEPHRA_ENTRY(gesv, "n nrhs A lda ipiv B ldb info"),

@@ -71,6 +71,7 @@ Routine factorization() {
 
 Routine driver() {
   return {.role = Role::driver,
+          .factorization = "potrf",
           .entries = {TEPHRA_ENTRY(posv_gpu, "uplo n nrhs dA ldda dB lddb info"),
                       TEPHRA_ENTRY(posv, "uplo n nrhs A lda B ldb info"),
                       TEPHRA_ENTRY(posv_batched,

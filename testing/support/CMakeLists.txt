@@ -1,6 +1,5 @@
 # Matrices, checks and typed calls for the testers, the unit tests and the benchmarks.
 add_library(tephra_testing_support STATIC
-  batch_call.cpp batch_member.cpp batch_operand.cpp batch_problem.cpp
   check.cpp generate.cpp line_reader.cpp matrix.cpp matrix_market.cpp parallel.cpp qr_blocks.cpp
   reflectors.cpp residual.cpp routines.cpp solution_check.cpp solve.cpp solver_call.cpp
   solver_problem.cpp storage.cpp trapezoid.cpp)

@@ -53,10 +53,9 @@ function(tephra_test name)
 endfunction()
 
 add_subdirectory(support)
-foreach(suite runtime conformance api blas factor solve batched load faults cpp fortran shim
-    distributed tester setup cards)
+foreach(suite runtime conformance api blas routines cpp fortran shim distributed tester setup cards
+    hard_inputs headers)
   add_subdirectory(${suite})
 endforeach()
-add_subdirectory(hard_inputs)
-add_subdirectory(headers)
+add_subdirectory(../suites suites)
 add_subdirectory(../fuzz fuzz)

@@ -20,7 +20,7 @@ template <Scalar T>
 Arrays factor_on_cpu(const Call& call, std::string_view factorization, Data<T> in,
                      IfSingular if_singular) {
   auto a = Matrix<T>::copy_of(in["original"]);
-  const Index n = a.cols();
+  const Index n = std::min(a.rows(), a.cols());
   std::vector<int> pivots(n);
   Matrix<T> tau(n, 1);
   Index info = 0;
@@ -29,7 +29,7 @@ Arrays factor_on_cpu(const Call& call, std::string_view factorization, Data<T> i
   } else if (n > 0 && factorization.starts_with("getrf")) {
     info = Lapack<T>::getrf(a, {pivots.data(), n}, 1);
   } else if (n > 0) {
-    Lapack<T>::geqrf(a, tau, Matrix<T>(Lapack<T>::geqrf_work(n), 1));
+    Lapack<T>::geqrf(a, tau, Matrix<T>(Lapack<T>::geqrf_work(a.cols()), 1));
     info = support::first_zero_on_diagonal<T>(a);
   }
   require_factors(info, call, if_singular);

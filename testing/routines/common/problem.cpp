@@ -229,8 +229,7 @@ bool Problem::is_untouched() const {
   return true;
 }
 
-Verdict Problem::check() const {
-  Verdict verdict;
+std::string Problem::damage() const {
   for (const PlacedOperand& placed : operands_) {
     const Operand& operand = placed.operand();
     bool intact = placed.has_intact_guards();
@@ -238,8 +237,14 @@ Verdict Problem::check() const {
       const bool kept = operand.kept_on_failure && infos_[member] != 0;
       intact = placed.holds_its_input(member, kept ? kNoEntries : operand.written);
     }
-    if (!intact && verdict.damage.empty()) verdict.damage = operand.name;
+    if (!intact) return operand.name;
   }
+  return "";
+}
+
+Verdict Problem::check() const {
+  Verdict verdict;
+  verdict.damage = damage();
 
   // The CPU's BLAS may round differently at another address, so an input can have a few outputs.
   constexpr std::size_t kMostRemembered = 16;

@@ -66,6 +66,7 @@ class Problem {
   // which another check needs another run.
   Values result(Index member = 0) const;
   Verdict check() const;
+  std::string damage() const;  // as in a Verdict
   bool is_untouched() const;
   Index first_info() const;  // that is not 0, if there is one
   bool has_same_result(Index member, const Problem& other, Index other_member) const;

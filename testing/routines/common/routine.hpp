@@ -57,6 +57,7 @@ struct Source {
 // Each takes the rounded call of one member.
 struct Routine {
   Role role = Role::computation;
+  const char* factorization = nullptr;  // a driver's, by its entry point for a host matrix
   std::vector<Entry> entries = {};
   std::vector<Entry> lapack = {};  // the calls that do the same on the CPU, if there are any
 

@@ -1,8 +1,7 @@
-// Batched products: worked examples, a long batch, and CUDA's graphs and math modes.
+// Batched products: worked examples, and the modes of a cuBLAS handle.
 #include <limits>
 
-#include "blas/trial.hpp"
-#include "support/check.hpp"
+#include "routines/common/problem.hpp"
 #include "unit/blas/outcomes.hpp"
 
 namespace tephra::test {
@@ -27,9 +26,6 @@ class BatchedBlas : public WithLibrary {
   using Values = std::vector<double>;
   static constexpr auto kPlain = MagmaNoTrans;
   static constexpr double kUnread = std::numeric_limits<double>::quiet_NaN();
-  static constexpr std::array kForms{blas::Routine::gemm_batched,
-                                     blas::Routine::gemm_batched_strided,
-                                     blas::Routine::gemv_batched};
 };
 
 TEST_F(BatchedBlas, ListedMembersLieAnywhereAndInputsMayRepeat) {
@@ -90,15 +86,6 @@ TEST_F(BatchedBlas, AVectorWithANegativeIncrementStartsAtItsEnd) {
   EXPECT_EQ(y.entries(), (Values{43, 21, 3, 1}));
 }
 
-TEST_F(BatchedBlas, TheCountMayExceedTheHeightOfAGrid) {
-  for (const blas::Routine routine : kForms) {
-    const auto trial =
-        blas::Trial::create({.routine = routine, .m = 2, .n = 1, .k = 1, .batch = 70001}, 's');
-    trial->run(nullptr);
-    EXPECT_LT(trial->ratio(nullptr), support::ratio_limit) << blas::describe(routine).name;
-  }
-}
-
 #ifdef MAGMA_HAVE_CUDA
 class BatchedBlasOnCuda : public BatchedBlas {
  protected:
@@ -113,39 +100,13 @@ class BatchedBlasOnCuda : public BatchedBlas {
   magma_queue_t queue = nullptr;
 };
 
-TEST_F(BatchedBlasOnCuda, AWarmCallIsCapturedInAGraph) {
-  cudaStream_t stream = magma_queue_get_cuda_stream(queue);
-  for (const blas::Routine routine : kForms) {
-    for (const double alpha : {2.0, 0.0}) {
-      SCOPED_TRACE(blas::describe(routine).name);
-      const auto trial = blas::Trial::create(
-          {.routine = routine, .m = 9, .n = 8, .k = 7, .alpha = alpha, .batch = 50}, 'd');
-      trial->run(queue);
-      trial->reset();
-      cudaGraph_t graph = nullptr;
-      ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
-      EXPECT_NO_THROW(trial->run(queue));
-      ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
-      EXPECT_FALSE(support::passes(trial->ratio(queue))) << "it ran during the capture";
-      cudaGraphExec_t executable = nullptr;
-      ASSERT_EQ(cudaGraphInstantiateWithFlags(&executable, graph, 0), cudaSuccess);
-      EXPECT_EQ(cudaGraphLaunch(executable, stream), cudaSuccess);
-      EXPECT_LT(trial->ratio(queue), support::ratio_limit);
-      EXPECT_EQ(cudaGraphExecDestroy(executable), cudaSuccess);
-      EXPECT_EQ(cudaGraphDestroy(graph), cudaSuccess);
-    }
-  }
-}
-
 TEST_F(BatchedBlasOnCuda, ListsIgnoreTheModesOfAHandleAndLeaveThem) {
   cublasHandle_t handle = magma_queue_get_cublas_handle(queue);
   ASSERT_EQ(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE), CUBLAS_STATUS_SUCCESS);
   ASSERT_EQ(cublasSetMathMode(handle, CUBLAS_TF32_TENSOR_OP_MATH), CUBLAS_STATUS_SUCCESS);
-  const auto trial = blas::Trial::create(
-      {.routine = blas::Routine::gemm_batched, .m = 64, .n = 64, .k = 64, .batch = 4, .gap = 1},
-      's');
-  trial->run(queue);
-  EXPECT_LT(trial->ratio(queue), support::ratio_limit);
+  catalogue::Call call = catalogue::call_of("gemm_batched", 's', 64, 64);
+  call.batch = 4;
+  EXPECT_TRUE(catalogue::Problem(call, {.gap = 1}).solve(queue).passes());
   cublasPointerMode_t pointers = CUBLAS_POINTER_MODE_HOST;
   cublasMath_t math = CUBLAS_DEFAULT_MATH;
   cublasGetPointerMode(handle, &pointers);

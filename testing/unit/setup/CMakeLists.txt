@@ -1,15 +1,5 @@
 # The ways in which a machine, an install or a caller can be wrong, and what the user is told.
 
-set(sources call.cpp callers_test.cpp drivers.cpp long_operands_test.cpp)
-if(MAGMA_ENABLE_CUDA)
-  list(APPEND sources cuda_full_memory_test.cpp)
-endif()
-tephra_test(setup SOURCES ${sources} PER_BACKEND
-  USES magma tephra_core tephra_testers nlohmann_json::nlohmann_json Threads::Threads)
-# It fills the card's memory.
-set_tests_properties(setup.gpu PROPERTIES RUN_SERIAL ON)
-add_dependencies(test_setup magma_machine_display)
-
 # What the Python tests put in front of a program.
 add_library(idle_solver MODULE idle_solver.c)
 target_link_libraries(idle_solver PRIVATE magma ${CMAKE_DL_LIBS})
