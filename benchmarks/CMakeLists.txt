@@ -5,10 +5,10 @@ add_subdirectory(lapack)
 add_subdirectory(scalapack)
 
 add_library(tephra_benchmark_support STATIC
-  cases.cpp contenders.cpp environment.cpp problem.cpp solve_problem.cpp host/host_machine.cpp
-  batched/batch_cases.cpp batched/batch_problem.cpp)
+  cases.cpp contenders.cpp environment.cpp problem.cpp solve_problem.cpp tephra_calls.cpp
+  host/host_machine.cpp batched/batch_cases.cpp batched/batch_problem.cpp)
 target_include_directories(tephra_benchmark_support PUBLIC .)
-target_link_libraries(tephra_benchmark_support PUBLIC tephra_testing_support)
+target_link_libraries(tephra_benchmark_support PUBLIC tephra_catalogue)
 if(MAGMA_ENABLE_CUDA)
   target_sources(tephra_benchmark_support PRIVATE cuda/cuda_machine.cpp)
   target_link_libraries(tephra_benchmark_support PUBLIC CUDA::cusolver CUDA::curand)

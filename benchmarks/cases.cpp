@@ -7,7 +7,7 @@
 
 #include "batched/batch_cases.hpp"
 #include "core/error.hpp"
-#include "support/flops.hpp"
+#include "tephra_calls.hpp"
 
 namespace tephra::bench {
 namespace {
@@ -82,41 +82,10 @@ bool suits_hybrid(const Case& task) {
   return task.routine != Routine::qr_illcond && (task.precision == 'd' || suits_cpu(task));
 }
 
-template <Scalar T>
-double count_flops(const Case& task) {
-  if (task.routine == Routine::lu) return support::lu_flops<T>(task.m, task.n);
-  if (task.is_qr()) return support::qr_flops<T>(task.m, task.n);
-  if (task.is_cholesky()) return support::cholesky_flops<T>(task.n);
-  const auto products = static_cast<double>(task.n * task.n * task.n);
-  return support::flops<T>(products, products);
-}
-
-// The leading terms, without the factorization.
-double count_solve_flops(const Case& task) {
-  const auto m = static_cast<double>(task.m);
-  const auto n = static_cast<double>(task.n);
-  const auto columns = static_cast<double>(task.columns);
-  switch (task.solve) {
-    case Solve::gels:
-      return (4 * m - n) * n * columns;
-    case Solve::ormqr:
-      return (4 * m - 2 * n) * n * columns;
-    case Solve::orgqr:
-      return 2 * (m - n / 3) * n * n;
-    case Solve::inverse:
-    case Solve::getri:
-      return 4 * n * n * n / 3;
-    case Solve::potri:
-      return 2 * n * n * n / 3;
-    default:
-      return 2 * n * n * columns;
-  }
-}
+double flops_of(const catalogue::Call& call) { return call.routine().flops(call); }
 
 std::string solve_name(const Case& task) {
-  static constexpr std::array names{"",      "gesv",  "gels",  "inverse", "getrs",
-                                    "potrs", "potri", "ormqr", "orgqr",   "getri"};
-  std::string name = names.at(static_cast<std::size_t>(task.solve));
+  std::string name = name_of(task.solve);
   if (!task.is_cholesky()) return name;
   return name + (task.triangle() == Uplo::lower ? "_lower" : "_upper");
 }
@@ -143,10 +112,9 @@ double nominal_seconds(const Trial& trial) {
 
 double Case::flops() const {
   if (routine == Routine::copy) return 0;
-  const bool complex = precision == 'c' || precision == 'z';
-  const double factorization =
-      complex ? count_flops<std::complex<double>>(*this) : count_flops<double>(*this);
-  const double each = (times_factorization() ? factorization : 0) + count_solve_flops(*this);
+  if (routine == Routine::gemm) return flops_of(catalogue::call_of("gemm", precision, n, n));
+  double each = solve != Solve::none ? flops_of(solve_of(*this)) : 0;
+  if (times_factorization() && !has_driver()) each += flops_of(factorization_of(*this, ""));
   return each * static_cast<double>(std::max<Index>(members, 1));
 }
 
@@ -160,6 +128,12 @@ const char* name_of(Routine routine) {
   static constexpr std::array names{"gemm",       "lu",         "qr",  "qr_illcond",
                                     "chol_lower", "chol_upper", "copy"};
   return names.at(static_cast<std::size_t>(routine));
+}
+
+const char* name_of(Solve solve) {
+  static constexpr std::array names{"",      "gesv",  "gels",  "inverse", "getrs",
+                                    "potrs", "potri", "ormqr", "orgqr",   "getri"};
+  return names.at(static_cast<std::size_t>(solve));
 }
 
 std::string Trial::name() const {

@@ -20,6 +20,8 @@ const char* name_of(Routine routine);
 // What is done with the factors. `inverse` is getrf and getri; `getri` is for batches.
 enum class Solve { none, gesv, gels, inverse, getrs, potrs, potri, ormqr, orgqr, getri };
 
+const char* name_of(Solve solve);
+
 enum class Contender {
   tephra,     // the _gpu entry points, with geqrf2_gpu for QR
   tephra_dt,  // geqrf_gpu, which also fills dT
@@ -50,9 +52,9 @@ struct Case {
     return routine == Routine::chol_lower || routine == Routine::chol_upper;
   }
   Uplo triangle() const { return routine == Routine::chol_lower ? Uplo::lower : Uplo::upper; }
+  bool has_driver() const { return solve == Solve::gesv || solve == Solve::gels; }
   bool times_factorization() const {
-    return solve == Solve::none || solve == Solve::gesv || solve == Solve::gels ||
-           solve == Solve::inverse;
+    return solve == Solve::none || has_driver() || solve == Solve::inverse;
   }
   double flops() const;
   Index bytes() const;

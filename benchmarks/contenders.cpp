@@ -7,6 +7,7 @@
 #include "batched/tephra_batch.hpp"
 #include "host/host_machine.hpp"
 #include "host_solvers.hpp"
+#include "routines/common/factors.hpp"
 #include "support/setting.hpp"
 #include "tephra_solve.hpp"
 
@@ -19,29 +20,23 @@
 namespace tephra::bench {
 namespace {
 
-using support::Magma;
-using support::QrForm;
-
 template <Scalar T>
 class DeviceMatrixSolver final : public TephraSolver<T> {
  public:
-  DeviceMatrixSolver(Contender contender, const Problem<T>& problem)
-      : TephraSolver<T>(problem),
-        qr_form_(contender == Contender::tephra_dt ? QrForm::inverted_blocks : QrForm::lapack),
-        dt_(Magma<T>::allocate_dt(qr_form_, problem.task().m, problem.task().n)) {
+  DeviceMatrixSolver(Contender contender, const Problem<T>& problem) : TephraSolver<T>(problem) {
     if (contender == Contender::hybrid) panel_.emplace("MAGMA_PANEL", "cpu");
-  }
-
-  void run() override {
-    const DeviceView<T> a = this->problem_.work();
-    this->factor([&](auto& pivots) { return Magma<T>::getrf(support::LuForm::gpu, a, pivots); },
-                 [&](Uplo uplo) { return Magma<T>::potrf(support::CholeskyForm::gpu, uplo, a); },
-                 [&](auto& tau) { return Magma<T>::geqrf(qr_form_, a, tau, dt_); });
+    catalogue::Call call = factorization_of(problem.task(), "_gpu");
+    if (contender == Contender::tephra_dt) {
+      call.entry = &catalogue::entry_named("geqrf_gpu");
+      const catalogue::Size size = catalogue::dt_size(call);
+      dt_ = {size.rows, size.cols};
+    }
+    this->bind(call, {{"A", {problem.work().data(), problem.work().ld()}}, {"T", {dt_.data()}}});
   }
 
   Outputs<T> outputs() override {
     Outputs<T> result = TephraSolver<T>::outputs();
-    if (qr_form_ == QrForm::inverted_blocks) {
+    if (!dt_.empty()) {
       const Index n = this->problem_.task().n;
       const Index nb = dt_.rows();
       const Index before_last_panel = round_up(n, nb) - nb;
@@ -51,8 +46,7 @@ class DeviceMatrixSolver final : public TephraSolver<T> {
   }
 
  private:
-  QrForm qr_form_;
-  support::DeviceMatrix<T> dt_;
+  support::DeviceMatrix<T> dt_{0, 0};
   std::optional<support::Setting> panel_;
 };
 

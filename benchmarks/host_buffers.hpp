@@ -6,7 +6,7 @@
 
 #include "problem.hpp"
 #include "support/matrix.hpp"
-#include "support/routines.hpp"
+#include "support/storage.hpp"
 
 namespace tephra::bench {
 

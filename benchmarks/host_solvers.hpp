@@ -13,17 +13,15 @@ template <Scalar T>
 class HostMatrixSolver : public TephraSolver<T> {
  public:
   HostMatrixSolver(const Problem<T>& problem, HostMemory memory, HostBuffers& buffers)
-      : TephraSolver<T>(problem), a_(problem, memory, buffers) {}
+      : TephraSolver<T>(problem), a_(problem, memory, buffers) {
+    const catalogue::Call call = factorization_of(problem.task(), "");
+    if (call.takes("work"))
+      work_ = {catalogue::operands_of(call).back().rows, 1, HostMemory::pageable};
+    this->bind(call, {{"A", {a_.view().data(), a_.view().ld()}},
+                      {"work", {.address = work_.data(), .length = work_.rows()}}});
+  }
 
   void prepare() override { a_.fetch(); }
-
-  void run() override {
-    using Magma = support::Magma<T>;
-    const support::HostCall plain;
-    this->factor([&](auto& pivots) { return Magma::getrf(plain, a_.view(), pivots); },
-                 [&](Uplo uplo) { return Magma::potrf(plain, uplo, a_.view()); },
-                 [&](auto& tau) { return Magma::geqrf(plain, a_.view(), tau); });
-  }
 
   Outputs<T> outputs() override {
     a_.put_back();
@@ -32,6 +30,7 @@ class HostMatrixSolver : public TephraSolver<T> {
 
  private:
   HostCopy<T> a_;
+  support::HostMatrix<T> work_{0, 0, HostMemory::pageable};
 };
 
 template <Scalar T>

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "support/routines.hpp"
 #include "support/setting.hpp"
+#include "support/storage.hpp"
 
 namespace tephra::bench {
 

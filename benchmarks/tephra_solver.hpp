@@ -2,36 +2,34 @@
 #pragma once
 
 #include "problem.hpp"
-#include "support/routines.hpp"
+#include "tephra_calls.hpp"
 
 namespace tephra::bench {
 
 template <Scalar T>
 class TephraSolver : public Solver<T> {
  public:
+  void run() override { call_(); }
+
   Outputs<T> outputs() override { return {info_, {pivots_.begin(), pivots_.end()}, tau_, {}}; }
 
  protected:
   explicit TephraSolver(const Problem<T>& problem)
       : problem_(problem), pivots_(problem.task().n), tau_(problem.task().n) {}
 
-  // Calls the one that the case asks for, and keeps its info.
-  template <class Lu, class Cholesky, class Qr>
-  void factor(Lu lu, Cholesky cholesky, Qr qr) {
-    const Case& task = problem_.task();
-    if (task.is_cholesky()) {
-      info_ = cholesky(task.triangle());
-    } else {
-      info_ = task.is_qr() ? qr(tau_) : lu(pivots_);
-    }
+  // `places` lacks only the pivots, tau and info.
+  void bind(const catalogue::Call& call, catalogue::Places places) {
+    places.insert({{"ipiv", {pivots_.data()}}, {"tau", {tau_.data()}}, {"info", {&info_}}});
+    call_ = {call, places};
   }
 
   const Problem<T>& problem_;
 
  private:
-  std::vector<int> pivots_;
+  std::vector<magma_int_t> pivots_;
   std::vector<T> tau_;
-  Index info_ = 0;
+  magma_int_t info_ = 0;
+  BoundCall call_;
 };
 
 }  // namespace tephra::bench

@@ -2,16 +2,14 @@
 #pragma once
 
 #include "core/cyclic.hpp"
+#include "support/c_interface.hpp"
 #include "tephra_solver.hpp"
 
 namespace tephra::bench {
 
-template <Scalar T>
-support::Distribution distribution_of(const Case& task, int devices) {
-  using Magma = support::Magma<T>;
-  if (task.is_cholesky()) return Magma::potrf_distribution(devices, task.triangle(), task.n);
-  if (task.is_qr()) return Magma::geqrf_distribution(devices, task.m, task.n);
-  return Magma::getrf_distribution(devices, task.m, task.n);
+inline support::Distribution distribution_of(const Case& task, int devices) {
+  const catalogue::Operand a = catalogue::operands_of(factorization_of(task, "_mgpu")).front();
+  return {devices, a.nb, a.blocks};
 }
 
 template <Scalar T>
@@ -19,19 +17,18 @@ class DistributedSolver final : public TephraSolver<T> {
  public:
   DistributedSolver(const Problem<T>& problem, int devices)
       : TephraSolver<T>(problem),
-        distribution_(distribution_of<T>(problem.task(), devices)),
-        a_(problem.task().m, problem.task().n, distribution_) {}
+        distribution_(distribution_of(problem.task(), devices)),
+        a_(problem.task().m, problem.task().n, distribution_),
+        parts_(support::parts_to_c(a_)) {
+    catalogue::Call call = factorization_of(problem.task(), "_mgpu");
+    call.ngpu = devices;
+    this->bind(call, {{"A", {static_cast<void*>(parts_.data()), a_.ld()}}});
+  }
 
   int devices() const { return distribution_.devices; }
 
   void prepare() override {
     for_each_block([&](auto whole, auto dealt) { problem_.machine().copy(whole, dealt); });
-  }
-
-  void run() override {
-    this->factor([&](auto& pivots) { return Magma::getrf(a_, pivots); },
-                 [&](Uplo uplo) { return Magma::potrf(uplo, a_); },
-                 [&](auto& tau) { return Magma::geqrf(a_, tau); });
   }
 
   Outputs<T> outputs() override {
@@ -40,7 +37,6 @@ class DistributedSolver final : public TephraSolver<T> {
   }
 
  private:
-  using Magma = support::Magma<T>;
   using TephraSolver<T>::problem_;
 
   // Calls visit(the block in the problem's working copy, the block on its device).
@@ -58,6 +54,7 @@ class DistributedSolver final : public TephraSolver<T> {
 
   support::Distribution distribution_;
   support::DistributedMatrix<T> a_;
+  std::array<support::CScalar<T>*, MagmaMaxGPUs> parts_;
 };
 
 }  // namespace tephra::bench

@@ -76,7 +76,7 @@ class Experiment {
     study.routine = name_of(task.routine);
     study.precision = task.precision;
     study.n = task.n;
-    study.block = distribution_of<T>(task, 1).nb;
+    study.block = distribution_of(task, 1).nb;
     study.repetitions = options.repetitions;
     if (const auto note = sharing_note(devices)) study.notes.push_back(*note);
 

@@ -49,6 +49,17 @@ Ratios check_transpose(const Call& call, const Values& in, const Values& out) {
   });
 }
 
+Operands symmetrize_operands(const Call& call) {
+  const Part other = call.uplo == Part::lower ? Part::upper : Part::lower;
+  return {{"A", call.n, call.n, {call.uplo}, {other}}};
+}
+
+Ratios check_symmetrize(const Call& call, const Values& in, const Values& out) {
+  return worst_entry(call, "A", 1, [a = in["A"], result = out["A"]](Index i, Index j) {
+    return copy_error(result.at(i, j), i == j ? a.at(i, i).real() : std::conj(a.at(j, i)));
+  });
+}
+
 Operands lange_operands(const Call& call) {
   return {reads("A", call.m, call.n),
           holding(Element::real, scratch("work", call.lwork.value_or(kNormWork)))};
@@ -94,6 +105,10 @@ Description describe() {
       as_blas({.entries = {TEPHRA_MAGMABLAS_ENTRY(geadd, "m n alpha dA ldda dB lddb queue")},
                .operands = geadd_operands,
                .check = check_geadd});
+  const Routine symmetrize =
+      as_blas({.entries = {TEPHRA_MAGMABLAS_ENTRY(symmetrize, "uplo m=n dA ldda queue")},
+               .operands = symmetrize_operands,
+               .check = check_symmetrize});
   const Routine lange =
       as_blas({.entries = {TEPHRA_MAGMABLAS_ENTRY(lange, "norm m n dA ldda dwork lwork queue")},
                .lapack = {TEPHRA_LAPACK_ENTRY(lange, "norm m n A lda work")},
@@ -103,8 +118,9 @@ Description describe() {
 
   const Sweep parts{"blas", {"-F", "-L", "-U"}};
   return {
-      {lacpy, laset, geadd, transpose(), lange},
+      {lacpy, laset, geadd, transpose(), symmetrize, lange},
       {Tester{"lacpy", {"magmablas_lacpy"}, {parts}}, Tester{"laset", {"magmablas_laset"}, {parts}},
+       Tester{"symmetrize", {"magmablas_symmetrize"}, {{"blas", {"-L", "-U"}}}},
        Tester{"geadd", {"magmablas_geadd"}, {{"blas"}}},
        Tester{"lange",
               {"magmablas_lange"},

@@ -145,7 +145,7 @@ double flops(const Call& call) {
 Routine gemv() {
   constexpr auto kParameters = "trans m n alpha dA ldda dx incx beta dy incy queue";
   return as_blas(
-      {.entries = {TEPHRA_ENTRY(gemv, kParameters),
+      {.entries = {TEPHRA_ENTRY(gemv, kParameters), TEPHRA_MAGMABLAS_ENTRY(gemv, kParameters),
                    TEPHRA_MAGMABLAS_ENTRY(gemv_batched,
                                           "trans m n alpha dA_array ldda dx_array incx beta "
                                           "dy_array incy batchCount queue")},
@@ -180,36 +180,40 @@ Description describe() {
   constexpr auto kUpdateOnCpu = "layout uplo trans n k alpha A lda beta C ldc";
   constexpr auto kTriangular = "side uplo trans diag m n alpha dA ldda dB lddb queue";
   constexpr auto kTriangularOnCpu = "layout side uplo trans diag m n alpha A lda B ldb";
-  const Routine syrk = as_blas({.entries = {TEPHRA_ENTRY(syrk, kUpdate)},
-                                .lapack = {TEPHRA_CBLAS_ENTRY(syrk, kUpdateOnCpu)},
-                                .complex_transposes = "NT",
-                                .operands = rank_update_operands,
-                                .check = check_rank_update<Op::transpose>,
-                                .flops = flops});
-  const Routine herk =
-      as_blas({.entries = {{"herk", TEPHRA_COMPLEX(magma_cherk, magma_zherk), kUpdate}},
-               .lapack = {{"herk", TEPHRA_COMPLEX(cblas_cherk, cblas_zherk), kUpdateOnCpu}},
-               .complex_transposes = "NC",
+  const Routine syrk =
+      as_blas({.entries = {TEPHRA_ENTRY(syrk, kUpdate), TEPHRA_MAGMABLAS_ENTRY(syrk, kUpdate)},
+               .lapack = {TEPHRA_CBLAS_ENTRY(syrk, kUpdateOnCpu)},
+               .complex_transposes = "NT",
                .operands = rank_update_operands,
-               .check = check_rank_update<Op::adjoint>,
+               .check = check_rank_update<Op::transpose>,
                .flops = flops});
-  const Routine trmm = as_blas({.entries = {TEPHRA_ENTRY(trmm, kTriangular)},
-                                .lapack = {TEPHRA_CBLAS_ENTRY(trmm, kTriangularOnCpu)},
-                                .operands = triangular_operands,
-                                .check = check_trmm,
-                                .flops = flops});
-  const Routine trsm = as_blas({.entries = {TEPHRA_ENTRY(trsm, kTriangular)},
-                                .lapack = {TEPHRA_CBLAS_ENTRY(trsm, kTriangularOnCpu)},
-                                .operands = triangular_operands,
-                                .inputs = TEPHRA_TYPED(dominant_triangle),
-                                .check = check_trsm,
-                                .flops = flops});
+  const Routine herk = as_blas(
+      {.entries = {{"herk", TEPHRA_COMPLEX(magma_cherk, magma_zherk), kUpdate},
+                   {"magmablas_herk", TEPHRA_COMPLEX(magmablas_cherk, magmablas_zherk), kUpdate}},
+       .lapack = {{"herk", TEPHRA_COMPLEX(cblas_cherk, cblas_zherk), kUpdateOnCpu}},
+       .complex_transposes = "NC",
+       .operands = rank_update_operands,
+       .check = check_rank_update<Op::adjoint>,
+       .flops = flops});
+  const Routine trmm = as_blas(
+      {.entries = {TEPHRA_ENTRY(trmm, kTriangular), TEPHRA_MAGMABLAS_ENTRY(trmm, kTriangular)},
+       .lapack = {TEPHRA_CBLAS_ENTRY(trmm, kTriangularOnCpu)},
+       .operands = triangular_operands,
+       .check = check_trmm,
+       .flops = flops});
+  const Routine trsm = as_blas(
+      {.entries = {TEPHRA_ENTRY(trsm, kTriangular), TEPHRA_MAGMABLAS_ENTRY(trsm, kTriangular)},
+       .lapack = {TEPHRA_CBLAS_ENTRY(trsm, kTriangularOnCpu)},
+       .operands = triangular_operands,
+       .inputs = TEPHRA_TYPED(dominant_triangle),
+       .check = check_trsm,
+       .flops = flops});
 
   const std::vector<std::string> gemv_options{"", "-T", "-C", "--incx 2 --incy -3"};
   const Sweep triangles{
       "blas", {"-SL -L -DN", "-SR -U -DU", "-SL -U -C -DU", "-SR -L -T -DN"}, "sdcz", "SQUARE"};
   return {{gemv(), gemm(), syrk, herk, trmm, trsm},
-          {Tester{"gemv", {"gemv"}, {{"blas", gemv_options}}},
+          {Tester{"gemv", {"gemv", "magmablas_gemv"}, {{"blas", gemv_options}}},
            Tester{"gemv_batched", {"magmablas_gemv_batched"}, {{"batched", gemv_options}}},
            Tester{"gemm",
                   {"gemm", "magmablas_gemm"},
@@ -217,9 +221,10 @@ Description describe() {
            Tester{"gemm_batched",
                   {"gemm_batched", "magmablas_gemm_batched", "magmablas_gemm_batched_strided"},
                   {{"batched", {"-NN", "-NT --version 2", "-CN --version 3", "-TC --version 3"}}}},
-           Tester{"syrk", {"syrk"}, {{"blas", {"-L", "-U -T"}}}},
-           Tester{"/herk", {"herk"}, {{"blas", {"-L", "-U -C"}, "cz"}}},
-           Tester{"trmm", {"trmm"}, {triangles}}, Tester{"trsm", {"trsm"}, {triangles}}}};
+           Tester{"syrk", {"syrk", "magmablas_syrk"}, {{"blas", {"-L", "-U -T"}}}},
+           Tester{"/herk", {"herk", "magmablas_herk"}, {{"blas", {"-L", "-U -C"}, "cz"}}},
+           Tester{"trmm", {"trmm", "magmablas_trmm"}, {triangles}},
+           Tester{"trsm", {"trsm", "magmablas_trsm"}, {triangles}}}};
 }
 
 }  // namespace tephra::catalogue::blas_products

@@ -71,13 +71,36 @@ Ratios check_nrm2(const Call& call, const Values& in, const Values& out) {
   return in_eps(call, norm_error(Norm::frobenius, {call.n, 1}, entry, out.returned));
 }
 
-Ratios check_iamax(const Call& call, const Values& in, const Values& out) {
+Ratios check_asum(const Call& call, const Values& in, const Values& out) {
+  const Vectors vectors(call, in);
+  Sum sum;
+  for (Index i = 0; i < call.n; ++i) sum.add(1, magnitude(vectors.x(i)));
+  return in_eps(call, sum.error_of(out.returned));
+}
+
+// Of iamax and iamin.
+Ratios check_position(const Call& call, const Values& in, const Values& out) {
   const Vectors vectors(call, in);
   const auto position = static_cast<Index>(out.returned.real());
   if (position < 1 || position > call.n) return {call.n == 0 && position == 0 ? 0 : kWrong};
-  double largest = 0;
-  for (Index i = 0; i < call.n; ++i) largest = support::worst(largest, magnitude(vectors.x(i)));
-  return in_eps(call, Sum().add(1, largest).error_of(magnitude(vectors.x(position - 1))));
+  const bool largest = call.entry->name == "iamax";
+  double extreme = magnitude(vectors.x(0));
+  for (Index i = 1; i < call.n; ++i) {
+    const double size = magnitude(vectors.x(i));
+    extreme = largest ? std::max(extreme, size) : std::min(extreme, size);
+  }
+  return in_eps(call, Sum().add(1, extreme).error_of(magnitude(vectors.x(position - 1))));
+}
+
+// A number from a vector that must run forwards.
+Routine reduction(const char* name, Functions functions, Functions on_cpu,
+                  decltype(Routine::check) check) {
+  return as_blas({.entries = {{name, std::move(functions), "n dx incx queue"}},
+                  .lapack = {{name, std::move(on_cpu), "n x incx"}},
+                  .needs_positive_incx = true,
+                  .returns_number = true,
+                  .operands = only_x,
+                  .check = check});
 }
 
 Routine scal(Entry entry, Functions on_cpu) {
@@ -138,12 +161,10 @@ std::vector<Routine> routines() {
            .returns_number = true,
            .operands = only_x,
            .check = check_nrm2}),
-      as_blas({.entries = {{"iamax", TEPHRA_SDCZ(magma_i, amax), "n dx incx queue"}},
-               .lapack = {{"iamax", TEPHRA_SDCZ(cblas_i, amax), "n x incx"}},
-               .needs_positive_incx = true,
-               .returns_number = true,
-               .operands = only_x,
-               .check = check_iamax})};
+      reduction("asum", TEPHRA_FOUR(magma_sasum, magma_dasum, magma_scasum, magma_dzasum),
+                TEPHRA_FOUR(cblas_sasum, cblas_dasum, cblas_scasum, cblas_dzasum), check_asum),
+      reduction("iamax", TEPHRA_SDCZ(magma_i, amax), TEPHRA_SDCZ(cblas_i, amax), check_position),
+      reduction("iamin", TEPHRA_SDCZ(magma_i, amin), TEPHRA_SDCZ(cblas_i, amin), check_position)};
 }
 
 }  // namespace
@@ -157,7 +178,8 @@ Description describe() {
            Tester{"scal", {"scal", "real_scal"}, {one_vector, complex_version}},
            Tester{"copy", {"copy"}, {two_vectors}}, Tester{"swap", {"swap"}, {two_vectors}},
            Tester{"dot", {"dot", "dotu"}, {two_vectors, complex_version}},
-           Tester{"nrm2", {"nrm2"}, {one_vector}}, Tester{"iamax", {"iamax"}, {one_vector}}}};
+           Tester{"nrm2", {"nrm2"}, {one_vector}}, Tester{"asum", {"asum"}, {one_vector}},
+           Tester{"iamax", {"iamax"}, {one_vector}}, Tester{"iamin", {"iamin"}, {one_vector}}}};
 }
 
 }  // namespace tephra::catalogue::blas_vectors

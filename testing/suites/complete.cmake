@@ -3,7 +3,8 @@
 # What is no routine of linear algebra. testing/unit tests these.
 set(utilities
   "^magma_(private|queue|event|get|set|copy|malloc|free|print|machine|is|num|sync|device)(_|$)"
-  "^magma_(init|finalize|version|strerror|wtime|last_error|hold_errors|release_errors)$"
+  "^magma_(init|finalize|version|wtime|mem_size|memset|memset_async)$"
+  "^magma_(strerror|last_error|hold_errors|release_errors|xerbla)$"
   "^magma_(get|set)devices?(_arch)?$"
   "^magma_[sdczi]?(get|set|copy)(matrix|vector)"
   "^magma_[sdczi](malloc|print|set_pointer)"

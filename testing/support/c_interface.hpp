@@ -16,10 +16,6 @@
 #define TEPHRA_MAGMA(prefix, name) \
   by_scalar<T>(prefix##s##name, prefix##d##name, prefix##c##name, prefix##z##name)
 
-// For a name that starts with "or", or with "un" where T is complex.
-#define TEPHRA_MAGMA_OR(name) \
-  by_scalar<T>(magma_sor##name, magma_dor##name, magma_cun##name, magma_zun##name)
-
 namespace tephra::support {
 
 template <Scalar T>

@@ -165,8 +165,7 @@ class Parser {
 
   const char* default_sizes() const {
     if (call_.is_batched()) return "32:128:32";
-    const bool has_only_n = !program_.versions[0]->takes("m") && !call_.takes("k");
-    return is_blas(call_) && has_only_n ? "1000000:4000000:1000000" : "1088:4160:1024";
+    return is_blas(call_) && !call_.takes("A") ? "1000000:4000000:1000000" : "1088:4160:1024";
   }
 
   void declare_inputs() {

@@ -3,7 +3,7 @@ if(NOT MAGMA_ENABLE_CUDA)
   return()
 endif()
 
-tephra_test(real_card SOURCES real_card_test.cpp USES magma tephra_test_trial Threads::Threads
+tephra_test(real_card SOURCES real_card_test.cpp USES tephra_catalogue Threads::Threads
   PER_BACKEND)
 target_include_directories(test_real_card PRIVATE "${PROJECT_SOURCE_DIR}/testing")
 

@@ -5,8 +5,8 @@
 #include <future>
 #include <thread>
 
+#include "routines/common/problem.hpp"
 #include "unit/api/fixture.hpp"
-#include "unit/support/trial.hpp"
 
 namespace tephra::test {
 namespace {
@@ -17,18 +17,21 @@ class RealCard : public WithLibrary {
   }
 };
 
-using Trials = std::vector<std::unique_ptr<Trial>>;
+using catalogue::Home;
+using Problems = std::vector<catalogue::Problem>;
 
 // LU, QR and Cholesky, the last of which is square.
-Trials factorizations(Home home, Index rows, Index cols, Index order) {
-  Trials trials;
-  for (const auto routine : {Factorization::getrf, Factorization::geqrf2}) {
-    trials.push_back(
-        Trial::of({.routine = routine, .home = home, .longer = rows, .shorter = cols}));
+Problems factorizations(Home home, Index rows, Index cols, Index order) {
+  const bool on_host = home == Home::host;
+  Problems problems;
+  for (const catalogue::Call& call :
+       {catalogue::call_of(on_host ? "getrf" : "getrf_gpu", 'd', rows, cols),
+        catalogue::call_of(on_host ? "geqrf" : "geqrf2_gpu", 'd', rows, cols),
+        catalogue::call_of(on_host ? "potrf" : "potrf_gpu", 'd', order, order)}) {
+    problems.emplace_back(call, catalogue::Layout{},
+                          catalogue::Inputs{{{support::Kind::conditioned, 1, 4}}});
   }
-  trials.push_back(Trial::of(
-      {.routine = Factorization::potrf_lower, .home = home, .longer = order, .shorter = order}));
-  return trials;
+  return problems;
 }
 
 // Another thread captures our BLAS in global mode for the whole of `work`. Its graph must then
@@ -79,14 +82,17 @@ class CaptureElsewhere : public RealCard, public testing::WithParamInterface<uns
 // The first round creates the library's queues, handles and threads during the capture.
 TEST_P(CaptureElsewhere, FactorizationsAndTheCaptureBothSucceed) {
   for (const char* panel : {"gpu", "cpu"}) {
-    for (const Home home : {Home::device, Home::pageable}) {
+    for (const Home home : {Home::device, Home::host}) {
       const Setting panels("MAGMA_PANEL", panel);
-      const Trials trials = factorizations(home, 1100, 1000, 1000);
-      for (const auto& trial : trials) trial->load();
+      Problems problems = factorizations(home, 1100, 1000, 1000);
+      for (auto& problem : problems) problem.load();
       during_a_capture(GetParam(), [&] {
-        for (const auto& trial : trials) EXPECT_EQ(trial->call(), 0);
+        for (auto& problem : problems) problem.run();
       });
-      for (const auto& trial : trials) EXPECT_TRUE(trial->is_solved()) << panel;
+      for (auto& problem : problems) {
+        problem.fetch();
+        EXPECT_TRUE(problem.check().passes() && problem.first_info() == 0) << panel;
+      }
     }
   }
 }
@@ -202,14 +208,16 @@ class GreenContext {
 };
 
 void expect_right_factors(Home home) {
-  for (const auto& trial : factorizations(home, 30000, 64, 2048)) EXPECT_TRUE(trial->succeeds());
+  for (auto& problem : factorizations(home, 30000, 64, 2048)) {
+    EXPECT_TRUE(problem.solve().passes() && problem.first_info() == 0) << problem.call();
+  }
 }
 
 TEST_F(RealCard, FactorizationsWorkInAGreenContextOf32Multiprocessors) {
   ASSERT_EQ(magma_setdevice(0), MAGMA_SUCCESS);
   const GreenContext green(32);
   expect_right_factors(Home::device);
-  expect_right_factors(Home::pageable);
+  expect_right_factors(Home::host);
   magma_queue_t queue = nullptr;
   ASSERT_EQ(magma_queue_create(0, &queue), MAGMA_SUCCESS);
   EXPECT_TRUE(green.owns(queue));

@@ -8,7 +8,3 @@ add_library(tephra_test_runtime STATIC ordering_checker.cpp test_device.cpp)
 target_include_directories(tephra_test_runtime PUBLIC "${PROJECT_SOURCE_DIR}/testing")
 target_link_libraries(tephra_test_runtime PUBLIC tephra_backend_cuda tephra_backend_host)
 tephra_optimise(tephra_test_runtime ordering_checker.cpp)
-
-# For tests that make calls of every kind, and care only whether each comes out right.
-add_library(tephra_test_trial STATIC trial.cpp)
-target_link_libraries(tephra_test_trial PUBLIC tephra_testing_support)
