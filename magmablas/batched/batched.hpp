@@ -76,7 +76,7 @@ void subtract_product(Stream& stream, Part part, Op op_a, Op op_b, Batch<const T
 
 // The largest triangle to give to `substitute`.
 template <Scalar T>
-Index max_substitution_order(Index sides);
+Index max_substitution_order(Index nrhs);
 
 template <Scalar T>
 void substitute(Stream& stream, Side side, Uplo uplo, Op op, Diag diag, Batch<const T> a,

@@ -11,7 +11,8 @@ namespace {
 // register s. Returns what belongs in its place: the pivot's root, or a pivot that is not positive.
 // Any other lane gets 1.
 template <int Lanes, class N, int Size>
-TEPHRA_DEVICE RealOf<N> factor_rows(N (&x)[Size], int begin, int end, Board<N, Size>& board) {
+TEPHRA_DEVICE RealOf<N> factor_rows(N (&x)[Size], int begin, int end,
+                                    BroadcastBuffer<N, Size>& broadcast) {
   const int lane = threadIdx.x % Lanes;
   RealOf<N> own_pivot = 1;
 #pragma unroll
@@ -22,7 +23,7 @@ TEPHRA_DEVICE RealOf<N> factor_rows(N (&x)[Size], int begin, int end, Board<N, S
     if (s + 1 == Lanes) break;
     x[s] = x[s] * rsqrt(pivot);
     if (s + 1 == Size) break;
-    N* const column = board.lines[s % 2];
+    N* const column = broadcast.lines[s % 2];
     if (lane < Size) column[lane] = x[s];
     __syncwarp();
 #pragma unroll
@@ -44,49 +45,53 @@ struct Failure {
   int column;
 };
 
+// For orders up to Size. A group of lanes takes a member, and a lane holds a row.
 template <class N, int Size>
 __global__ void __launch_bounds__(kGroupThreads, kGroupBlocks<N, Size>)
     cholesky_registers_kernel(bool upper, Batch<N> batch, BatchReport report) {
-  const Seat<Size> seat(batch.count());
-  const Matrix<N> a = member_of(batch, seat.member);
-  auto* const boards = shared_memory<Board<N, Size>>();
-  auto& turntable =
-      reinterpret_cast<Turntable<N, Size>*>(boards + kGroupThreads / Size)[seat.group];
+  const GroupPosition<Size> own(batch.count());
+  const Matrix<N> a = member_of(batch, own.member);
+  auto* const broadcasts = shared_memory<BroadcastBuffer<N, Size>>();
+  auto& buffer =
+      reinterpret_cast<TransposeBuffer<N, Size>*>(broadcasts + kGroupThreads / Size)[own.group];
   const int skipped = Size - batch.cols();
-  N* const row = &a(seat.lane - skipped, -skipped);
-  const int begin = upper ? seat.lane : skipped;
-  const int end = !seat.present || seat.lane < skipped ? 0 : upper ? Size : seat.lane + 1;
+  N* const row = &a(own.lane - skipped, -skipped);
+  const int begin = upper ? own.lane : skipped;
+  const int end = !own.present || own.lane < skipped ? 0 : upper ? Size : own.lane + 1;
   N x[Size];
   load_slots(x, row, a.ld, begin, end);
-  if (upper) turntable.transpose(x, seat.lane);
-  const RealOf<N> root = factor_rows<Size>(x, skipped, Size, boards[seat.group]);
+  if (upper) buffer.transpose(x, own.lane);
+  const RealOf<N> root = factor_rows<Size>(x, skipped, Size, broadcasts[own.group]);
 #pragma unroll
-  for (int s = 0; s < Size; ++s) x[s] = seat.lane == s ? from_real<N>(root) : x[s];
-  const int failed = max(seat.first_lane_with(!(root > 0)) - skipped, 0);
-  if (upper) turntable.transpose(x, seat.lane);
+  for (int s = 0; s < Size; ++s) x[s] = own.lane == s ? from_real<N>(root) : x[s];
+  const int failed = max(own.first_lane_with(!(root > 0)) - skipped, 0);
+  if (upper) buffer.transpose(x, own.lane);
   store_slots(x, row, a.ld, begin, end);
-  if (const Failure failure(report, seat.member, failed); failure.column != 0) {
+  if (const Failure failure(report, own.member, failed); failure.column != 0) {
 #pragma unroll 1
     for (int s = begin; s < end; ++s) {
-      if (failure.clears(max(seat.lane, s) - skipped, min(seat.lane, s) - skipped)) {
+      if (failure.clears(max(own.lane, s) - skipped, min(own.lane, s) - skipped)) {
         row[s * a.ld] = N{};
       }
     }
   }
   __syncwarp();
-  if (seat.present && seat.lane == 0) report.note(seat.member, failed);
+  if (own.present && own.lane == 0) report.note(own.member, failed);
 }
 
 // Every warp factors a step's diagonal block for itself, beside this many rows below it.
 constexpr int kOwnRows = kWarpSize - kStep;
 constexpr int kMaxWarps = ceil_div(kMaxResidentOrder - kStep, kOwnRows);
 
+// For orders up to kMaxResidentOrder. A block takes a member, kStep columns at a time: a thread
+// factors a row of them, and then the warps share the update of the rest.
 template <class N>
 __global__ void __launch_bounds__(kMaxWarps* kWarpSize, sizeof(N) <= 8 ? 6 : 4)
     cholesky_block_kernel(bool upper, Batch<N> batch, BatchReport report) {
   const auto whole = Resident<N, true>::of(batch);
   const int warp = uniform_warp_index();
-  Board<N, kStep>& board = whole.template following<Board<N, kStep>>()[warp];
+  BroadcastBuffer<N, kStep>& broadcast =
+      whole.template following<BroadcastBuffer<N, kStep>>()[warp];
   whole.load(member_of(batch, blockIdx.x), upper);
   const int lane = threadIdx.x % kWarpSize;
   const int row = lane + (lane < kStep ? 0 : warp * kOwnRows);
@@ -96,7 +101,7 @@ __global__ void __launch_bounds__(kMaxWarps* kWarpSize, sizeof(N) <= 8 ? 6 : 4)
     RealOf<N> root = 1;
     if (warp == 0 || kStep + warp * kOwnRows < a.rows) {
       if (row < a.rows) x = a.corner[row].line;
-      root = factor_rows<kWarpSize>(x.entries, 0, a.cols, board);
+      root = factor_rows<kWarpSize>(x.entries, 0, a.cols, broadcast);
       const int failed = __ffs(__ballot_sync(~0U, !(root > 0)));
       if (failure == 0 && failed != 0) failure = whole.cols - a.cols + failed;
       if (row >= kStep && row < a.rows) a.corner[row].line = x;
@@ -131,7 +136,8 @@ void cholesky_in_registers(Stream& stream, Uplo uplo, Batch<T> a, BatchReport re
   using N = Number<T>;
   const bool upper = uplo == Uplo::upper;
   with_group_size<N>(a.cols(), [&](auto size) {
-    const std::size_t bytes = sizeof(Board<N, size>) + (upper ? sizeof(Turntable<N, size>) : 0);
+    const std::size_t bytes =
+        sizeof(BroadcastBuffer<N, size>) + (upper ? sizeof(TransposeBuffer<N, size>) : 0);
     launch_batch<cholesky_registers_kernel<N, size>>("batched Cholesky", stream,
                                                      group_shape(a.count(), size, bytes), upper,
                                                      to_numbers(a), report);
@@ -143,7 +149,7 @@ void cholesky_in_block(Stream& stream, Uplo uplo, Batch<T> a, BatchReport report
   using N = Number<T>;
   const int warps = narrow(ceil_div(a.rows() - kStep, kOwnRows));
   const std::size_t bytes =
-      resident_bytes<N>(a.rows(), a.cols(), true) + warps * sizeof(Board<N, kStep>);
+      resident_bytes<N>(a.rows(), a.cols(), true) + warps * sizeof(BroadcastBuffer<N, kStep>);
   launch_batch<cholesky_block_kernel<N>>("batched Cholesky", stream,
                                          {a.count(), warps * kWarpSize, bytes}, uplo == Uplo::upper,
                                          to_numbers(a), report);

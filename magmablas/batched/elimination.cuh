@@ -4,14 +4,15 @@
 
 #include "magmablas/batched/members.cuh"
 #include "magmablas/device/pivot.cuh"
+#include "magmablas/device/reduce.cuh"
 
 namespace tephra::magmablas::batched {
 
-// Whether the bid is of a zero or of a NaN, which alone outbids an infinity.
+// Whether the key is of a zero or of a NaN, which alone ranks above an infinity.
 template <class N>
-TEPHRA_DEVICE bool is_unusable(const Bid& pivot) {
+TEPHRA_DEVICE bool is_unusable(const PivotKey& pivot) {
   return pivot.is_zero() |
-         pivot.beats(make_bid(std::numeric_limits<RealOf<N>>::infinity(), 0, true));
+         pivot.beats(make_pivot_key(std::numeric_limits<RealOf<N>>::infinity(), 0, true));
 }
 
 // Whether a number with this magnitude_word, and its square, are far from the ends of the range.
@@ -24,7 +25,7 @@ TEPHRA_DEVICE bool is_moderate(unsigned word) {
 }
 
 template <class N>
-struct Verdict {
+struct PivotChoice {
   int lane;
   Divisor<N> divisor;  // of each lane's own entry
 };
@@ -32,39 +33,39 @@ struct Verdict {
 // Out of line, since it is rare and long. A moderate pivot gets the reciprocal that it would get
 // without this, so that a member's result never depends on its neighbours in the warp.
 template <int Lanes, class N>
-__device__ __noinline__ Verdict<N> decide_exactly(N entry, int position, bool eligible) {
+__device__ __noinline__ PivotChoice<N> choose_exactly(N entry, int position, bool eligible) {
   Divisor<N> divisor = make_divisor(entry);
   if (is_moderate<N>(magnitude_word(entry))) divisor = {moderate_reciprocal(entry), 1};
-  return {winning_lane<Lanes>(make_bid(entry, position, eligible)), divisor};
+  return {warp_argmax<Lanes>(make_pivot_key(entry, position, eligible)), divisor};
 }
 
-// A thread's part in the choice of pivots.
-class Contender {
+// Where a thread's row stands after the swaps so far, and whether it can still be a pivot.
+class RowState {
  public:
-  TEPHRA_DEVICE Contender(int position, bool exists, bool pivoting)
-      : position_(position), claim_(exists ? kClaim : 0), pivoting_(pivoting) {}
+  TEPHRA_DEVICE RowState(int position, bool exists, bool pivoting)
+      : position_(position), key_mask_(exists ? kKeyMask : 0), pivoting_(pivoting) {}
 
   TEPHRA_DEVICE int position() const { return position_; }
 
   // Whether the row exists and has not been a pivot.
-  TEPHRA_DEVICE bool is_left() const { return claim_ != 0; }
+  TEPHRA_DEVICE bool is_left() const { return key_mask_ != 0; }
 
   // For a row that has been a pivot: where it was until then.
   TEPHRA_DEVICE int former_position() const { return former_; }
 
-  // Nearly always, one maximum of magnitudes that end in their lanes' numbers names the winner of a
-  // group. `on_doubt(verdict)` is called in the whole warp where that was not enough.
-  template <int Lanes, class N, class OnDoubt>
-  TEPHRA_DEVICE Verdict<N> elect(N entry, int col, OnDoubt on_doubt) const {
-    const unsigned own = (magnitude_word(entry) & claim_) | (threadIdx.x % kWarpSize);
-    const unsigned best = group_max<Lanes>(own);
-    Verdict<N> verdict{static_cast<int>(best % kWarpSize), {moderate_reciprocal(entry), 1}};
+  // Nearly always, one maximum of magnitudes that end in their lanes' numbers finds a group's
+  // pivot. Where it does not, the whole warp searches exactly and calls `on_exact(choice)`.
+  template <int Lanes, class N, class OnExact>
+  TEPHRA_DEVICE PivotChoice<N> choose_pivot(N entry, int col, OnExact on_exact) const {
+    const unsigned own = (magnitude_word(entry) & key_mask_) | (threadIdx.x % kWarpSize);
+    const unsigned best = warp_max<Lanes>(own);
+    PivotChoice<N> choice{static_cast<int>(best % kWarpSize), {moderate_reciprocal(entry), 1}};
     const bool is_close = (own ^ best) - 1 < kWarpSize - 1;
     if (__builtin_expect(__any_sync(~0U, is_close | !is_moderate<N>(best) | !pivoting_), 0)) {
-      verdict = decide_exactly<Lanes>(entry, position_, is_eligible(col));
-      on_doubt(verdict);
+      choice = choose_exactly<Lanes>(entry, position_, is_eligible(col));
+      on_exact(choice);
     }
-    return verdict;
+    return choice;
   }
 
   TEPHRA_DEVICE bool is_eligible(int col) const {
@@ -72,40 +73,41 @@ class Contender {
   }
 
   TEPHRA_DEVICE void swap(int col, int pivot) {
-    const bool wins = position_ == pivot;
-    claim_ = wins ? 0 : claim_;
-    former_ = wins ? pivot : former_;
-    position_ = wins ? col : position_ == col ? pivot : position_;
+    const bool is_pivot = position_ == pivot;
+    key_mask_ = is_pivot ? 0 : key_mask_;
+    former_ = is_pivot ? pivot : former_;
+    position_ = is_pivot ? col : position_ == col ? pivot : position_;
   }
 
  private:
-  static constexpr unsigned kClaim = 0x7fffffff & -kWarpSize;
+  static constexpr unsigned kKeyMask = 0x7fffffff & -kWarpSize;
 
   int position_;
   int former_ = 0;
-  unsigned claim_;
+  unsigned key_mask_;
   bool pivoting_;
 };
 
 // Eliminates in registers `begin` to `end`, with all rows in a group of Lanes. Positions count as
 // registers do. Returns the first register whose pivot is zero or NaN, or kNoFailure.
 template <int Lanes, class N, int Size>
-TEPHRA_DEVICE int eliminate_in_group(N (&x)[Size], int begin, int end, Contender& row) {
+TEPHRA_DEVICE int eliminate_in_group(N (&x)[Size], int begin, int end, RowState& row) {
   int failure = kNoFailure;
 #pragma unroll
   for (int s = 0; s < Size; ++s) {
     if (s < begin || s >= end) continue;
-    const Verdict<N> verdict = row.elect<Lanes>(x[s], s, [&](const Verdict<N>& exact) {
-      if (!(magnitude(from_lane(x[s], exact.lane)) > 0)) failure = min(failure, s);
-      const RealOf<N> boost = from_lane(exact.divisor.boost, exact.lane);
-      if (row.is_left() && lane_index() != exact.lane) x[s] = x[s] * boost;
-    });
-    row.swap(s, from_lane(row.position(), verdict.lane));
-    const N inverse = from_lane(verdict.divisor.inverse, verdict.lane);
+    const PivotChoice<N> choice =
+        row.choose_pivot<Lanes>(x[s], s, [&](const PivotChoice<N>& exact) {
+          if (!(magnitude(from_lane(x[s], exact.lane)) > 0)) failure = min(failure, s);
+          const RealOf<N> prescale = from_lane(exact.divisor.prescale, exact.lane);
+          if (row.is_left() && lane_index() != exact.lane) x[s] = x[s] * prescale;
+        });
+    row.swap(s, from_lane(row.position(), choice.lane));
+    const N inverse = from_lane(choice.divisor.inverse, choice.lane);
     if (row.is_left()) x[s] = x[s] * inverse;
 #pragma unroll
     for (int k = s + 1; k < Size; ++k) {
-      const N above = from_lane(x[k], verdict.lane);
+      const N above = from_lane(x[k], choice.lane);
       if (row.is_left()) x[k] = multiply_add(-x[s], above, x[k]);
     }
   }

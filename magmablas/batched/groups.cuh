@@ -19,11 +19,12 @@ template <class N, int Size>
 inline constexpr int kGroupBlocks = blocks_with_registers(Size * sizeof(N) / 4 +
                                                           (kIsComplex<N> ? 40 : 30));
 
+// A thread's group, and the member that it takes.
 // The groups past the last member keep step with their warp, and touch nothing. The last members
 // go first, since whatever made the batch has most likely left those in the cache.
 template <int Size>
-struct Seat {
-  TEPHRA_DEVICE explicit Seat(Index count)
+struct GroupPosition {
+  TEPHRA_DEVICE explicit GroupPosition(Index count)
       : group(threadIdx.x / Size),
         lane(threadIdx.x % Size),
         member(Index{gridDim.x - 1 - blockIdx.x} * (kGroupThreads / Size) + group),
@@ -57,9 +58,9 @@ TEPHRA_DEVICE void store_slots(const N (&x)[Size], N* slot_0, Index ld, int begi
   }
 }
 
-// Exchanges a group's lanes with its registers.
+// Transposes a group's square through shared memory: lanes and registers change places.
 template <class N, int Size>
-struct Turntable {
+struct TransposeBuffer {
   N entries[Size][Size + 1];
 
   TEPHRA_DEVICE void transpose(N (&x)[Size], int lane) {
@@ -75,7 +76,7 @@ struct Turntable {
 // A line for a whole group to read. Steps alternate between the two, and the padding keeps the
 // groups of a warp in different banks.
 template <class N, int Size>
-struct alignas(16) Board {
+struct alignas(16) BroadcastBuffer {
   N lines[2][Size];
   std::byte padding[16];
 };

@@ -1,6 +1,7 @@
-// LU of a member in shared memory. In each step a thread holds a row of kStep columns, and a pivot
-// costs one barrier, since every warp offers its best row whole. Then a thread swaps and solves a
-// column, and the warps share the product.
+// LU of a member in the shared memory of one block, with at most kMaxResidentRows rows. In each
+// step a thread holds a row of kStep columns, and a pivot costs one barrier, since every warp
+// publishes its best row whole. Then a thread swaps and solves a column, and the warps share the
+// product.
 #include "magmablas/batched/elimination.cuh"
 #include "magmablas/batched/resident.cuh"
 
@@ -9,13 +10,13 @@ namespace {
 
 template <class N>
 struct Candidate {
-  Bid bid;
+  PivotKey key;
   Divisor<N> divisor;
   Line<N> row;
 };
 
 template <class N>
-struct Exchange {
+struct SharedState {
   Entries<int, kStep> source;  // of the rows that end at the top
   Entries<int, kStep> target;  // of the rows that began there
 
@@ -27,25 +28,26 @@ struct Exchange {
 
 // As eliminate_in_group, with the rows in several warps.
 template <class N>
-TEPHRA_DEVICE int eliminate_in_crew(Line<N>& x, int end, Contender& row, Crew crew,
-                                    Exchange<N>& exchange) {
+TEPHRA_DEVICE int eliminate_in_warps(Line<N>& x, int end, RowState& row, PanelWarps panel_warps,
+                                     SharedState<N>& shared) {
   const int lane = threadIdx.x % kWarpSize;
   int failure = kNoFailure;
 #pragma unroll
   for (int col = 0; col < kStep; ++col) {
     if (col >= end) break;
-    const Verdict<N> verdict = row.elect<kWarpSize>(x[col], col, [](const Verdict<N>&) {});
-    if (lane == verdict.lane) {
-      Candidate<N>& offer = exchange.candidate(threadIdx.x / kWarpSize, col);
-      offer.bid = make_bid(x[col], row.position(), row.is_eligible(col));
-      offer.divisor = verdict.divisor;
+    const PivotChoice<N> choice =
+        row.choose_pivot<kWarpSize>(x[col], col, [](const PivotChoice<N>&) {});
+    if (lane == choice.lane) {
+      Candidate<N>& candidate = shared.candidate(threadIdx.x / kWarpSize, col);
+      candidate.key = make_pivot_key(x[col], row.position(), row.is_eligible(col));
+      candidate.divisor = choice.divisor;
 #pragma unroll
-      for (int k = (col + 1) / 2 * 2; k < kStep; ++k) offer.row[k] = x[k];
+      for (int k = (col + 1) / 2 * 2; k < kStep; ++k) candidate.row[k] = x[k];
     }
-    sync_warps(crew.warps);
-    const Candidate<N>& best = exchange.candidate(
-        winning_lane(lane < crew.warps ? exchange.candidate(lane, col).bid : Bid{}), col);
-    const Bid pivot = best.bid;
+    sync_warps(panel_warps.count);
+    const Candidate<N>& best = shared.candidate(
+        warp_argmax(lane < panel_warps.count ? shared.candidate(lane, col).key : PivotKey{}), col);
+    const PivotKey pivot = best.key;
     const Divisor<N> divisor = best.divisor;
     const Line<N> above = best.row;
     if (is_unusable<N>(pivot)) failure = min(failure, col);
@@ -58,22 +60,22 @@ TEPHRA_DEVICE int eliminate_in_crew(Line<N>& x, int end, Contender& row, Crew cr
   return failure;
 }
 
-// By the crew. Returns the first column whose pivot is zero or NaN, or kNoFailure.
+// By the panel warps. Returns the first column whose pivot is zero or NaN, or kNoFailure.
 template <class N>
-TEPHRA_DEVICE int factor_step(Resident<N> a, Crew crew, Exchange<N>& exchange, BatchInt* pivots,
-                              int origin) {
+TEPHRA_DEVICE int factor_step(Resident<N> a, PanelWarps panel_warps, SharedState<N>& shared,
+                              BatchInt* pivots, int origin) {
   const int own = static_cast<int>(threadIdx.x);
   const bool exists = own < a.rows;
   Line<N> x{};
   if (exists) x = a.corner[own].line;
-  Contender row(own, exists, pivots != nullptr);
+  RowState row(own, exists, pivots != nullptr);
   const int end = min(a.rows, a.cols);
-  const int failure = crew.warps > 1 ? eliminate_in_crew(x, end, row, crew, exchange)
-                                     : eliminate_in_group<kWarpSize>(x.entries, 0, end, row);
+  const int failure = panel_warps.count > 1 ? eliminate_in_warps(x, end, row, panel_warps, shared)
+                                            : eliminate_in_group<kWarpSize>(x.entries, 0, end, row);
   __syncwarp();
   if (exists) a.corner[row.position()].line = x;
-  if (row.position() < kStep) exchange.source[row.position()] = own;
-  if (own < kStep) exchange.target[own] = row.position();
+  if (row.position() < kStep) shared.source[row.position()] = own;
+  if (own < kStep) shared.target[own] = row.position();
   if (pivots != nullptr && exists && !row.is_left()) {
     store_global<BatchInt>(&pivots[row.position()], origin + row.former_position() + 1);
   }
@@ -83,13 +85,13 @@ TEPHRA_DEVICE int factor_step(Resident<N> a, Crew crew, Exchange<N>& exchange, B
 // For the `panels` on both sides of the step that is panel `step`. A thread takes a column.
 template <class N>
 TEPHRA_DEVICE void swap_and_solve(Resident<N> a, int step, int panels,
-                                  const Exchange<N>& exchange) {
+                                  const SharedState<N>& shared) {
   const int col = threadIdx.x % kStep;
 #pragma unroll 1
   for (int other = threadIdx.x / kStep; other < panels - 1; other += blockDim.x / kStep) {
     Row<N>* const rows = a.panel(other - step + (other < step ? 0 : 1));
-    const Entries<int, kStep> source = exchange.source;
-    const Entries<int, kStep> target = exchange.target;
+    const Entries<int, kStep> source = shared.source;
+    const Entries<int, kStep> target = shared.target;
     N x[kStep];
 #pragma unroll
     for (int k = 0; k < kStep; ++k) x[k] = rows[source[k]][col];
@@ -113,20 +115,20 @@ template <class N>
 __global__ void __launch_bounds__(kMaxResidentRows, sizeof(N) <= 8 ? 2 : 1)
     lu_block_kernel(Batch<N> batch, Pivots pivots, BatchReport report) {
   const Resident<N> whole = Resident<N>::of(batch);
-  Exchange<N>& exchange = *whole.template following<Exchange<N>>();
+  SharedState<N>& shared = *whole.template following<SharedState<N>>();
   BatchInt* const own_pivots = pivots.empty() ? nullptr : member_of(pivots, blockIdx.x).data;
   whole.load(member_of(batch, blockIdx.x));
   int failure = kNoFailure;
   int first = 0;
   for (Resident<N> a = whole; min(a.rows, a.cols) > 0; a = a.rest(), first += kStep) {
-    if (const Crew crew(a); crew.includes_this_warp) {
+    if (const PanelWarps panel_warps(a); panel_warps.includes_this_warp) {
       failure =
-          min(failure, first + factor_step(a, crew, exchange,
+          min(failure, first + factor_step(a, panel_warps, shared,
                                            own_pivots != nullptr ? own_pivots + first : nullptr,
                                            report.origin + first));
     }
     __syncthreads();
-    swap_and_solve(a, first / kStep, padded(whole.cols) / kStep, exchange);
+    swap_and_solve(a, first / kStep, padded(whole.cols) / kStep, shared);
     __syncthreads();
     subtract_step(a, kStep, [&](int p, int k, int j) {
       return Entries<N, 2>{a.panel(p)[2 * k][j], a.panel(p)[2 * k + 1][j]};
@@ -143,7 +145,7 @@ template <Scalar T>
 void lu_in_block(Stream& stream, Batch<T> a, Pivots pivots, BatchReport report) {
   using N = Number<T>;
   const int warps = narrow(ceil_div(a.rows(), kWarpSize));
-  const std::size_t bytes = resident_bytes<N>(a.rows(), a.cols()) + sizeof(Exchange<N>) +
+  const std::size_t bytes = resident_bytes<N>(a.rows(), a.cols()) + sizeof(SharedState<N>) +
                             2 * warps * sizeof(Candidate<N>);
   launch_batch<lu_block_kernel<N>>("batched LU", stream, {a.count(), warps * kWarpSize, bytes},
                                    to_numbers(a), pivots, report);

@@ -1,4 +1,4 @@
-// LU of members of order at most kTile. A lane holds a row.
+// LU of members of order at most kTile. A group of lanes takes a member, and a lane holds a row.
 #include "magmablas/batched/elimination.cuh"
 #include "magmablas/batched/groups.cuh"
 
@@ -9,17 +9,17 @@ namespace {
 template <class N, int Size, bool Usual>
 __global__ void __launch_bounds__(kGroupThreads, kGroupBlocks<N, Size>)
     lu_registers_kernel(Batch<N> batch, Pivots pivots, BatchReport report) {
-  const Seat<Size> seat(batch.count());
-  const Matrix<N> a = member_of(batch, seat.member);
+  const GroupPosition<Size> own(batch.count());
+  const Matrix<N> a = member_of(batch, own.member);
   const bool pivoting = Usual || !pivots.empty();
-  BatchInt* const own_pivots = pivoting ? member_of(pivots, seat.member).data : nullptr;
+  BatchInt* const own_pivots = pivoting ? member_of(pivots, own.member).data : nullptr;
   const int rows = Usual ? Size : batch.rows();
   const int skipped = Usual ? 0 : Size - batch.cols();
-  const bool has_row = seat.present & (Usual || seat.lane < rows);
+  const bool has_row = own.present & (Usual || own.lane < rows);
   const int first_slot = has_row ? skipped : Size;
   N x[Size];
-  load_slots(x, &a(seat.lane, -skipped), a.ld, first_slot, Size);
-  Contender row(skipped + seat.lane, has_row, pivoting);
+  load_slots(x, &a(own.lane, -skipped), a.ld, first_slot, Size);
+  RowState row(skipped + own.lane, has_row, pivoting);
   const int failure = eliminate_in_group<Size>(x, skipped, skipped + rows, row);
 
   const int position = row.position() - skipped;
@@ -28,8 +28,8 @@ __global__ void __launch_bounds__(kGroupThreads, kGroupBlocks<N, Size>)
     store_global<BatchInt>(&own_pivots[position],
                            report.origin + row.former_position() - skipped + 1);
   }
-  if (seat.present && seat.lane == 0) {
-    report.note(seat.member, failure == kNoFailure ? 0 : failure - skipped + 1);
+  if (own.present && own.lane == 0) {
+    report.note(own.member, failure == kNoFailure ? 0 : failure - skipped + 1);
   }
 }
 

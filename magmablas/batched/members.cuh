@@ -42,9 +42,10 @@ void launch_batch(const char* name, Stream& stream, Shape shape, Arguments... ar
   launch<Kernel>(name, stream, shape, arguments...);
 }
 
-// Consecutive blocks share a member.
-struct Share {
-  TEPHRA_DEVICE explicit Share(int parts) : member(blockIdx.x / parts), part(blockIdx.x % parts) {}
+// A block's member, and its part of that member. Consecutive blocks take the parts of one.
+struct BlockPosition {
+  TEPHRA_DEVICE explicit BlockPosition(int parts)
+      : member(blockIdx.x / parts), part(blockIdx.x % parts) {}
 
   int member;
   int part;
@@ -52,7 +53,7 @@ struct Share {
 
 // A group of lanes takes one line of a member, which has `lines`. The groups past the last keep
 // step with their warp.
-struct LineShare {
+struct LinePosition {
   static constexpr int kThreads = 128;
 
   static int lanes_for(int length) {
@@ -62,7 +63,7 @@ struct LineShare {
     return {ceil_div(count * lines, kThreads / lanes), kThreads};
   }
 
-  TEPHRA_DEVICE LineShare(Index count, int lines, int lanes) : lane(threadIdx.x & (lanes - 1)) {
+  TEPHRA_DEVICE LinePosition(Index count, int lines, int lanes) : lane(threadIdx.x & (lanes - 1)) {
     const Index group = (Index{blockIdx.x} * kThreads + threadIdx.x) >> (__ffs(lanes) - 1);
     member = min(lines == 1 ? group : group / lines, count - 1);
     line = static_cast<int>(group - member * lines);

@@ -28,11 +28,11 @@ __global__ void __launch_bounds__(kMaxSwapThreads)
     swap_kernel(Swaps swaps, Batch<N> batch, int width, int strips) {
   constexpr int kAtOnce = 64 / sizeof(N);
   int* const others = shared_memory<int>();
-  const Share share(strips);
-  if (batch.has_failed(share.member)) return;
-  const Strided<N> a = swapped_as_rows(swaps, batch, share.member);
-  const Matrix<const BatchInt> pivots = member_of(swaps.pivots, share.member);
-  const Range cols = Range{0, a.cols}.piece(Index{share.part} * width, width);
+  const BlockPosition own(strips);
+  if (batch.has_failed(own.member)) return;
+  const Strided<N> a = swapped_as_rows(swaps, batch, own.member);
+  const Matrix<const BatchInt> pivots = member_of(swaps.pivots, own.member);
+  const Range cols = Range{0, a.cols}.piece(Index{own.part} * width, width);
   const Range all{swaps.panel > 0 ? cols.begin + width : 0, pivots.rows};
   const int rounds = static_cast<int>(ceil_div(all.size(), blockDim.x));
   for (int round = 0; round < rounds; ++round) {
@@ -73,7 +73,7 @@ __global__ void __launch_bounds__(kMaxSwapThreads)
 // For few, short lines: a thread makes the swaps of one, in turn.
 template <class N>
 __global__ void swap_in_turn_kernel(Swaps swaps, Batch<N> batch, int lines) {
-  const LineShare own(batch.count(), lines, 1);
+  const LinePosition own(batch.count(), lines, 1);
   if (!own.present || batch.has_failed(own.member)) return;
   const Strided<N> a = swapped_as_rows(swaps, batch, own.member);
   const Matrix<const BatchInt> pivots = member_of(swaps.pivots, own.member);
@@ -84,7 +84,7 @@ __global__ void swap_in_turn_kernel(Swaps swaps, Batch<N> batch, int lines) {
   }
 }
 
-// A thread takes an entry.
+// A <- alpha A + shift I. A thread takes an entry.
 template <class N>
 __global__ void scale_kernel(N alpha, N shift, Batch<N> batch) {
   const Index entry = Index{blockIdx.x} * kThreads + threadIdx.x;
@@ -97,7 +97,7 @@ __global__ void scale_kernel(N alpha, N shift, Batch<N> batch) {
   stored = (is_zero(alpha) ? N{} : alpha * stored) + (row == col ? shift : N{});
 }
 
-// A thread takes a member.
+// Finds the first diagonal entry that is zero or NaN. A thread takes a member.
 template <class N>
 __global__ void check_diagonal_kernel(Batch<const N> batch, BatchInt* info) {
   const Index member = Index{blockIdx.x} * kThreads + threadIdx.x;
@@ -110,6 +110,7 @@ __global__ void check_diagonal_kernel(Batch<const N> batch, BatchInt* info) {
   info[member] = first;
 }
 
+// Lists the addresses of evenly spaced members. A thread takes a member.
 __global__ void list_kernel(void** list, std::byte* first, Index stride_bytes, Index count) {
   const Index member = Index{blockIdx.x} * kThreads + threadIdx.x;
   if (member < count) list[member] = first + member * stride_bytes;
@@ -122,7 +123,7 @@ void swap_lines(Stream& stream, const Swaps& swaps, Batch<T> a) {
   const int lines = swaps.side == Side::left ? a.cols() : a.rows();
   if (swaps.panel == 0 && Index{lines} * swaps.pivots.rows() <= kFewSwaps) {
     return launch_batch<swap_in_turn_kernel<Number<T>>>("batched swaps", stream,
-                                                        LineShare::shape(a.count(), lines, 1),
+                                                        LinePosition::shape(a.count(), lines, 1),
                                                         swaps, to_numbers(a), lines);
   }
   const Index width = swaps.panel > 0 ? swaps.panel : kSwapStrip;

@@ -1,4 +1,5 @@
-// The product kernel, on each member of a batch.
+// C <- C - op(A) op(B) on each member of a batch, of any shape. A block takes one tile of a member,
+// with the code of gemm_kernel.cuh.
 #include "magmablas/batched/members.cuh"
 #include "magmablas/blas/gemm_kernel.cuh"
 
@@ -11,12 +12,12 @@ using Tiling = std::conditional_t<sizeof(N) == 16, SmallTiling<N>, MediumTiling>
 template <class N, bool TransposeA, bool TransposeB>
 __global__ void __launch_bounds__(Tiling<N>::kThreads, Tiling<N>::kBlocksPerSm)
     product_kernel(GemmJob<N> job, Batch<const N> a, Batch<const N> b, Batch<N> c) {
-  const Share share(job.tiles);
-  if (c.has_failed(share.member)) return;
-  job.a = member_of(a, share.member);
-  job.b = member_of(b, share.member);
-  job.c = member_of(c, share.member);
-  multiply_tile<N, Tiling<N>, TransposeA, TransposeB>(job, share.part);
+  const BlockPosition own(job.tiles);
+  if (c.has_failed(own.member)) return;
+  job.a = member_of(a, own.member);
+  job.b = member_of(b, own.member);
+  job.c = member_of(c, own.member);
+  multiply_tile<N, Tiling<N>, TransposeA, TransposeB>(job, own.part);
 }
 
 }  // namespace

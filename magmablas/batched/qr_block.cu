@@ -1,7 +1,9 @@
-// QR of a member in shared memory. In each step a thread holds kStep rows of one of kStep columns,
-// and one sum over the block gives a column's norm, its update and a row of V'V. The step's
-// reflectors then reach the other columns as a block.
+// QR of a member in the shared memory of one block, with at most kMaxResidentRows rows. In each
+// step a thread holds kStep rows of one of kStep columns, and one sum over the block gives a
+// column's norm, its update and a row of V'V. The step's reflectors then reach the other columns
+// as a block.
 #include "magmablas/batched/resident.cuh"
+#include "magmablas/device/reduce.cuh"
 #include "magmablas/device/unblocked_qr.cuh"
 
 namespace tephra::magmablas::batched {
@@ -14,7 +16,7 @@ struct OfWarp {
 };
 
 template <class N>
-struct Exchange {
+struct SharedState {
   Line<N> top[2];
   Line<N> gram[kStep];
   Line<N> r[kStep];  // by columns, while V stands in its place
@@ -26,18 +28,19 @@ struct Exchange {
 template <class N>
 class Step {
  public:
-  TEPHRA_DEVICE Step(Crew crew, Exchange<N>& exchange) : crew_(crew), exchange_(exchange) {}
+  TEPHRA_DEVICE Step(PanelWarps panel_warps, SharedState<N>& shared)
+      : panel_warps_(panel_warps), shared_(shared) {}
 
-  // By the crew. Leaves V in the step's columns, with its ones and zeros written out.
+  // By the panel warps. Leaves V in the step's columns, with its ones and zeros written out.
   // Returns true in some thread if the step is out of range.
   TEPHRA_DEVICE bool factor(Resident<N> a) {
     Row<N>* const rows = a.corner + top();
 #pragma unroll
     for (int i = 0; i < kStep; ++i) x_[i] = top() < a.rows ? rows[i][col()] : N{};
     const RealOf<N> largest = real_part(combine(1, from_real<N>(largest_part(x_)), Largest{}));
-    const RealOf<N> boost = column_scale(largest);
+    const RealOf<N> prescale = column_scale(largest);
 #pragma unroll
-    for (int i = 0; i < kStep; ++i) x_[i] = x_[i] * boost;
+    for (int i = 0; i < kStep; ++i) x_[i] = x_[i] * prescale;
     const bool needs_diagonal = largest > 0 && col() < a.rows;
 #pragma unroll
     for (int j = 0; j < kStep; ++j) {
@@ -45,8 +48,8 @@ class Step {
     }
     if (top() >= a.rows) return false;
     bool out_of_range = false;
-    if (__builtin_expect(is_zero(scale_) | (boost < 1), 0)) {
-      out_of_range = loses_entry(&rows[0][col()], sizeof(Row<N>) / sizeof(N), kStep, boost);
+    if (__builtin_expect(is_zero(scale_) | (prescale < 1), 0)) {
+      out_of_range = loses_entry(&rows[0][col()], sizeof(Row<N>) / sizeof(N), kStep, prescale);
 #pragma unroll
       for (int i = 0; i < kStep; ++i) {
         if (!is_zero(scale_)) break;
@@ -57,44 +60,43 @@ class Step {
 #pragma unroll
     for (int i = 0; i < kStep; ++i) rows[i][col()] = x_[i] * scale_;
     if (top() != 0) return out_of_range;
-    const RealOf<N> restore = inverse_of_power(boost);
+    const RealOf<N> restore = inverse_of_power(prescale);
 #pragma unroll
     for (int i = 0; i < kStep; ++i) {
-      exchange_.r[col()][i] = x_[i] * restore;
+      shared_.r[col()][i] = x_[i] * restore;
       if (i <= col()) rows[i][col()] = from_real<N>(i == col() ? 1 : 0);
     }
     return out_of_range;
   }
 
-  TEPHRA_DEVICE static void put_back_r(Resident<N> a, const Exchange<N>& exchange) {
+  TEPHRA_DEVICE static void put_back_r(Resident<N> a, const SharedState<N>& shared) {
     if (threadIdx.x >= kStep) return;
 #pragma unroll
     for (int i = 0; i < kStep; ++i) {
-      if (i <= col()) a.corner[i][col()] = exchange.r[col()][i];
+      if (i <= col()) a.corner[i][col()] = shared.r[col()][i];
     }
   }
 
  private:
   TEPHRA_DEVICE static int col() { return threadIdx.x % kStep; }
   TEPHRA_DEVICE int top() const { return threadIdx.x / kStep * kStep; }
-  TEPHRA_DEVICE OfWarp<N>& own() const { return exchange_.warps()[threadIdx.x / kWarpSize]; }
+  TEPHRA_DEVICE OfWarp<N>& own() const { return shared_.warps()[threadIdx.x / kWarpSize]; }
 
   // Over all rows of the thread's column.
   template <class Combine>
   TEPHRA_DEVICE N combine(int turn, N value, Combine op) {
-    value = op(value, from_lane(value, threadIdx.x ^ kStep));
-    value = op(value, from_lane(value, threadIdx.x ^ 2 * kStep));
-    if (crew_.warps == 1) {
+    value = warp_reduce_strided<kStep>(value, op);
+    if (panel_warps_.count == 1) {
       __syncwarp();
       return value;
     }
     if (threadIdx.x % kWarpSize < kStep) own().sums[turn % 2][col()] = value;
-    sync_warps(crew_.warps);
-    const OfWarp<N>* const warps = exchange_.warps();
+    sync_warps(panel_warps_.count);
+    const OfWarp<N>* const warps = shared_.warps();
     value = op(warps[0].sums[turn % 2][col()], warps[1].sums[turn % 2][col()]);
 #pragma unroll 1
-    for (int warp = 2; warp < crew_.warps; warp += 2) {
-      const N next = warp + 1 < crew_.warps ? warps[warp + 1].sums[turn % 2][col()] : N{};
+    for (int warp = 2; warp < panel_warps_.count; warp += 2) {
+      const N next = warp + 1 < panel_warps_.count ? warps[warp + 1].sums[turn % 2][col()] : N{};
       value = op(value, op(warps[warp].sums[turn % 2][col()], next));
     }
     return value;
@@ -106,7 +108,7 @@ class Step {
 #pragma unroll
       for (int i = 0; i < kStep; ++i) column[i] = i <= j && top() == 0 ? N{} : x_[i];
     }
-    if (top() == 0) exchange_.top[j % 2][col()] = x_[j];
+    if (top() == 0) shared_.top[j % 2][col()] = x_[j];
     __syncwarp();
     const Line<N> v = column;
     N sums[2] = {};
@@ -114,8 +116,8 @@ class Step {
     for (int i = 0; i < kStep; ++i)
       sums[i % 2] = multiply_add(conjugated(v[i]), x_[i], sums[i % 2]);
     const N sum = combine(j, sums[0] + sums[1], Sum{});
-    const Reflector<N> h = make_reflector(exchange_.top[j % 2][j], from_lane(real_part(sum), j));
-    const N product = h.product(exchange_.top[j % 2][col()], sum);
+    const Reflector<N> h = make_reflector(shared_.top[j % 2][j], from_lane(real_part(sum), j));
+    const N product = h.product(shared_.top[j % 2][col()], sum);
     const N change = -conjugated(h.tau) * product;
     const N factor = change * h.scale;
     if (col() > j) {
@@ -125,12 +127,12 @@ class Step {
     if (col() == j) scale_ = h.scale;
     if (top() != 0) return;
     if (col() >= j) x_[j] = col() == j ? from_real<N>(h.beta) : x_[j] + change;
-    exchange_.gram[j][col()] = product * scale_;
-    if (col() == j) exchange_.tau[j] = h.tau;
+    shared_.gram[j][col()] = product * scale_;
+    if (col() == j) shared_.tau[j] = h.tau;
   }
 
-  Crew crew_;
-  Exchange<N>& exchange_;
+  PanelWarps panel_warps_;
+  SharedState<N>& shared_;
   N x_[kStep];
   N scale_{};
 };
@@ -138,7 +140,7 @@ class Step {
 // Row i of `w` takes T' V' times column i of the panels after the first. A warp takes two panels,
 // with the entries of double_mma.
 template <class N>
-TEPHRA_DEVICE void form_products(Resident<N> a, const Exchange<N>& exchange, Row<N>* w) {
+TEPHRA_DEVICE void form_products(Resident<N> a, const SharedState<N>& shared, Row<N>* w) {
   const int lane = threadIdx.x % kWarpSize;
   const int group = threadIdx.x % kWarpSize / 4;
   const int pair = threadIdx.x % 4;
@@ -175,8 +177,8 @@ TEPHRA_DEVICE void form_products(Resident<N> a, const Exchange<N>& exchange, Row
 #pragma unroll
     for (int j = 0; j < kStep; ++j) {
 #pragma unroll
-      for (int k = 0; k < j; ++k) x[j] = multiply_add(-exchange.gram[j][k], x[k], x[j]);
-      x[j] = x[j] * conjugated(exchange.tau[j]);
+      for (int k = 0; k < j; ++k) x[j] = multiply_add(-shared.gram[j][k], x[k], x[j]);
+      x[j] = x[j] * conjugated(shared.tau[j]);
     }
     own[lane].line = x;
   }
@@ -192,14 +194,15 @@ template <class N>
 __global__ void __launch_bounds__(sizeof(N) <= 8 ? 3 * kMaxResidentRows / 2 : kMaxResidentRows, 1)
     qr_block_kernel(Batch<N> batch, Batch<N> taus, BatchReport report) {
   const Resident<N> whole = Resident<N>::of(batch);
-  Exchange<N>& exchange = *whole.template following<Exchange<N>>();
-  Row<N>* const w = reinterpret_cast<Row<N>*>(exchange.warps() + blockDim.x / kWarpSize);
+  SharedState<N>& shared = *whole.template following<SharedState<N>>();
+  Row<N>* const w = reinterpret_cast<Row<N>*>(shared.warps() + blockDim.x / kWarpSize);
   N* const tau = member_of(taus, blockIdx.x).data;
   whole.load(member_of(batch, blockIdx.x));
   int failure = kNoFailure;
   for (Resident<N> a = whole; min(a.rows, a.cols) > 0; a = a.rest()) {
-    const Crew crew(a);
-    if (__syncthreads_or(crew.includes_this_warp && Step<N>(crew, exchange).factor(a))) {
+    const PanelWarps panel_warps(a);
+    if (__syncthreads_or(panel_warps.includes_this_warp &&
+                         Step<N>(panel_warps, shared).factor(a))) {
       failure = factor_unblocked(member_of(batch, blockIdx.x).data, batch.rows(), batch.cols(),
                                  batch.ld(), tau);
       if (threadIdx.x == 0) report.note(blockIdx.x, failure);
@@ -207,14 +210,14 @@ __global__ void __launch_bounds__(sizeof(N) <= 8 ? 3 * kMaxResidentRows / 2 : kM
     }
     if (const int j = threadIdx.x; j < min(kStep, min(a.rows, a.cols))) {
       const int col = whole.cols - a.cols + j;
-      store_global(&tau[col], exchange.tau[j]);
-      if (isnan(real_part(exchange.r[j][j]))) failure = min(failure, col);
+      store_global(&tau[col], shared.tau[j]);
+      if (isnan(real_part(shared.r[j][j]))) failure = min(failure, col);
     }
-    form_products(a, exchange, w);
+    form_products(a, shared, w);
     __syncthreads();
     subtract_step(a, 0, [&](int p, int k, int j) { return w[(p - 1) * kStep + j].pair(k); });
     __syncthreads();
-    Step<N>::put_back_r(a, exchange);
+    Step<N>::put_back_r(a, shared);
   }
   whole.store(member_of(batch, blockIdx.x));
   failure = kNoFailure - warp_max(kNoFailure - failure);
@@ -227,7 +230,7 @@ template <Scalar T>
 void qr_in_block(Stream& stream, Batch<T> a, Batch<T> tau, BatchReport report) {
   using N = Number<T>;
   const int warps = narrow(ceil_div(a.rows(), kWarpSize));
-  const std::size_t bytes = resident_bytes<N>(a.rows(), a.cols()) + sizeof(Exchange<N>) +
+  const std::size_t bytes = resident_bytes<N>(a.rows(), a.cols()) + sizeof(SharedState<N>) +
                             warps * sizeof(OfWarp<N>) + (padded(a.cols()) - kStep) * sizeof(Row<N>);
   launch_batch<qr_block_kernel<N>>("batched QR", stream, {a.count(), warps * kWarpSize, bytes},
                                    to_numbers(a), to_numbers(tau), report);

@@ -4,6 +4,7 @@
 
 #include "core/headroom.hpp"
 #include "magmablas/device/matrix.cuh"
+#include "magmablas/device/reduce.cuh"
 
 namespace tephra::magmablas::batched {
 
@@ -22,11 +23,6 @@ TEPHRA_DEVICE RealOf<N> own_shrink_factor(N x, Index rows) {
                        reflection_limit<R>(rows));
 }
 
-template <class R>
-TEPHRA_DEVICE R least_over_lanes(R x, int lanes = kWarpSize) {
-  return -over_lanes(-x, Largest{}, lanes);
-}
-
 // C <- Q' C. A warp takes a column, and a lane keeps to the same rows of it.
 template <class N>
 TEPHRA_DEVICE void reflect_shrunk(Matrix<const N> panel, Matrix<const N> tau, Matrix<N> c) {
@@ -37,13 +33,13 @@ TEPHRA_DEVICE void reflect_shrunk(Matrix<const N> panel, Matrix<const N> tau, Ma
   for (int col = warp_index(); col < c.cols; col += blockDim.x / kWarpSize) {
     RealOf<N> factor = 1;
     for_own_rows([&](Index i) { factor = fmin(factor, own_shrink_factor(c(i, col), c.rows)); });
-    factor = least_over_lanes(factor);
+    factor = warp_min(factor);
     for_own_rows([&](Index i) { c(i, col) = c(i, col) * factor; });
     for (int j = 0; j < panel.cols; ++j) {
       const auto v = [&](Index i) { return i > j ? panel(i, j) : from_real<N>(i == j ? 1 : 0); };
       N product{};
       for_own_rows([&](Index i) { product = multiply_add(conjugated(v(i)), c(i, col), product); });
-      const N weight = -conjugated(tau(j)) * over_lanes(product, Sum{});
+      const N weight = -conjugated(tau(j)) * warp_reduce(product, Sum{});
       for_own_rows([&](Index i) { c(i, col) = multiply_add(weight, v(i), c(i, col)); });
     }
     for_own_rows([&](Index i) { c(i, col) = c(i, col) * (1 / factor); });

@@ -158,13 +158,13 @@ TEPHRA_DEVICE void subtract_step(Resident<N, Triangle> a, int first_row, B b) {
 }
 
 // The first warps of a block, which hold the rows of a step's columns.
-struct Crew {
+struct PanelWarps {
   template <class N>
-  TEPHRA_DEVICE explicit Crew(const Resident<N>& a)
-      : warps((a.rows + kWarpSize - 1U) / kWarpSize),
-        includes_this_warp(uniform_warp_index() < warps) {}
+  TEPHRA_DEVICE explicit PanelWarps(const Resident<N>& a)
+      : count((a.rows + kWarpSize - 1U) / kWarpSize),
+        includes_this_warp(uniform_warp_index() < count) {}
 
-  int warps;
+  int count;
   bool includes_this_warp;
 };
 

@@ -5,7 +5,7 @@
 namespace tephra::magmablas::batched {
 namespace {
 
-constexpr int kRelayWarps = 2;
+constexpr int kPipelineWarps = 2;
 
 // With no more right-hand sides or rows than these, most lanes of a strip would idle.
 constexpr int kFewVectors = 4;
@@ -25,19 +25,21 @@ struct Systems {
   }
 };
 
+// A block takes 32 right-hand sides of a member, and a warp one tile of them. The order is at most
+// kPipelineWarps tiles.
 template <class N>
-__global__ void __launch_bounds__(kRelayWarps* kWarpSize)
+__global__ void __launch_bounds__(kPipelineWarps* kWarpSize)
     strips_kernel(Systems<N> systems, int strips) {
-  const Share share(strips);
-  if (!systems.b.has_failed(share.member)) relay(systems[share.member], share.part);
+  const BlockPosition own(strips);
+  if (!systems.b.has_failed(own.member)) solve_pipelined(systems[own.member], own.part);
 }
 
 // A group of `lanes` takes one right-hand side of any length, a row to a lane. A lane loads AtOnce
 // entries of L together.
 template <class N, int AtOnce>
-__global__ void __launch_bounds__(LineShare::kThreads)
-    vectors_kernel(Systems<N> systems, int sides, int lanes) {
-  const LineShare own(systems.b.count(), sides, lanes);
+__global__ void __launch_bounds__(LinePosition::kThreads)
+    vectors_kernel(Systems<N> systems, int nrhs, int lanes) {
+  const LinePosition own(systems.b.count(), nrhs, lanes);
   const bool present = own.present && !systems.b.has_failed(own.member);
   const LowerSystem<N> system = systems[own.member];
   const int order = systems.a.rows();
@@ -77,8 +79,8 @@ __global__ void __launch_bounds__(LineShare::kThreads)
 }  // namespace
 
 template <Scalar T>
-Index max_substitution_order(Index sides) {
-  return sides <= kFewVectors ? std::numeric_limits<int>::max() : kRelayWarps * kTile<Number<T>>;
+Index max_substitution_order(Index nrhs) {
+  return nrhs <= kFewVectors ? std::numeric_limits<int>::max() : kPipelineWarps * kTile<Number<T>>;
 }
 
 template <Scalar T>
@@ -86,19 +88,19 @@ void substitute(Stream& stream, Side side, Uplo uplo, Op op, Diag diag, Batch<co
                 Batch<T> b) {
   using N = Number<T>;
   const Systems<N> systems{side, uplo, op, diag, to_numbers(a), to_numbers(b)};
-  const int sides = side == Side::left ? b.cols() : b.rows();
-  if (sides <= kFewVectors || a.rows() <= kShortVector) {
-    const int lanes = LineShare::lanes_for(a.rows());
+  const int nrhs = side == Side::left ? b.cols() : b.rows();
+  if (nrhs <= kFewVectors || a.rows() <= kShortVector) {
+    const int lanes = LinePosition::lanes_for(a.rows());
     const auto run = a.rows() <= kWarpSize
                          ? launch_batch<vectors_kernel<N, 8>, Systems<N>, int, int>
                          : launch_batch<vectors_kernel<N, kTile<N>>, Systems<N>, int, int>;
-    return run("batched trsv", stream, LineShare::shape(b.count(), sides, lanes), systems, sides,
+    return run("batched trsv", stream, LinePosition::shape(b.count(), nrhs, lanes), systems, nrhs,
                lanes);
   }
-  const Index strips = ceil_div(sides, kSides);
+  const Index strips = ceil_div(nrhs, kStripWidth);
   const int warps = static_cast<int>(ceil_div(a.rows(), kTile<N>));
   launch_batch<strips_kernel<N>>("batched trsm", stream,
-                                 {strips * b.count(), warps * kWarpSize, relay_bytes<N>(warps)},
+                                 {strips * b.count(), warps * kWarpSize, pipeline_bytes<N>(warps)},
                                  systems, narrow(strips));
 }
 

@@ -12,29 +12,29 @@ constexpr int kThreads = kWarps * kWarpSize;
 constexpr int kAtOnce = 8;  // entries that a thread loads together
 
 template <class N>
-struct Elimination {
-  Bid bids[kWarps];
+struct SharedState {
+  PivotKey keys[kWarps];
   N pivot_row[kTile<N>];
 };
 
-// Threads take rows.
+// Threads take rows, and a column costs two barriers.
 template <class N>
 __global__ void __launch_bounds__(kThreads)
     lu_tall_kernel(Batch<N> batch, Pivots pivots, BatchReport report) {
-  Elimination<N>& shared = *shared_memory<Elimination<N>>();
+  SharedState<N>& shared = *shared_memory<SharedState<N>>();
   const Matrix<N> a = member_of(batch, blockIdx.x);
   const bool pivoting = !pivots.empty();
   int failure = 0;
   for (int col = 0; col < min(batch.rows(), batch.cols()); ++col) {
-    Bid best;
+    PivotKey best;
     for (Index row = col + threadIdx.x; row < (pivoting ? a.rows : col + 1); row += kThreads) {
-      const Bid bid = make_bid(a(row, col), static_cast<int>(row), true);
-      best = bid.beats(best) ? bid : best;
+      const PivotKey key = make_pivot_key(a(row, col), static_cast<int>(row), true);
+      best = key.beats(best) ? key : best;
     }
-    if (lane_index() == winning_lane(best)) shared.bids[warp_index()] = best;
+    if (lane_index() == warp_argmax(best)) shared.keys[warp_index()] = best;
     __syncthreads();
-    const Bid pivot =
-        shared.bids[winning_lane(lane_index() < kWarps ? shared.bids[lane_index()] : Bid{})];
+    const PivotKey pivot =
+        shared.keys[warp_argmax(lane_index() < kWarps ? shared.keys[lane_index()] : PivotKey{})];
     if (failure == 0 && is_unusable<N>(pivot)) failure = col + 1;
     if (pivoting && threadIdx.x == 0) {
       member_of(pivots, blockIdx.x)(col) = report.origin + pivot.position + 1;
@@ -64,6 +64,7 @@ __global__ void __launch_bounds__(kThreads)
   if (threadIdx.x == 0) report.note(blockIdx.x, failure);
 }
 
+// Warps take columns.
 template <class N>
 __global__ void __launch_bounds__(kThreads)
     qr_tall_kernel(Batch<N> batch, Batch<N> taus, BatchReport report) {
@@ -78,7 +79,7 @@ template <Scalar T>
 void lu_in_place(Stream& stream, Batch<T> a, Pivots pivots, BatchReport report) {
   using N = Number<T>;
   launch_batch<lu_tall_kernel<N>>("batched LU", stream,
-                                  {a.count(), kThreads, sizeof(Elimination<N>)}, to_numbers(a),
+                                  {a.count(), kThreads, sizeof(SharedState<N>)}, to_numbers(a),
                                   pivots, report);
 }
 

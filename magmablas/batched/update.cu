@@ -4,6 +4,7 @@
 #include "magmablas/batched/members.cuh"
 #include "magmablas/batched/reflect_shrunk.cuh"
 #include "magmablas/device/pivot.cuh"
+#include "magmablas/device/reduce.cuh"
 #include "magmablas/device/shared_tile.cuh"
 
 namespace tephra::magmablas::batched {
@@ -76,21 +77,23 @@ TEPHRA_DEVICE void gather_top(Matrix<N> c, int width, LuMemory<N>& shared) {
   }
 }
 
+// Swaps the rows of kLuStrip columns, solves for their rows of U and updates the rest. The panel
+// has at most kTile columns.
 template <class N>
 __global__ void __launch_bounds__(kLuWarps* kWarpSize, 4)
     lu_update_kernel(Batch<const N> panels, Batch<const BatchInt> pivots, int origin,
                      Batch<N> batch, int strips) {
   LuMemory<N>& shared = *shared_memory<LuMemory<N>>();
-  const Share share(strips);
-  const Matrix<const N> panel = member_of(panels, share.member);
-  const Matrix<N> c = strip_of(member_of(batch, share.member), share.part, kLuStrip);
+  const BlockPosition own(strips);
+  const Matrix<const N> panel = member_of(panels, own.member);
+  const Matrix<N> c = strip_of(member_of(batch, own.member), own.part, kLuStrip);
   const int width = panels.cols();
   const int lane = lane_index();
   shared.l.template fetch<kLuWarps * kWarpSize>(Strided(panel.block(0, 0, width, width)), 0, 0,
                                                 threadIdx.x);
   if (warp_index() == 0) {
     shared.pivots[lane] = lane < pivots.rows()
-                              ? static_cast<int>(member_of(pivots, share.member)(lane)) - 1 - origin
+                              ? static_cast<int>(member_of(pivots, own.member)(lane)) - 1 - origin
                               : lane;
   }
   __syncthreads();
@@ -103,7 +106,7 @@ __global__ void __launch_bounds__(kLuWarps* kWarpSize, 4)
   await_copies<0>();
   __syncthreads();
   if (uniform_warp_index() * kWarpSize < c.cols)
-    substitute_side(shared.l, from_real<N>(1), shared.u, threadIdx.x);
+    substitute_rhs(shared.l, from_real<N>(1), shared.u, threadIdx.x);
   __syncthreads();
   for (int col = warp_index(); col < c.cols && lane < width; col += kLuWarps) {
     c(lane, col) = -shared.u(col, lane);
@@ -173,20 +176,21 @@ TEPHRA_DEVICE RealOf<N> form_products(Matrix<const N> v, Matrix<N> c, QrMemory<N
   return size;
 }
 
+// C <- Q' C on kQrStrip columns, for a panel of at most kTile reflectors.
 template <class N>
 __global__ void __launch_bounds__(3 * kTileThreads<N>, 3)
     qr_update_kernel(Batch<const N> panels, Batch<const N> taus, Batch<N> batch, int strips) {
   QrMemory<N>& shared = *shared_memory<QrMemory<N>>();
-  const Share share(strips);
-  const Matrix<const N> v = member_of(panels, share.member);
-  const Matrix<N> c = strip_of(member_of(batch, share.member), share.part, kQrStrip<N>);
+  const BlockPosition own(strips);
+  const Matrix<const N> v = member_of(panels, own.member);
+  const Matrix<N> c = strip_of(member_of(batch, own.member), own.part, kQrStrip<N>);
   const int width = panels.cols();
-  const N tau = lane_index() < width ? member_of(taus, share.member)(lane_index()) : N{};
+  const N tau = lane_index() < width ? member_of(taus, own.member)(lane_index()) : N{};
   if (__builtin_expect(__syncthreads_or(!is_safe_product(form_products(v, c, shared))), 0)) {
-    return reflect_shrunk(v, member_of(taus, share.member), c);
+    return reflect_shrunk(v, member_of(taus, own.member), c);
   }
   if (uniform_warp_index() * kWarpSize < c.cols) {
-    substitute_side(shared.results.gram, conjugated(tau), shared.results.w, threadIdx.x);
+    substitute_rhs(shared.results.gram, conjugated(tau), shared.results.w, threadIdx.x);
   }
   __syncthreads();
   add_product_by_tiles(
@@ -198,9 +202,9 @@ constexpr int kFewReflected = 8192;  // multiply-adds of a member
 
 // For few, short columns: a group of `lanes` takes one, a row to a lane, and reflects it in turn.
 template <class N>
-__global__ void __launch_bounds__(LineShare::kThreads)
+__global__ void __launch_bounds__(LinePosition::kThreads)
     reflect_in_turn_kernel(Batch<const N> panels, Batch<const N> taus, Batch<N> batch, int lanes) {
-  const LineShare own(batch.count(), batch.cols(), lanes);
+  const LinePosition own(batch.count(), batch.cols(), lanes);
   const Matrix<const N> panel = member_of(panels, own.member);
   const Matrix<const N> tau = member_of(taus, own.member);
   const bool has_row = own.present && own.lane < batch.rows();
@@ -209,13 +213,13 @@ __global__ void __launch_bounds__(LineShare::kThreads)
   RealOf<N> factor = own_shrink_factor(x, kWarpSize);
   const bool shrunk = __any_sync(~0U, factor < 1);
   if (shrunk) {
-    factor = least_over_lanes(factor, lanes);
+    factor = warp_min(factor, lanes);
     x = x * factor;
   }
 #pragma unroll 4
   for (int j = 0; j < panels.cols(); ++j) {
     const N v = has_row && own.lane > j ? panel(own.lane, j) : from_real<N>(own.lane == j ? 1 : 0);
-    const N product = over_lanes(conjugated(v) * x, Sum{}, lanes);
+    const N product = warp_reduce(conjugated(v) * x, Sum{}, lanes);
     if (own.lane >= j) x = multiply_add(-conjugated(tau(j)) * product, v, x);
   }
   if (shrunk) x = x * (1 / factor);
@@ -238,9 +242,9 @@ template <Scalar T>
 void qr_update(Stream& stream, Batch<const T> panel, Batch<const T> tau, Batch<T> c) {
   using N = Number<T>;
   if (c.rows() <= kWarpSize && Index{c.rows()} * panel.cols() * c.cols() <= kFewReflected) {
-    const int lanes = LineShare::lanes_for(c.rows());
+    const int lanes = LinePosition::lanes_for(c.rows());
     return launch_batch<reflect_in_turn_kernel<N>>(
-        "batched QR update", stream, LineShare::shape(c.count(), c.cols(), lanes),
+        "batched QR update", stream, LinePosition::shape(c.count(), c.cols(), lanes),
         to_numbers(panel), to_numbers(tau), to_numbers(c), lanes);
   }
   const Index strips = ceil_div(c.cols(), kQrStrip<N>);

@@ -41,7 +41,7 @@ struct Substitution {
 
 // The largest triangle to give to `substitute` with this many right-hand sides.
 template <Scalar T>
-Index max_substitution_order(const Capabilities& card, Index sides);
+Index max_substitution_order(const Capabilities& card, Index nrhs);
 
 template <Scalar T>
 void substitute(Stream& stream, const Substitution<T>& problem);

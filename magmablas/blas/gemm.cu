@@ -1,6 +1,7 @@
 // Chooses the tile and the slices for a product. Slices are summed in a fixed order, so the result
 // is the same from run to run.
 #include "magmablas/blas/blas.hpp"
+#include "magmablas/blas/gemm_crossovers.hpp"
 #include "magmablas/blas/gemm_kernel.cuh"
 #include "magmablas/device/launch.cuh"
 
@@ -34,6 +35,7 @@ __global__ void __launch_bounds__(kSumWarps* kWarpSize)
   c(row, col) = beta == 0 ? sum : sum + c(row, col) * beta;
 }
 
+// A block takes one tile of C and one slice of the depth. Any shape is fine.
 template <class N, class Tiling, bool TransposeA, bool TransposeB>
 __global__ void __launch_bounds__(Tiling::kThreads, Tiling::kBlocksPerSm)
     gemm_kernel(GemmJob<N> job) {
@@ -74,13 +76,13 @@ void multiply(Stream& stream, const Product<T>& product) {
                  0};
 
   // Slice a deep product until its blocks fill the card.
-  constexpr Index kMinSliceDepth = 96;
+  const GemmCrossovers crossovers = gemm_crossovers(stream.card().architecture);
   const Index wanted =
       std::min({Index{stream.card().multiprocessors} * Tiling::kBlocksPerSm /
                     (job.tiles * Tiling::kBlocksPerTile),
-                depth / kMinSliceDepth,
+                depth / crossovers.min_slice_depth,
                 Scratch::kPartialBytes / static_cast<Index>(c.rows * c.cols * sizeof(N))});
-  if (!stairs && wanted > 1 && depth > 4 * kMinSliceDepth) {
+  if (!stairs && wanted > 1 && depth > crossovers.max_unsliced_depth) {
     job.slice_depth = round_up(ceil_div(depth, wanted), Tiling::kDepth);
     job.beta = 0;
     job.c = {reinterpret_cast<N*>(stream.scratch()->partials), c.rows, c.cols, c.rows};
@@ -117,18 +119,20 @@ bool try_multiply(Stream& stream, const Product<T>& product) {
   const Index rows = product.c.rows();
   const Index cols = product.c.cols();
   const double work = static_cast<double>(rows) * cols * depth;
-  const bool thin = std::min({rows, cols, depth}) <= 32;
-  if (thin || work <= 1e8) {
+  const GemmCrossovers crossovers = gemm_crossovers(stream.card().architecture);
+  const bool thin = std::min({rows, cols, depth}) <= crossovers.max_thin_edge;
+  if (thin || work <= crossovers.max_small_work) {
     multiply<SmallTiling<Number<T>>>(stream, product);
     return true;
   }
   if constexpr (std::same_as<T, double>) {
-    if (!stream.card().double_tensor) return false;
-    // cuBLAS is a little faster on rectangles, which repays cutting a very large trapezoid into
-    // them, but loses a third of its speed on unaligned ones.
+    if (!crossovers.large) return false;
+    const LargeGemmCrossovers& large = *crossovers.large;
     const bool aligned = is_aligned(product.a) && is_aligned(product.b) && is_aligned(product.c);
-    if (aligned && (product.part == Part::all || work > 1e11)) return false;
-    if (work < 2e9 || std::min(rows, cols) < 256) {
+    if (aligned && (product.part == Part::all || work > large.max_aligned_trapezoid_work)) {
+      return false;
+    }
+    if (work < large.min_large_tile_work || std::min(rows, cols) < large.min_large_tile_edge) {
       multiply<MediumTiling>(stream, product);
     } else if (aligned) {
       multiply<LargeTiling<2>>(stream, product);

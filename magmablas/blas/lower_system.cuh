@@ -46,11 +46,11 @@ constexpr LowerSystem<N> to_lower_system(Side side, Uplo uplo, Op op, Diag diag,
 }
 
 // One launch for each of a few right-hand sides.
-inline constexpr Index kFewSides = 3;
+inline constexpr Index kFewRhs = 3;
 
-// A solution passes through the stream's mail, eight bytes in sixteen.
+// A solution passes through the stream's scratch memory, eight bytes in sixteen.
 template <class N>
-inline constexpr Index kMaxVectorOrder = Scratch::kMailBytes / 16 / ceil_div(sizeof(N), 8);
+inline constexpr Index kMaxVectorOrder = Scratch::kMessageBytes / 16 / ceil_div(sizeof(N), 8);
 
 template <class N>
 void substitute_vectors(Stream& stream, LowerSystem<N> system);

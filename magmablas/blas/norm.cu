@@ -9,6 +9,7 @@
 #include "magmablas/device/intrinsics.cuh"
 #include "magmablas/device/launch.cuh"
 #include "magmablas/device/matrix.cuh"
+#include "magmablas/device/reduce.cuh"
 
 namespace tephra::magmablas {
 namespace {

@@ -1,4 +1,6 @@
-// Triangular solves by true substitution, so that their accuracy is LAPACK's.
+// Triangular solves by true substitution, so that their accuracy is LAPACK's. The right-hand sides
+// are cut into strips of 32, and a strip goes to a block or, if there are many, to a warp. The
+// triangle's order is at most max_substitution_order.
 #include "magmablas/blas/trsm_pipeline.cuh"
 #include "magmablas/device/launch.cuh"
 
@@ -8,11 +10,11 @@ namespace {
 constexpr int kMaxWarps = 8;
 constexpr int kSweepTiles = 4;
 
-// For few strips.
+// For few strips. A block takes a strip, and a warp one tile of it.
 template <class N>
-__global__ void __launch_bounds__(kMaxWarps* kWarpSize) relay_kernel(LowerSystem<N> system) {
+__global__ void __launch_bounds__(kMaxWarps* kWarpSize) pipeline_kernel(LowerSystem<N> system) {
   await_previous_kernel();
-  relay(system, blockIdx.x);
+  solve_pipelined(system, blockIdx.x);
 }
 
 template <class N>
@@ -47,7 +49,7 @@ __global__ void __launch_bounds__(kSchedulers* kWarpSize) sweep_kernel(LowerSyst
     for (int col = 0; col < row; ++col) unknowns.subtract(*l++, solutions[col]);
     Solution<N>& solution = solutions[row % (kSweepTiles - 1)];
     __syncwarp();
-    unknowns.hand_over(solution);
+    unknowns.write(solution);
     unknowns.load(row + 1);
     solve_in_place(system, row, *l++, scale, solution);
     __syncwarp();
@@ -56,20 +58,20 @@ __global__ void __launch_bounds__(kSchedulers* kWarpSize) sweep_kernel(LowerSyst
 }
 
 template <class N>
-bool sweeps(const Capabilities& card, Index sides) {
-  return sides > Index{2} * kSides * card.multiprocessors &&
+bool sweeps(const Capabilities& card, Index nrhs) {
+  return nrhs > Index{2} * kStripWidth * card.multiprocessors &&
          sizeof(SweepMemory<N>) <= static_cast<std::size_t>(card.shared_bytes);
 }
 
 }  // namespace
 
 template <Scalar T>
-Index max_substitution_order(const Capabilities& card, Index sides) {
-  if (sides <= kFewSides) return kMaxVectorOrder<Number<T>>;
-  if (sweeps<Number<T>>(card, sides)) return kSweepTiles * kTile<Number<T>>;
+Index max_substitution_order(const Capabilities& card, Index nrhs) {
+  if (nrhs <= kFewRhs) return kMaxVectorOrder<Number<T>>;
+  if (sweeps<Number<T>>(card, nrhs)) return kSweepTiles * kTile<Number<T>>;
   // Once the card is full, two smaller blocks keep a multiprocessor busier than one.
-  int warps = sides > Index{kSides} * card.multiprocessors ? kMaxWarps / 2 : kMaxWarps;
-  while (relay_bytes<Number<T>>(warps) > static_cast<std::size_t>(card.shared_bytes)) warps /= 2;
+  int warps = nrhs > Index{kStripWidth} * card.multiprocessors ? kMaxWarps / 2 : kMaxWarps;
+  while (pipeline_bytes<Number<T>>(warps) > static_cast<std::size_t>(card.shared_bytes)) warps /= 2;
   return warps * kTile<Number<T>>;
 }
 
@@ -79,18 +81,18 @@ void substitute(Stream& stream, const Substitution<T>& problem) {
   const LowerSystem<N> system =
       to_lower_system(problem.side, problem.uplo, problem.op, problem.diag, to_matrix(problem.a),
                       to_matrix(problem.b), to_matrix(problem.tau));
-  if (system.b.cols <= kFewSides && system.l.rows > 2 * kTile<N>) {
+  if (system.b.cols <= kFewRhs && system.l.rows > 2 * kTile<N>) {
     return substitute_vectors(stream, system);
   }
-  const Index strips = ceil_div(system.b.cols, kSides);
+  const Index strips = ceil_div(system.b.cols, kStripWidth);
   if (sweeps<N>(stream.card(), system.b.cols)) {
     return launch<sweep_kernel<N>>(
         "trsm", stream,
         {ceil_div(strips, kSchedulers), kSchedulers * kWarpSize, sizeof(SweepMemory<N>)}, system);
   }
   const int warps = static_cast<int>(ceil_div(system.l.rows, kTile<N>));
-  launch<relay_kernel<N>>("trsm", stream, {strips, warps * kWarpSize, relay_bytes<N>(warps)},
-                          system);
+  launch<pipeline_kernel<N>>("trsm", stream, {strips, warps * kWarpSize, pipeline_bytes<N>(warps)},
+                             system);
 }
 
 #define TEPHRA_INSTANTIATE(T)                                           \

@@ -6,18 +6,18 @@
 
 namespace tephra::magmablas {
 
-inline constexpr int kSides = kWarpSize;
+inline constexpr int kStripWidth = kWarpSize;
 
 // Solutions are kept transposed, so that a lane reads and writes one right-hand side.
 template <class N>
-using Solution = SharedTile<N, kSides, kTile<N>>;
+using Solution = SharedTile<N, kStripWidth, kTile<N>>;
 
 // One tile of a strip, in the registers of a warp, on its way from B to X.
 template <class N>
 class Unknowns {
  public:
   TEPHRA_DEVICE Unknowns(const LowerSystem<N>& system, Index strip)
-      : system_(system), left_(strip * kSides) {}
+      : system_(system), left_(strip * kStripWidth) {}
 
   // Only starts the loads; `begin` is the first to need them.
   TEPHRA_DEVICE void load(int tile) {
@@ -35,7 +35,7 @@ class Unknowns {
                                              [&](int p, int j) { return x(j, p); });
   }
 
-  TEPHRA_DEVICE void hand_over(Solution<N>& x) {
+  TEPHRA_DEVICE void write(Solution<N>& x) {
     negated_.for_each([&](N& entry, int i, int j) { x(j, i) = -entry; });
     __syncwarp();
   }
@@ -52,7 +52,7 @@ class Unknowns {
   TEPHRA_DEVICE void for_each_in_b(int tile, Visit visit) {
     const Strided<N>& b = system_.b;
     const int rows = static_cast<int>(b.rows) - tile * kTile<N>;
-    const int cols = static_cast<int>(min(b.cols - left_, Index{kSides}));
+    const int cols = static_cast<int>(min(b.cols - left_, Index{kStripWidth}));
     negated_.for_each_in(&b(tile * kTile<N>, left_), b.row_stride, b.col_stride,
                          [&](N& entry, N* stored, int i, int j) {
                            visit(entry, stored, (i < rows) & (j < cols), i, j);
@@ -61,7 +61,7 @@ class Unknowns {
 
   const LowerSystem<N>& system_;
   Index left_;
-  WarpTile<N, kTile<N>, kSides> negated_;
+  WarpTile<N, kTile<N>, kStripWidth> negated_;
 };
 
 template <class N>
@@ -85,19 +85,19 @@ TEPHRA_DEVICE void solve_in_place(const LowerSystem<N>& system, int tile, const 
     return divide_in_place(l, system.diagonal_divisor(tile * kTile<N> + lane_index(), scale),
                            solution);
   }
-  substitute_side(l, scale, solution, lane_index());
+  substitute_rhs(l, scale, solution, lane_index());
 }
 
 // Two solutions, then two tiles of L for each warp.
 template <class N>
-constexpr std::size_t relay_bytes(int warps) {
+constexpr std::size_t pipeline_bytes(int warps) {
   return 2 * sizeof(Solution<N>) + 2 * warps * sizeof(SharedTile<N>);
 }
 
-// A block takes a strip and a warp one tile: in turn one warp substitutes, and
-// those below subtract its result.
+// A block takes a strip, and each of its warps one tile. In turn one warp substitutes, and those
+// below it subtract its result.
 template <class N>
-TEPHRA_DEVICE void relay(const LowerSystem<N>& system, Index strip) {
+TEPHRA_DEVICE void solve_pipelined(const LowerSystem<N>& system, Index strip) {
   auto* solutions = shared_memory<Solution<N>>();
   const int own = warp_index();
   auto* tiles = reinterpret_cast<SharedTile<N>*>(solutions + 2) + 2 * own;
@@ -114,16 +114,16 @@ TEPHRA_DEVICE void relay(const LowerSystem<N>& system, Index strip) {
     __syncwarp();
     fetch(step + 1);
     await_copies<1>();
-    meet_block();
+    sync_block();
     unknowns.subtract(tiles[step % 2], solutions[step % 2]);
   }
   admit_next_kernel();
   await_copies<0>();
-  unknowns.hand_over(solutions[own % 2]);
+  unknowns.write(solutions[own % 2]);
   solve_in_place(system, own, tiles[own % 2], scale, solutions[own % 2]);
-  meet_block();
+  sync_block();
   unknowns.store(own, solutions[own % 2]);
-  for (int step = own + 1; step < blockDim.x / kWarpSize; ++step) meet_block();
+  for (int step = own + 1; step < blockDim.x / kWarpSize; ++step) sync_block();
 }
 
 }  // namespace tephra::magmablas

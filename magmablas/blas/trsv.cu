@@ -1,10 +1,11 @@
 // L x = b by substitution, in one launch. A block takes 64 rows. It subtracts each tile to its left
-// as soon as that tile's unknowns arrive, and then one warp solves the diagonal tile and posts the
-// result. Blocks take their rows in the order in which they start, so none waits for one that has
-// no multiprocessor yet.
+// as soon as that tile's unknowns arrive, and then one warp solves the diagonal tile and publishes
+// the result. Blocks take their rows in the order in which they start, so none waits for one that
+// has no multiprocessor yet. The order is at most kMaxVectorOrder.
 #include "magmablas/blas/lower_system.cuh"
 #include "magmablas/device/exchange_intrinsics.cuh"
 #include "magmablas/device/launch.cuh"
+#include "magmablas/device/reduce.cuh"
 
 namespace tephra::magmablas {
 namespace {
@@ -15,7 +16,7 @@ constexpr int kEdge = kPerLane * kWarpSize;
 constexpr int kPerWarp = kEdge / kWarps;
 
 template <class N>
-struct Shared {
+struct SharedState {
   N triangle[kEdge * (kEdge + 1) / 2];  // packed by columns
   N unknowns[2][kEdge];
   N sums[kWarps][kEdge];
@@ -26,10 +27,11 @@ struct Shared {
   }
 };
 
+// Passes solved unknowns from block to block, as tagged words in the L2 cache.
 template <class N>
-struct Mail {
+struct SolutionExchange {
   static constexpr int kWords = ceil_div(sizeof(N), 8);
-  union Letter {
+  union Packed {
     N value;
     std::uint64_t words[kWords];
   };
@@ -37,31 +39,31 @@ struct Mail {
   TaggedWords* words;
   unsigned tag;
 
-  TEPHRA_DEVICE void post(int row, N value) const {
-    Letter letter{.words = {}};
-    letter.value = value;
+  TEPHRA_DEVICE void publish(int row, N value) const {
+    Packed packed{.words = {}};
+    packed.value = value;
 #pragma unroll
-    for (int i = 0; i < kWords; ++i) store_tagged(&words[row * kWords + i], letter.words[i], tag);
+    for (int i = 0; i < kWords; ++i) store_tagged(&words[row * kWords + i], packed.words[i], tag);
   }
 
   TEPHRA_DEVICE bool try_read(int row, N& value) const {
-    Letter letter;
+    Packed packed;
     bool arrived = true;
 #pragma unroll
     for (int i = 0; i < kWords; ++i) {
-      arrived &= load_tagged(&words[row * kWords + i], tag, letter.words[i]);
+      arrived &= load_tagged(&words[row * kWords + i], tag, packed.words[i]);
     }
-    value = letter.value;
+    value = packed.value;
     return arrived;
   }
 
-  // By one warp. All blocks wait for the same words, so all but the next in line poll gently.
-  TEPHRA_DEVICE void collect(int tile, bool urgent, N (&unknowns)[kEdge]) const {
+  // By one warp. All blocks wait for the same words, so all but the next to solve poll slowly.
+  TEPHRA_DEVICE void await_tile(int tile, bool is_next, N (&unknowns)[kEdge]) const {
     const int row = tile * kEdge + lane_index();
     N first;
     N second;
     while (!__all_sync(~0U, try_read(row, first) & try_read(row + kWarpSize, second))) {
-      while (!urgent && !try_read(tile * kEdge, first)) __nanosleep(200);
+      while (!is_next && !try_read(tile * kEdge, first)) __nanosleep(200);
     }
     unknowns[lane_index()] = first;
     unknowns[lane_index() + kWarpSize] = second;
@@ -94,7 +96,7 @@ struct Fragment {
 // A lane holds two rows, which go from right-hand sides to unknowns. divide(i) is x[i] over the
 // diagonal entry of its row.
 template <int Unroll, class N, class Divide>
-TEPHRA_DEVICE void solve_diagonal_tile(Shared<N>& shared, N (&x)[kPerLane], Divide divide) {
+TEPHRA_DEVICE void solve_diagonal_tile(SharedState<N>& shared, N (&x)[kPerLane], Divide divide) {
 #pragma unroll
   for (int half = 0; half < kPerLane; ++half) {
 #pragma unroll Unroll
@@ -113,10 +115,10 @@ TEPHRA_DEVICE void solve_diagonal_tile(Shared<N>& shared, N (&x)[kPerLane], Divi
 
 template <class N, bool ColumnsContiguous>
 __global__ void __launch_bounds__(kWarps* kWarpSize, 2)
-    trsv_kernel(LowerSystem<N> system, unsigned* next_tile, Mail<N> mail) {
+    trsv_kernel(LowerSystem<N> system, unsigned* next_tile, SolutionExchange<N> exchange) {
   using Tile = Fragment<N, ColumnsContiguous>;
   await_previous_kernel();
-  Shared<N>& shared = *shared_memory<Shared<N>>();
+  SharedState<N>& shared = *shared_memory<SharedState<N>>();
   if (threadIdx.x == 0) shared.tile = static_cast<int>(atomicInc(next_tile, gridDim.x - 1));
   __syncthreads();
   const int own = shared.tile;
@@ -149,7 +151,7 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, 2)
       entry = system.l(top + min(Tile::row(i), height - 1), left * kEdge + Tile::col(j));
     });
     N(&unknowns)[kEdge] = shared.unknowns[left % 2];
-    if (warp_index() == 0) mail.collect(left, left + 1 == own, unknowns);
+    if (warp_index() == 0) exchange.await_tile(left, left + 1 == own, unknowns);
     __syncthreads();
     tile.for_each([&](N entry, int i, int j) {
       sums[i] = multiply_add(entry, unknowns[Tile::col(j)], sums[i]);
@@ -160,7 +162,7 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, 2)
     if constexpr (ColumnsContiguous) {
       shared.sums[warp_index()][Tile::row(i)] = sums[i];
     } else {
-      const N sum = over_lanes(sums[i], Sum{});
+      const N sum = warp_reduce(sums[i], Sum{});
       if (lane_index() == 0) shared.sums[0][Tile::row(i)] = sum;
     }
   }
@@ -185,7 +187,7 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, 2)
   for (int i = 0; i < kPerLane; ++i) {
     const int row = Tile::of_lane(i);
     if (row >= height) continue;
-    mail.post(top + row, x[i]);
+    exchange.publish(top + row, x[i]);
     system.b(top + row, 0) = conj_if(system.conjugate, x[i]);
   }
 }
@@ -194,14 +196,15 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, 2)
 
 template <class N>
 void substitute_vectors(Stream& stream, LowerSystem<N> system) {
-  const Shape shape{ceil_div(system.l.rows, kEdge), kWarps * kWarpSize, sizeof(Shared<N>)};
+  const Shape shape{ceil_div(system.l.rows, kEdge), kWarps * kWarpSize, sizeof(SharedState<N>)};
   Scratch* const scratch = stream.scratch();
-  for (Index side = 0; side < system.b.cols; ++side, system.b.data += system.b.col_stride) {
-    const Mail<N> mail{reinterpret_cast<TaggedWords*>(scratch->mail), stream.fresh_tags(1)};
+  for (Index rhs = 0; rhs < system.b.cols; ++rhs, system.b.data += system.b.col_stride) {
+    const SolutionExchange<N> exchange{reinterpret_cast<TaggedWords*>(scratch->messages),
+                                       stream.fresh_tags(1)};
     if (std::abs(system.l.row_stride) == 1) {
-      launch<trsv_kernel<N, true>>("trsv", stream, shape, system, &scratch->counter, mail);
+      launch<trsv_kernel<N, true>>("trsv", stream, shape, system, &scratch->counter, exchange);
     } else {
-      launch<trsv_kernel<N, false>>("trsv", stream, shape, system, &scratch->counter, mail);
+      launch<trsv_kernel<N, false>>("trsv", stream, shape, system, &scratch->counter, exchange);
     }
   }
 }

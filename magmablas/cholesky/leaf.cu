@@ -1,9 +1,10 @@
-// Left-looking Cholesky in one launch, driven by its data. A block takes one tile under the
-// diagonal, subtracts the products of the tiles to its left as they appear, and solves it in one
-// warp. The block next to the diagonal goes on to factor the diagonal tile of its row, from which
-// another block has subtracted all but the last two products; that keeps a trip through global
-// memory off the critical path. Tiles are handed out by columns as blocks start, so a block waits
-// only for blocks that already run. U is L with the strides exchanged.
+// Left-looking Cholesky of order at most kMaxCholeskyLeaf, in one launch that is driven by its
+// data. A block takes one tile under the diagonal, subtracts the products of the tiles to its left
+// as they appear, and solves it in one warp. The block next to the diagonal goes on to factor the
+// diagonal tile of its row, from which another block has subtracted all but the last two products;
+// that keeps a trip through global memory off the critical path. Tiles are handed out by columns as
+// blocks start, so a block waits only for blocks that already run. U is L with the strides
+// exchanged.
 #include "magmablas/cholesky/cholesky.hpp"
 #include "magmablas/device/launch.cuh"
 #include "magmablas/device/pivot.cuh"
@@ -30,7 +31,7 @@ struct Progress {
   }
 
   // The whole block calls it. The fence falls to the last warp, as the first has work waiting.
-  TEPHRA_DEVICE void announce(int row, int count) const {
+  TEPHRA_DEVICE void publish(int row, int count) const {
     __syncthreads();
     if (threadIdx.x == blockDim.x - 1) store_release(&rows[row], first_tag + count);
   }
@@ -142,84 +143,124 @@ TEPHRA_DEVICE void store_tile(const SharedTile<N>& tile, const Strided<N>& a, in
   }
 }
 
+// A block's work in row i of the tiles, as a part of column j.
+struct Task {
+  // Takes the next one. Column j's first task prepares the next diagonal tile. Tile (0, 0) follows
+  // a column -1.
+  template <class N>
+  TEPHRA_DEVICE Task(Tiles<N>& tiles, const Progress& progress, int count) {
+    i = from_first_thread(tiles, [&] { return atomicInc(progress.next_tile, gridDim.x - 1); });
+    j = i == 0 ? -1 : 0;
+    if (j == 0) --i;
+    while (i >= count) i -= count - ++j;
+    prepares = i == j;
+    has_diagonal = i == j + 1;
+    if (prepares) ++i;
+    __syncthreads();
+  }
+
+  int i;
+  int j;
+  bool prepares;      // tile (i, i), in place of solving tile (i, j)
+  bool has_diagonal;  // goes on to factor tile (i, i)
+};
+
 template <class N>
-__global__ void __launch_bounds__(kThreads<N>, 4)
-    cholesky_kernel(Strided<N> a, Progress progress, LeafReport report) {
-  constexpr int kEdge = kTile<N>;
-  await_previous_kernel();
-  Tiles<N>& tiles = *shared_memory<Tiles<N>>();
-  const auto fetch = [&](SharedTile<N>& tile, int row, int col) {
-    tile.template fetch<kThreads<N>>(a, row * kEdge, col * kEdge, threadIdx.x);
-  };
+TEPHRA_DEVICE void fetch_tile(SharedTile<N>& tile, const Strided<N>& a, int i, int j) {
+  tile.template fetch<kThreads<N>>(a, i * kTile<N>, j * kTile<N>, threadIdx.x);
+}
 
-  // Column j's first task prepares the next diagonal tile. Tile (0, 0) follows a column -1.
-  const int count = static_cast<int>(ceil_div(a.rows, kEdge));
-  int i = from_first_thread(tiles, [&] { return atomicInc(progress.next_tile, gridDim.x - 1); });
-  int j = i == 0 ? -1 : 0;
-  if (j == 0) --i;
-  while (i >= count) i -= count - ++j;
-  const bool prepares = i == j;
-  const bool has_diagonal = i == j + 1;
-  if (prepares) ++i;
+// Subtracts the product of column k's tiles from `own`, once they are finished. The first `ready`
+// columns are known to be.
+template <class N>
+TEPHRA_DEVICE void subtract_column(const Strided<N>& a, const Progress& progress, Tiles<N>& tiles,
+                                   const Task& task, Remainder<N>& own, int k, int& ready) {
+  if (k >= ready) {
+    ready = from_first_thread(tiles, [&] {
+      return min(progress.await(task.i, k + 1),
+                 progress.await(task.prepares ? task.i : task.j, k + 1));
+    });
+  }
+  fetch_tile(tiles.own_row, a, task.i, k);
+  if (!task.prepares) fetch_tile(tiles.diagonal_row, a, task.j, k);
+  await_copies<0>();
   __syncthreads();
+  own.subtract(tiles.own_row, task.prepares ? tiles.own_row : tiles.diagonal_row);
+}
 
-  Remainder<N> own(a, i, prepares ? i : j, j >= 0);
-  int ready = 0;
-  const auto subtract_column = [&](int k) {
-    if (k >= ready) {
-      ready = from_first_thread(tiles, [&] {
-        return min(progress.await(i, k + 1), progress.await(prepares ? i : j, k + 1));
-      });
-    }
-    fetch(tiles.own_row, i, k);
-    if (!prepares) fetch(tiles.diagonal_row, j, k);
-    await_copies<0>();
-    __syncthreads();
-    own.subtract(tiles.own_row, prepares ? tiles.own_row : tiles.diagonal_row);
-  };
-  for (int k = 0; k < j - 1; ++k) {
-    subtract_column(k);
-    __syncthreads();
-  }
-  if (prepares) {
-    own.write(tiles.own_row);
-    __syncthreads();
-    store_tile(tiles.own_row, a, i, i);
-    return progress.announce(count + i, 1);
-  }
+// Leaves what remains of tile (i, i) in A, for the block that will factor it.
+template <class N>
+TEPHRA_DEVICE void prepare_diagonal(const Strided<N>& a, const Progress& progress, Tiles<N>& tiles,
+                                    int count, int i, Remainder<N>& own) {
+  own.write(tiles.own_row);
+  __syncthreads();
+  store_tile(tiles.own_row, a, i, i);
+  progress.publish(count + i, 1);
+}
 
-  if (has_diagonal && j >= 0) {
+// Finishes tile (i, j). The block next to the diagonal also subtracts the last two products from
+// tile (i, i), and leaves that in `diagonal_row`.
+template <class N>
+TEPHRA_DEVICE void solve_below_diagonal(const Strided<N>& a, const Progress& progress,
+                                        Tiles<N>& tiles, int count, const Task& task,
+                                        Remainder<N>& own, int& ready) {
+  const int i = task.i;
+  const int j = task.j;
+  if (task.has_diagonal && j >= 0) {
     if (threadIdx.x == 0) progress.await(count + i, 1);
     __syncthreads();
   }
-  Remainder<N> diagonal(a, i, i, has_diagonal);
+  Remainder<N> diagonal(a, i, i, task.has_diagonal);
   if (j >= 1) {
-    subtract_column(j - 1);
-    if (has_diagonal) diagonal.subtract(tiles.own_row, tiles.own_row);
+    subtract_column(a, progress, tiles, task, own, j - 1, ready);
+    if (task.has_diagonal) diagonal.subtract(tiles.own_row, tiles.own_row);
     __syncthreads();
   }
   if (j >= 0) {
     own.write(tiles.own_row);
     from_first_thread(tiles, [&] { return progress.await(j, j + 1); });
-    fetch(tiles.diagonal_row, j, j);
+    fetch_tile(tiles.diagonal_row, a, j, j);
     await_copies<0>();
     __syncthreads();
     if (warp_index() == 0) solve_tile(tiles.diagonal_row, tiles.own_row);
     __syncthreads();
     store_tile(tiles.own_row, a, i, j);
-    if (has_diagonal) diagonal.subtract(tiles.own_row, tiles.own_row);
+    if (task.has_diagonal) diagonal.subtract(tiles.own_row, tiles.own_row);
   }
-  if (has_diagonal) diagonal.write(tiles.diagonal_row);
-  progress.announce(i, j + 1);
-  admit_next_kernel();
-  if (!has_diagonal) return;
+  if (task.has_diagonal) diagonal.write(tiles.diagonal_row);
+  progress.publish(i, j + 1);
+}
 
+// Finishes tile (i, i), and reports a pivot that is not positive.
+template <class N>
+TEPHRA_DEVICE void factor_diagonal(const Strided<N>& a, const Progress& progress, Tiles<N>& tiles,
+                                   int i, const LeafReport& report) {
+  constexpr int kEdge = kTile<N>;
   if (warp_index() == 0) {
     report.note(i * kEdge, kEdge, 0, !factor_tile(tiles.diagonal_row, a.rows - i * kEdge));
   }
   __syncthreads();
   store_tile(tiles.diagonal_row, a, i, i);
-  progress.announce(i, i + 1);
+  progress.publish(i, i + 1);
+}
+
+template <class N>
+__global__ void __launch_bounds__(kThreads<N>, 4)
+    cholesky_kernel(Strided<N> a, Progress progress, LeafReport report) {
+  await_previous_kernel();
+  Tiles<N>& tiles = *shared_memory<Tiles<N>>();
+  const int count = static_cast<int>(ceil_div(a.rows, kTile<N>));
+  const Task task(tiles, progress, count);
+  Remainder<N> own(a, task.i, task.prepares ? task.i : task.j, task.j >= 0);
+  int ready = 0;
+  for (int k = 0; k < task.j - 1; ++k) {
+    subtract_column(a, progress, tiles, task, own, k, ready);
+    __syncthreads();
+  }
+  if (task.prepares) return prepare_diagonal(a, progress, tiles, count, task.i, own);
+  solve_below_diagonal(a, progress, tiles, count, task, own, ready);
+  admit_next_kernel();
+  if (task.has_diagonal) factor_diagonal(a, progress, tiles, task.i, report);
 }
 
 }  // namespace

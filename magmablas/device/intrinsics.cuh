@@ -40,7 +40,7 @@ __device__ __forceinline__ void admit_next_kernel() {
 }
 
 // __syncthreads for warps that reach it at different places in the code.
-__device__ __forceinline__ void meet_block() { asm volatile("barrier.sync 0;" ::: "memory"); }
+__device__ __forceinline__ void sync_block() { asm volatile("barrier.sync 0;" ::: "memory"); }
 
 // A barrier for this many of the block's warps, of which there is one group at a time.
 __device__ __forceinline__ void sync_warps(int warps) {
@@ -137,15 +137,14 @@ __device__ __forceinline__ float rough_reciprocal_root(float x) {
 __device__ __forceinline__ void pin_in_register(double& x) { asm volatile("" : "+d"(x)); }
 __device__ __forceinline__ void pin_in_register(float& x) { asm volatile("" : "+f"(x)); }
 
-__device__ __forceinline__ unsigned warp_max(unsigned value) {
+inline constexpr bool kHasWarpMax = TEPHRA_ARCH >= 800;
+
+// Only where kHasWarpMax. warp_max in reduce.cuh serves every card.
+__device__ __forceinline__ unsigned native_warp_max(unsigned value) {
 #if TEPHRA_ARCH >= 800
-  return __reduce_max_sync(~0U, value);
-#else
-  for (int distance = 16; distance > 0; distance /= 2) {
-    value = max(value, __shfl_xor_sync(~0U, value, distance));
-  }
-  return value;
+  value = __reduce_max_sync(~0U, value);
 #endif
+  return value;
 }
 
 __device__ __forceinline__ unsigned load_acquire(const unsigned* global) {

@@ -13,14 +13,14 @@ namespace tephra::magmablas {
 inline constexpr int kMaxClusterBlocks = 16;
 inline constexpr int kSchedulers = 4;  // of a multiprocessor
 
-// How the blocks of a launch may wait for each other.
-enum class Team { none, cluster, grid };
+// How the blocks of a launch may wait for each other: not at all, or as one cluster or grid.
+enum class SyncScope { none, cluster, grid };
 
 struct Shape {
   Index blocks;
   int threads;
   std::size_t shared_bytes = 0;
-  Team team = Team::none;    // of all the blocks
+  SyncScope scope = SyncScope::none;
   bool starts_early = true;  // the kernel must then begin with await_previous_kernel()
 };
 
@@ -49,14 +49,14 @@ template <auto Kernel, class... Arguments>
   static_cast<void>(&listed_kernel<Kernel>);
   cudaLaunchAttribute attributes[2] = {};
   unsigned count = 0;
-  if (shape.team == Team::grid) {
+  if (shape.scope == SyncScope::grid) {
     attributes[count].id = cudaLaunchAttributeCooperative;
     attributes[count++].val.cooperative = 1;
   } else if (shape.starts_early && stream.card().hopper) {
     attributes[count].id = cudaLaunchAttributeProgrammaticStreamSerialization;
     attributes[count++].val.programmaticStreamSerializationAllowed = 1;
   }
-  if (shape.team == Team::cluster) {
+  if (shape.scope == SyncScope::cluster) {
     attributes[count].id = cudaLaunchAttributeClusterDimension;
     attributes[count++].val.clusterDim = {static_cast<unsigned>(shape.blocks), 1, 1};
   }
@@ -67,7 +67,7 @@ template <auto Kernel, class... Arguments>
                                   attributes,
                                   count};
   const cudaError_t result = cudaLaunchKernelEx(&config, Kernel, arguments...);
-  if (shape.team != Team::none && is_refusal(result)) {
+  if (shape.scope != SyncScope::none && is_refusal(result)) {
     static_cast<void>(cudaGetLastError());
     return false;
   }

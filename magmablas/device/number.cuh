@@ -88,13 +88,6 @@ TEPHRA_DEVICE Complex<R> operator*(Complex<R> x, Complex<R> y) {
   return {x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re};
 }
 
-struct Sum {
-  template <class N>
-  __host__ TEPHRA_DEVICE N operator()(N x, N y) const {
-    return x + y;
-  }
-};
-
 // x y + z.
 template <class N>
 TEPHRA_DEVICE N multiply_add(N x, N y, N z) {
@@ -122,14 +115,6 @@ TEPHRA_DEVICE RealOf<N> imaginary_part(N x) {
     return 0;
   }
 }
-
-// Of real parts. It passes over a NaN.
-struct Largest {
-  template <class N>
-  TEPHRA_DEVICE N operator()(N x, N y) const {
-    return from_real<N>(fmax(real_part(x), real_part(y)));
-  }
-};
 
 template <class N>
 TEPHRA_DEVICE N conj_if(bool conjugated, N x) {
@@ -268,16 +253,6 @@ TEPHRA_DEVICE int uniform_warp_index() { return from_lane(warp_index(), 0); }
 template <int Lanes>
 TEPHRA_DEVICE unsigned group_mask() {
   return ~0U >> (kWarpSize - Lanes) << (threadIdx.x & (kWarpSize - Lanes));
-}
-
-// Over each group of `lanes`, a power of two. Every lane gets its group's result.
-template <class N, class Combine>
-TEPHRA_DEVICE N over_lanes(N x, Combine combine, int lanes = kWarpSize) {
-#pragma unroll
-  for (int distance = kWarpSize / 2; distance > 0; distance /= 2) {
-    if (distance < lanes) x = combine(x, from_lane(x, lane_index() ^ distance));
-  }
-  return x;
 }
 
 }  // namespace tephra::magmablas

@@ -3,12 +3,13 @@
 
 #include "magmablas/device/intrinsics.cuh"
 #include "magmablas/device/matrix.cuh"
+#include "magmablas/device/reduce.cuh"
 
 namespace tephra::magmablas {
 
-// A row's claim to be the pivot: the bits of its magnitude, which order as the magnitudes do and
-// put NaN on top, and its position. `high` is 0 for no claim.
-struct alignas(16) Bid {
+// What a pivot search compares: the bits of an entry's magnitude, which order as the magnitudes do
+// and put NaN on top, and its row's position. `high` is 0 for a row that cannot be the pivot.
+struct alignas(16) PivotKey {
   unsigned high = 0;
   unsigned low = 0;
   int position = 0;
@@ -16,7 +17,7 @@ struct alignas(16) Bid {
 
   TEPHRA_DEVICE bool is_zero() const { return high == 1 && low == 0; }
 
-  TEPHRA_DEVICE bool beats(const Bid& other) const {
+  TEPHRA_DEVICE bool beats(const PivotKey& other) const {
     const std::uint64_t size = std::uint64_t{high} << 32 | low;
     const std::uint64_t other_size = std::uint64_t{other.high} << 32 | other.low;
     return (size > other_size) | ((size == other_size) & (position < other.position));
@@ -24,45 +25,33 @@ struct alignas(16) Bid {
 };
 
 template <class N>
-TEPHRA_DEVICE Bid make_bid(N entry, int position, bool eligible) {
+TEPHRA_DEVICE PivotKey make_pivot_key(N entry, int position, bool eligible) {
   constexpr unsigned kNoSign = 0x7fffffff;
   const auto size = kIsComplex<N> ? magnitude(entry) : real_part(entry);
-  const unsigned claim = eligible ? ~0U : 0U;
+  const unsigned mask = eligible ? ~0U : 0U;
   if constexpr (sizeof(size) == 8) {
-    return {((__double2hiint(size) & kNoSign) + 1) & claim,
+    return {((__double2hiint(size) & kNoSign) + 1) & mask,
             static_cast<unsigned>(__double2loint(size)), position};
   } else {
-    return {((__float_as_int(size) & kNoSign) + 1) & claim, 0, position};
+    return {((__float_as_int(size) & kNoSign) + 1) & mask, 0, position};
   }
 }
 
-template <int Lanes>
-TEPHRA_DEVICE unsigned group_max(unsigned value) {
-  if constexpr (Lanes == kWarpSize) {
-    return warp_max(value);
-  } else {
-#pragma unroll
-    for (int distance = Lanes / 2; distance > 0; distance /= 2) {
-      value = max(value, __shfl_xor_sync(~0U, value, distance));
-    }
-    return value;
-  }
-}
-
-// Of each group of Lanes, counted from the start of the warp. The high words nearly always decide.
+// The lane with the best key in each group of Lanes, counted from the start of the warp. The high
+// words nearly always decide.
 template <int Lanes = kWarpSize>
-TEPHRA_DEVICE int winning_lane(const Bid& bid) {
-  bool leads = bid.high == group_max<Lanes>(bid.high);
-  unsigned leaders = __ballot_sync(~0U, leads);
-  const bool tied =
-      Lanes == kWarpSize ? (leaders & (leaders - 1)) != 0 : __popc(leaders) > kWarpSize / Lanes;
+TEPHRA_DEVICE int warp_argmax(const PivotKey& key) {
+  bool is_best = key.high == warp_max<Lanes>(key.high);
+  unsigned best_lanes = __ballot_sync(~0U, is_best);
+  const bool tied = Lanes == kWarpSize ? (best_lanes & (best_lanes - 1)) != 0
+                                       : __popc(best_lanes) > kWarpSize / Lanes;
   if (__builtin_expect(tied, 0)) {
-    leads &= bid.low == group_max<Lanes>(leads ? bid.low : 0U);
-    const unsigned earliness = ~static_cast<unsigned>(bid.position);
-    leads &= earliness == group_max<Lanes>(leads ? earliness : 0U);
-    leaders = __ballot_sync(~0U, leads);
+    is_best &= key.low == warp_max<Lanes>(is_best ? key.low : 0U);
+    const unsigned earliness = ~static_cast<unsigned>(key.position);
+    is_best &= earliness == warp_max<Lanes>(is_best ? earliness : 0U);
+    best_lanes = __ballot_sync(~0U, is_best);
   }
-  return 31 - __clz(leaders & group_mask<Lanes>());
+  return 31 - __clz(best_lanes & group_mask<Lanes>());
 }
 
 // Where the row at `position` is once the rows at `one` and `other` have changed places.
@@ -83,25 +72,25 @@ TEPHRA_DEVICE int source_of(int position, const int* others, int first, int coun
 template <class N>
 struct alignas(16) Divisor {
   N inverse;
-  RealOf<N> boost;
+  RealOf<N> prescale;
 
-  TEPHRA_DEVICE N divide(N entry) const { return entry * boost * inverse; }
+  TEPHRA_DEVICE N divide(N entry) const { return entry * prescale * inverse; }
 };
 
 template <class N>
 TEPHRA_DEVICE Divisor<N> from_lane(const Divisor<N>& divisor, int lane) {
-  return {from_lane(divisor.inverse, lane), from_lane(divisor.boost, lane)};
+  return {from_lane(divisor.inverse, lane), from_lane(divisor.prescale, lane)};
 }
 
 template <class N>
 TEPHRA_DEVICE Divisor<N> make_divisor(N pivot) {
   const bool infinite = is_infinite(pivot);
   const N divisor = is_zero(pivot) | infinite ? from_real<N>(1) : pivot;
-  const auto boost = normalizer(magnitude(divisor));
-  return {moderate_reciprocal(divisor * boost), infinite ? 0 : boost};
+  const auto prescale = normalizer(magnitude(divisor));
+  return {moderate_reciprocal(divisor * prescale), infinite ? 0 : prescale};
 }
 
-// Where a leaf reports: see Kernels<T>.
+// Where a leaf reports: see src/kernels.
 struct LeafReport {
   int* pivots;  // null without pivoting
   int* info;

@@ -50,15 +50,15 @@ TEPHRA_DEVICE void substitute(const SharedTile<N>& l, N scale, N (&x)[kTile<N>])
 }
 
 // The same for one of the right-hand sides that `transposed` holds.
-template <class N, int Sides>
-TEPHRA_DEVICE void substitute_side(const SharedTile<N>& l, N scale,
-                                   SharedTile<N, Sides, kTile<N>>& transposed, int side) {
+template <class N, int Count>
+TEPHRA_DEVICE void substitute_rhs(const SharedTile<N>& l, N scale,
+                                  SharedTile<N, Count, kTile<N>>& transposed, int rhs) {
   N x[kTile<N>];
 #pragma unroll
-  for (int i = 0; i < kTile<N>; ++i) x[i] = transposed(side, i);
+  for (int i = 0; i < kTile<N>; ++i) x[i] = transposed(rhs, i);
   substitute(l, scale, x);
 #pragma unroll
-  for (int i = 0; i < kTile<N>; ++i) transposed(side, i) = x[i];
+  for (int i = 0; i < kTile<N>; ++i) transposed(rhs, i) = x[i];
 }
 
 }  // namespace tephra::magmablas

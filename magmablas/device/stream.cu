@@ -94,7 +94,8 @@ cudaError_t query_capabilities(bool portable, Capabilities& card) {
   if (const cudaError_t result = load_kernels(shared_bytes, has_clusters)) return result;
   card.hopper = has_clusters && !portable;
   card.shared_bytes = std::min(shared_bytes, portable ? kTuringSharedBytes : 1 << 30);
-  card.double_tensor = card.hopper && attribute(cudaDevAttrComputeCapabilityMajor) == 9;
+  const bool is_sm_90 = card.hopper && attribute(cudaDevAttrComputeCapabilityMajor) == 9;
+  card.architecture = is_sm_90 ? Architecture::sm_90 : Architecture::generic;
   return card.hopper ? query_cluster_blocks(card) : cudaSuccess;
 }
 

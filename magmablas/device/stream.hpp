@@ -15,14 +15,17 @@ using IntsOut = DeviceView<int>;
 // Throws an Error that names `operation` and the cause, and clears CUDA's last error.
 void check(cudaError_t result, const char* operation);
 
+// The key of the tables of crossovers. A card without measurements of its own is `generic`.
+enum class Architecture { generic, sm_90 };
+
 // What the kernels may use on one card.
 struct Capabilities {
   int ordinal = 0;
   int multiprocessors = 0;
-  int shared_bytes = 0;        // for one block
-  int cluster_blocks = 1;      // the largest cluster of blocks that each fill a multiprocessor
-  bool hopper = false;         // dependent launches
-  bool double_tensor = false;  // our own large products are tuned for this card
+  int shared_bytes = 0;    // for one block
+  int cluster_blocks = 1;  // the largest cluster of blocks that each fill a multiprocessor
+  bool hopper = false;     // dependent launches
+  Architecture architecture = Architecture::generic;
 };
 
 // For the current card, onto which it also loads every kernel and raises their limits.
@@ -33,12 +36,12 @@ cudaError_t query_capabilities(bool portable, Capabilities& capabilities);
 // Memory that consecutive kernels of one stream reuse. It starts as zeros.
 struct Scratch {
   static constexpr int kFlags = 512;
-  static constexpr int kMailBytes = 1 << 19;
+  static constexpr int kMessageBytes = 1 << 19;
   static constexpr int kPartialBytes = 12 << 20;
 
-  unsigned counter;                         // every kernel leaves it zero
-  unsigned flags[kFlags];                   // hold tags
-  alignas(128) std::byte mail[kMailBytes];  // tagged words
+  unsigned counter;                                // every kernel leaves it zero
+  unsigned flags[kFlags];                          // hold tags
+  alignas(128) std::byte messages[kMessageBytes];  // tagged words, between blocks
   alignas(128) std::byte partials[kPartialBytes];
 };
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "magmablas/device/matrix.cuh"
+#include "magmablas/device/reduce.cuh"
 #include "magmablas/device/reflector.cuh"
 
 namespace tephra::magmablas {
@@ -42,7 +43,7 @@ TEPHRA_DEVICE RealOf<N> largest_from(const Stacked<N>& a, int first, int col) {
     for (const N entry : x) largest = fmax(largest, magnitude(entry));
     return false;
   });
-  return over_lanes(largest, Largest{});
+  return warp_reduce(largest, Largest{});
 }
 
 // By one warp. Returns tau.
@@ -51,23 +52,23 @@ TEPHRA_DEVICE N form_reflector(const Stacked<N>& a, int col) {
   using R = RealOf<N>;
   const N alpha = a.top(col, col);
   const R largest = largest_from<AtOnce>(a, col + 1, col);
-  const R boost = normalizer(fmax(largest, magnitude(alpha)));
+  const R prescale = normalizer(fmax(largest, magnitude(alpha)));
   R squares = 0;
   sweep<AtOnce>(a, col + 1, col, col, [&](auto& x, auto&) {
-    for (const N entry : x) squares += squared_modulus(entry * boost);
+    for (const N entry : x) squares += squared_modulus(entry * prescale);
     return false;
   });
-  squares = over_lanes(squares, Sum{});
+  squares = warp_reduce(squares, Sum{});
   // Light rows need their part of the reflector even if their squares underflow.
   if (squares == 0 && largest > 0) squares = std::numeric_limits<R>::min();
-  const Reflector<N> h = make_reflector(alpha * boost, squares);
+  const Reflector<N> h = make_reflector(alpha * prescale, squares);
   if (is_zero(h.tau)) return h.tau;
   sweep<AtOnce>(a, col + 1, col, col, [&](auto&, auto& y) {
-    for (N& entry : y) entry = entry * boost * h.scale;
+    for (N& entry : y) entry = entry * prescale * h.scale;
     return true;
   });
   __syncwarp();
-  if (lane_index() == 0) a.top(col, col) = from_real<N>(h.beta / boost);
+  if (lane_index() == 0) a.top(col, col) = from_real<N>(h.beta / prescale);
   return h.tau;
 }
 
@@ -81,7 +82,7 @@ TEPHRA_DEVICE N reflector_product(const Stacked<N>& a, int reflector, int col,
     for (int i = 0; i < AtOnce; ++i) sum = multiply_add(conjugated(v[i]), y[i] * factor, sum);
     return false;
   });
-  return over_lanes(sum, Sum{});
+  return warp_reduce(sum, Sum{});
 }
 
 template <int AtOnce, class N>
@@ -114,10 +115,10 @@ template <int AtOnce, Threads Who, class N, class BeforeColumn>
 TEPHRA_DEVICE int unblocked_qr(const Stacked<N>& a, N* tau, BeforeColumn before_column) {
   const int warps = Who == Threads::block ? static_cast<int>(blockDim.x) / kWarpSize : 1;
   const int warp = Who == Threads::block ? warp_index() : 0;
-  const auto meet = [] { Who == Threads::block ? __syncthreads() : __syncwarp(); };
+  const auto sync = [] { Who == Threads::block ? __syncthreads() : __syncwarp(); };
   const int cols = static_cast<int>(a.top.cols);
   int failure = 0;
-  meet();
+  sync();
 #pragma unroll 1
   for (int j = 0; j < min(a.top.rows, a.top.cols); ++j) {
     before_column(j);
@@ -125,14 +126,14 @@ TEPHRA_DEVICE int unblocked_qr(const Stacked<N>& a, N* tau, BeforeColumn before_
       const N found = form_reflector<AtOnce>(a, j);
       if (lane_index() == 0) tau[j] = found;
     }
-    meet();
+    sync();
     if (failure == 0 && isnan(real_part(a.top(j, j)))) failure = j + 1;
 #pragma unroll 1
     for (int col = warp; col < cols; col += warps) {
       if (col > j) reflect_column<AtOnce>(a, j, tau[j], col);
     }
   }
-  meet();
+  sync();
   return failure;
 }
 

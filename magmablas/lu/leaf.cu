@@ -37,22 +37,22 @@ class Rows {
   }
 
   // Finds the warp's best row for column `col`, which is in register `at`.
-  TEPHRA_DEVICE void nominate(int at, int col) {
-    Bid bids[kRows];
+  TEPHRA_DEVICE void find_candidate(int at, int col) {
+    PivotKey keys[kRows];
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
-      bids[r] = make_bid(entry_[r][at], position_[r],
-                         (position_[r] == col) | (pivoting_ & (position_[r] > col)));
+      keys[r] = make_pivot_key(entry_[r][at], position_[r],
+                               (position_[r] == col) | (pivoting_ & (position_[r] > col)));
     }
-    second_ = bids[1].beats(bids[0]);
-    bid_ = second_ ? bids[1] : bids[0];
+    second_ = keys[1].beats(keys[0]);
+    key_ = second_ ? keys[1] : keys[0];
     divisor_ = make_divisor(second_ ? entry_[1][at] : entry_[0][at]);
-    nominated_ = lane_index() == winning_lane(bid_);
+    has_candidate_ = lane_index() == warp_argmax(key_);
   }
 
-  TEPHRA_DEVICE void submit(Candidate<N>& slot, int at, int groups) const {
-    if (!nominated_) return;
-    slot.bid = bid_;
+  TEPHRA_DEVICE void publish(Candidate<N>& slot, int at, int groups) const {
+    if (!has_candidate_) return;
+    slot.key = key_;
     slot.divisor = divisor_;
     if (second_) {
       copy_out(entry_[1], slot, at, groups);
@@ -61,9 +61,9 @@ class Rows {
     }
   }
 
-  // The next column goes first, so that its nomination overlaps the rest of the update.
+  // The next column goes first, so that its search overlaps the rest of the update.
   TEPHRA_DEVICE void eliminate(const Candidate<N>& pivot, int at, int col, int groups) {
-    const int taken = pivot.bid.position;
+    const int taken = pivot.key.position;
     const Divisor<N> divisor = pivot.divisor;
     N factor[kRows];
 #pragma unroll
@@ -80,7 +80,7 @@ class Rows {
       }
     };
     if (at + 1 < kGroup || groups > 1) update(at + 1);
-    nominate(at + 1, col + 1);
+    find_candidate(at + 1, col + 1);
 #pragma unroll
     for (int group = 0; group < kWidth / kGroup; ++group) {
       if (group > 0 && group >= groups) break;
@@ -120,20 +120,20 @@ class Rows {
   N entry_[kRows][kWidth];
   int position_[kRows];  // -1 past the last row
   bool pivoting_;
-  Bid bid_;
+  PivotKey key_;
   Divisor<N> divisor_;
   bool second_;
-  bool nominated_;
+  bool has_candidate_;
 };
 
 template <class N, bool AcrossGrid>
 __global__ void __launch_bounds__(kLuWarps* kWarpSize, 1)
-    lu_leaf_kernel(Matrix<N> a, LeafReport report, Mailbox mail) {
-  Election<N, AcrossGrid> election(mail);
+    lu_leaf_kernel(Matrix<N> a, LeafReport report, GridSlots grid) {
+  PivotSearch<N, AcrossGrid> search(grid);
   await_previous_kernel();
   Rows<N> rows(a, report.pivots != nullptr);
-  election.open();
-  rows.nominate(0, 0);
+  search.finish_open();
+  rows.find_candidate(0, 0);
 
   const int cols = static_cast<int>(a.cols);
   int own_position = 0;  // lane j keeps what column j has to report
@@ -145,21 +145,21 @@ __global__ void __launch_bounds__(kLuWarps* kWarpSize, 1)
     for (int at = 0; at < kGroup; ++at) {
       const int col = first + at;
       if (col >= cols) break;
-      rows.submit(election.warp_slot(col), at, groups);
-      const Candidate<N>& pivot = election.winner(col);
+      rows.publish(search.warp_slot(col), at, groups);
+      const Candidate<N>& pivot = search.best_candidate(col);
       if (lane_index() == col) {
-        own_position = pivot.bid.position;
-        own_zero = pivot.bid.is_zero();
+        own_position = pivot.key.position;
+        own_zero = pivot.key.is_zero();
       }
       rows.eliminate(pivot, at, col, groups);
     }
     rows.rotate();
   }
   admit_next_kernel();
-  election.close();
+  search.begin_close();
   rows.store(a);
   if (blockIdx.x == 0 && warp_index() == 0) report.note(0, cols, own_position, own_zero);
-  election.leave();
+  search.finish_close();
 }
 
 }  // namespace
@@ -172,9 +172,9 @@ void lu_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, Ints
   const Index warps = ceil_div(a.rows(), kWarpRows);
   const Index fewest_blocks = ceil_div(warps, kLuWarps);
   const LeafReport report = make_report(pivots, origin, info);
-  const auto shape = [&](Index blocks, Team team) {
-    return Shape{blocks, static_cast<int>(ceil_div(warps, blocks)) * kWarpSize, sizeof(Ballots<N>),
-                 team};
+  const auto shape = [&](Index blocks, SyncScope scope) {
+    return Shape{blocks, static_cast<int>(ceil_div(warps, blocks)) * kWarpSize,
+                 sizeof(PivotSlots<N>), scope};
   };
   // Each way below is slower than the one before, and asks less of the context.
   if (fewest_blocks <= card.cluster_blocks) {
@@ -182,16 +182,16 @@ void lu_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, Ints
     const Index blocks = std::min<Index>(ceil_div(warps, kSchedulers), card.cluster_blocks);
     if (try_launch<lu_leaf_kernel<N, false>>(
             "lu_leaf", stream,
-            fewest_blocks == 1 ? shape(1, Team::none) : shape(blocks, Team::cluster), to_matrix(a),
-            report, Mailbox{})) {
+            fewest_blocks == 1 ? shape(1, SyncScope::none) : shape(blocks, SyncScope::cluster),
+            to_matrix(a), report, GridSlots{})) {
       return;
     }
   }
   if (a.rows() <= lu_rows_in_registers(card.multiprocessors)) {
-    const Mailbox mail{reinterpret_cast<TaggedWords*>(stream.scratch()->mail),
-                       stream.fresh_tags(kTile<N>)};
-    if (try_launch<lu_leaf_kernel<N, true>>("lu_leaf", stream, shape(fewest_blocks, Team::grid),
-                                            to_matrix(a), report, mail)) {
+    const GridSlots grid{reinterpret_cast<TaggedWords*>(stream.scratch()->messages),
+                         stream.fresh_tags(kTile<N>)};
+    if (try_launch<lu_leaf_kernel<N, true>>(
+            "lu_leaf", stream, shape(fewest_blocks, SyncScope::grid), to_matrix(a), report, grid)) {
       return;
     }
   }

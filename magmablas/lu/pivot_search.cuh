@@ -2,116 +2,108 @@
 // a cluster by writing into each other's, and across a grid through tagged words in the L2 cache.
 #pragma once
 
-#include "magmablas/device/exchange_intrinsics.cuh"
-#include "magmablas/device/launch.cuh"
+#include "magmablas/device/cluster_exchange.cuh"
 #include "magmablas/device/pivot.cuh"
 
 namespace tephra::magmablas {
 
 inline constexpr int kLuWarps = 8;
 
-// A bid travels with its row, so that one exchange is enough for a column.
+// A pivot candidate is published together with its row, so a column costs one exchange.
 template <class N>
 struct Candidate {
-  Bid bid;
+  PivotKey key;
   Divisor<N> divisor;
   alignas(16) N row[kTile<N>];
-  uint4 keeps_bids_in_different_banks[sizeof(Divisor<N>) == 16 ? 1 : 2];
+  uint4 keeps_keys_in_different_banks[sizeof(Divisor<N>) == 16 ? 1 : 2];
 };
 
 // Columns alternate between two sets of slots, which saves a barrier.
 template <class N>
-struct Ballots {
+struct PivotSlots {
   Candidate<N> of_warps[2][kLuWarps];
-  Candidate<N> of_blocks[2][kMaxClusterBlocks];
-  ByteBarrier delivered[2];
+  ClusterExchange<Candidate<N>> of_blocks;  // a grid keeps only the best, in the first place
 };
 
-struct Mailbox {
+// Where the blocks of a cooperative grid publish their candidates.
+struct GridSlots {
   TaggedWords* words;
   unsigned first_tag;
 };
 
 template <class N, bool AcrossGrid>
-class Election {
+class PivotSearch {
  public:
-  TEPHRA_DEVICE explicit Election(Mailbox mail)
-      : ballots_(*shared_memory<Ballots<N>>()), mail_(mail) {
-    if (!in_cluster()) return;
-    if (threadIdx.x < 2) init_barrier(&ballots_.delivered[threadIdx.x]);
-    cluster_arrive();
+  TEPHRA_DEVICE explicit PivotSearch(GridSlots grid)
+      : slots_(*shared_memory<PivotSlots<N>>()), grid_(grid) {
+    if (in_cluster()) slots_.of_blocks.begin_open();
   }
 
-  TEPHRA_DEVICE void open() {
-    if (in_cluster()) cluster_wait();
+  // As in ClusterExchange.
+  TEPHRA_DEVICE void finish_open() {
+    if (in_cluster()) slots_.of_blocks.finish_open();
+  }
+  TEPHRA_DEVICE void begin_close() {
+    if (in_cluster()) slots_.of_blocks.begin_close();
+  }
+  TEPHRA_DEVICE void finish_close() {
+    if (in_cluster()) slots_.of_blocks.finish_close();
   }
 
-  // No block of a cluster may leave while a message of its own is under way.
-  TEPHRA_DEVICE void close() {
-    if (in_cluster()) cluster_arrive_relaxed();
-  }
-  TEPHRA_DEVICE void leave() { open(); }
-
-  TEPHRA_DEVICE Candidate<N>& warp_slot(int col) {
-    return ballots_.of_warps[col % 2][warp_index()];
-  }
+  TEPHRA_DEVICE Candidate<N>& warp_slot(int col) { return slots_.of_warps[col % 2][warp_index()]; }
 
   // All threads call it, once every warp has filled its slot.
-  TEPHRA_DEVICE const Candidate<N>& winner(int col) {
+  TEPHRA_DEVICE const Candidate<N>& best_candidate(int col) {
     __syncthreads();
     const int warps = static_cast<int>(blockDim.x) / kWarpSize;
     if constexpr (AcrossGrid) {
-      if (warp_index() == 0) poll_grid(best_of(ballots_.of_warps[col % 2], warps), col);
+      if (warp_index() == 0) best_of_grid(best_of(slots_.of_warps[col % 2], warps), col);
       __syncthreads();
-      return ballots_.of_blocks[col % 2][0];
+      return slots_.of_blocks.round(col).inbox[0];
     } else {
-      const Candidate<N>& own = best_of(ballots_.of_warps[col % 2], warps);
-      return in_cluster() ? poll_cluster(own, col, warps) : own;
+      const Candidate<N>& own = best_of(slots_.of_warps[col % 2], warps);
+      return in_cluster() ? best_of_cluster(own, col, warps) : own;
     }
   }
 
  private:
-  static constexpr int kBytes = offsetof(Candidate<N>, keeps_bids_in_different_banks);
+  static constexpr int kBytes = offsetof(Candidate<N>, keeps_keys_in_different_banks);
   static constexpr int kWords = kBytes / 8;
-  static_assert(2 * kMaxLuBlocks * kWords * sizeof(TaggedWords) <= Scratch::kMailBytes);
+  static_assert(2 * kMaxLuBlocks * kWords * sizeof(TaggedWords) <= Scratch::kMessageBytes);
 
   TEPHRA_DEVICE static bool in_cluster() { return !AcrossGrid && gridDim.x > 1; }
 
   TEPHRA_DEVICE static const Candidate<N>& best_of(const Candidate<N>* candidates, int count) {
-    // Where no candidate has a claim, an idle lane may win.
-    const int lane = winning_lane(lane_index() < count ? candidates[lane_index()].bid : Bid{});
+    // Where no candidate is eligible, an idle lane may come out best.
+    const int lane = warp_argmax(lane_index() < count ? candidates[lane_index()].key : PivotKey{});
     return candidates[min(lane, count - 1)];
   }
 
-  TEPHRA_DEVICE const Candidate<N>& poll_cluster(const Candidate<N>& own, int col, int warps) {
+  TEPHRA_DEVICE const Candidate<N>& best_of_cluster(const Candidate<N>& own, int col, int warps) {
     const int blocks = static_cast<int>(gridDim.x);
-    Candidate<N>* inbox = ballots_.of_blocks[col % 2];
-    ByteBarrier* delivered = &ballots_.delivered[col % 2];
+    const ClusterRound<Candidate<N>> round = slots_.of_blocks.round(col);
     if (lane_index() < kBytes / 16) {
       const uint4 piece = reinterpret_cast<const uint4*>(&own)[lane_index()];
-      uint4* slot = reinterpret_cast<uint4*>(&inbox[blockIdx.x]) + lane_index();
-#pragma unroll 1
-      for (int to = warp_index(); to < blocks; to += warps)
-        send_to_block(to, slot, piece, delivered);
+      uint4* const slot = reinterpret_cast<uint4*>(&round.inbox[blockIdx.x]) + lane_index();
+      round.send(slot, piece, blocks, warps);
     }
-    if (threadIdx.x == 0) expect_bytes(delivered, blocks * kBytes);
-    await_bytes(delivered, col / 2 % 2);
-    return best_of(inbox, blocks);
+    if (threadIdx.x == 0) round.expect(blocks * kBytes);
+    return best_of(round.receive(), blocks);
   }
 
-  // One warp posts the block's candidate, reads all the bids, and then the winner's row.
-  TEPHRA_DEVICE void poll_grid(const Candidate<N>& own, int col) {
-    const unsigned tag = mail_.first_tag + col;
-    TaggedWords* const posts = mail_.words + col % 2 * kMaxLuBlocks * kWords;
+  // One warp publishes the block's candidate, reads all the keys, and then the best one's row.
+  TEPHRA_DEVICE void best_of_grid(const Candidate<N>& own, int col) {
+    const unsigned tag = grid_.first_tag + col;
+    TaggedWords* const published = grid_.words + col % 2 * kMaxLuBlocks * kWords;
     const int lane = lane_index();
 #pragma unroll
     for (int word = 0; word < kWords; word += kWarpSize) {
       if (word + lane >= kWords) break;
-      store_tagged(&posts[blockIdx.x * kWords + word + lane],
+      store_tagged(&published[blockIdx.x * kWords + word + lane],
                    reinterpret_cast<const std::uint64_t*>(&own)[word + lane], tag);
     }
 
-    Bid best;
+    PivotKey best;
     int owner = 0;
 #pragma unroll 1
     for (int first = 0; first < gridDim.x; first += 2 * kWarpSize) {
@@ -119,34 +111,34 @@ class Election {
       const int blocks[2] = {min(first + lane, last), min(first + kWarpSize + lane, last)};
       std::uint64_t sizes[2];
       std::uint64_t positions[2];
-      while (!(load_tagged(&posts[blocks[0] * kWords], tag, sizes[0]) &
-               load_tagged(&posts[blocks[0] * kWords + 1], tag, positions[0]) &
-               load_tagged(&posts[blocks[1] * kWords], tag, sizes[1]) &
-               load_tagged(&posts[blocks[1] * kWords + 1], tag, positions[1]))) {
+      while (!(load_tagged(&published[blocks[0] * kWords], tag, sizes[0]) &
+               load_tagged(&published[blocks[0] * kWords + 1], tag, positions[0]) &
+               load_tagged(&published[blocks[1] * kWords], tag, sizes[1]) &
+               load_tagged(&published[blocks[1] * kWords + 1], tag, positions[1]))) {
       }
 #pragma unroll
       for (int i = 0; i < 2; ++i) {
-        const Bid bid{static_cast<unsigned>(sizes[i]), static_cast<unsigned>(sizes[i] >> 32),
-                      static_cast<int>(positions[i])};
-        if (!bid.beats(best)) continue;
-        best = bid;
+        const PivotKey key{static_cast<unsigned>(sizes[i]), static_cast<unsigned>(sizes[i] >> 32),
+                           static_cast<int>(positions[i])};
+        if (!key.beats(best)) continue;
+        best = key;
         owner = blocks[i];
       }
     }
-    const TaggedWords* post = &posts[from_lane(owner, winning_lane(best)) * kWords];
+    const TaggedWords* chosen = &published[from_lane(owner, warp_argmax(best)) * kWords];
 
     const int words[2] = {min(lane, kWords - 1), min(lane + kWarpSize, kWords - 1)};
     std::uint64_t data[2];
-    while (!(load_tagged(&post[words[0]], tag, data[0]) &
-             load_tagged(&post[words[1]], tag, data[1]))) {
+    while (!(load_tagged(&chosen[words[0]], tag, data[0]) &
+             load_tagged(&chosen[words[1]], tag, data[1]))) {
     }
-    auto* result = reinterpret_cast<std::uint64_t*>(&ballots_.of_blocks[col % 2][0]);
+    auto* result = reinterpret_cast<std::uint64_t*>(&slots_.of_blocks.round(col).inbox[0]);
     if (lane < kWords) result[lane] = data[0];
     if (lane + kWarpSize < kWords) result[lane + kWarpSize] = data[1];
   }
 
-  Ballots<N>& ballots_;
-  Mailbox mail_;
+  PivotSlots<N>& slots_;
+  GridSlots grid_;
 };
 
 }  // namespace tephra::magmablas

@@ -11,10 +11,10 @@ namespace {
 constexpr int kWarps = 16;
 
 template <class N>
-struct Elimination {
+struct SharedState {
   N factors[2][kSmallOrder];  // columns alternate between the two
   alignas(16) N pivot_row[kWarps][kSmallOrder / kWarps];
-  Bid pivots[kSmallOrder];
+  PivotKey pivots[kSmallOrder];
 };
 
 template <class N>
@@ -23,7 +23,7 @@ class Columns {
   static constexpr int kRows = kSmallOrder / kWarpSize;
   static constexpr int kSlots = kSmallOrder / kWarps;
 
-  TEPHRA_DEVICE Columns(Matrix<N> a, Elimination<N>& shared) : shared_(shared) {
+  TEPHRA_DEVICE Columns(Matrix<N> a, SharedState<N>& shared) : shared_(shared) {
     const int rows = (static_cast<int>(a.rows) - lane_index() + kWarpSize - 1) / kWarpSize;
 #pragma unroll
     for (int r = 0; r < kRows; ++r) position_[r] = r < rows ? r * kWarpSize + lane_index() : -1;
@@ -48,21 +48,21 @@ class Columns {
 
   // By the warp that owns the column.
   TEPHRA_DEVICE void divide(int slot, int col, bool pivoting) {
-    Bid best;
+    PivotKey best;
     N value{};
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
-      const Bid bid = make_bid(entry_[slot][r], position_[r],
-                               (position_[r] == col) | (pivoting & (position_[r] > col)));
-      const bool leads = r == 0 || bid.beats(best);
-      best = leads ? bid : best;
-      value = leads ? entry_[slot][r] : value;
+      const PivotKey key = make_pivot_key(
+          entry_[slot][r], position_[r], (position_[r] == col) | (pivoting & (position_[r] > col)));
+      const bool is_best = r == 0 || key.beats(best);
+      best = is_best ? key : best;
+      value = is_best ? entry_[slot][r] : value;
     }
     const Divisor<N> own = make_divisor(value);
-    const int winner = winning_lane(best);
-    if (lane_index() == winner) shared_.pivots[col] = best;
-    const Divisor<N> divisor = from_lane(own, winner);
-    const int taken = from_lane(best.position, winner);
+    const int pivot_lane = warp_argmax(best);
+    if (lane_index() == pivot_lane) shared_.pivots[col] = best;
+    const Divisor<N> divisor = from_lane(own, pivot_lane);
+    const int taken = from_lane(best.position, pivot_lane);
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
       const N factor = divisor.divide(entry_[slot][r]);
@@ -99,7 +99,7 @@ class Columns {
  private:
   TEPHRA_DEVICE static int column_in(int slot) { return slot * kWarps + warp_index(); }
 
-  Elimination<N>& shared_;
+  SharedState<N>& shared_;
   N entry_[kSlots][kRows];
   int position_[kRows];  // -1 past the last row
 };
@@ -108,7 +108,7 @@ template <class N>
 __global__ void __launch_bounds__(kWarps* kWarpSize, 1)
     lu_small_kernel(Matrix<N> a, LeafReport report) {
   await_previous_kernel();
-  Elimination<N>& shared = *shared_memory<Elimination<N>>();
+  SharedState<N>& shared = *shared_memory<SharedState<N>>();
   Columns<N> columns(a, shared);
   const int cols = static_cast<int>(a.cols);
 #pragma unroll
@@ -123,7 +123,7 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, 1)
   admit_next_kernel();
   columns.store(a);
   for (int first = 0; warp_index() == 0 && first < cols; first += kWarpSize) {
-    const Bid pivot = shared.pivots[min(first + lane_index(), cols - 1)];
+    const PivotKey pivot = shared.pivots[min(first + lane_index(), cols - 1)];
     report.note(first, cols - first, pivot.position, pivot.is_zero());
   }
 }
@@ -134,7 +134,7 @@ template <Scalar T>
 void lu_small(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, IntsOut info) {
   using N = Number<T>;
   const int warps = static_cast<int>(std::min<Index>(a.cols(), kWarps));
-  launch<lu_small_kernel<N>>("lu_small", stream, {1, warps * kWarpSize, sizeof(Elimination<N>)},
+  launch<lu_small_kernel<N>>("lu_small", stream, {1, warps * kWarpSize, sizeof(SharedState<N>)},
                              to_matrix(a), make_report(pivots, origin, info));
 }
 

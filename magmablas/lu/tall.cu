@@ -1,6 +1,6 @@
 // LU of a leaf of any height, in global memory, with a launch for each column. Threads stride over
-// the rows, finishing the column before and bidding for this one; the last block to finish picks
-// the pivot and swaps the rows. No block waits for another.
+// the rows, eliminating the column before and searching this one; the last block to finish picks
+// the pivot and swaps the rows. No block waits for another. At most kTile columns.
 #include "magmablas/device/launch.cuh"
 #include "magmablas/device/pivot.cuh"
 #include "magmablas/lu/lu.hpp"
@@ -12,14 +12,14 @@ constexpr int kWarps = 16;
 constexpr int kThreads = kWarps * kWarpSize;
 constexpr int kBatch = 8;
 
-struct Tally {
-  Bid* of_blocks;
+struct BlockResults {
+  PivotKey* of_blocks;
   unsigned* finished;
 };
 
-TEPHRA_DEVICE Bid best_in_warp(const Bid& bid) {
-  const int lane = winning_lane(bid);
-  return {from_lane(bid.high, lane), from_lane(bid.low, lane), from_lane(bid.position, lane)};
+TEPHRA_DEVICE PivotKey best_in_warp(const PivotKey& key) {
+  const int lane = warp_argmax(key);
+  return {from_lane(key.high, lane), from_lane(key.low, lane), from_lane(key.position, lane)};
 }
 
 template <class N>
@@ -42,42 +42,42 @@ TEPHRA_DEVICE void eliminate(Matrix<N> a, Index row, int col, const Divisor<N>& 
 
 template <class N>
 __global__ void __launch_bounds__(kThreads)
-    lu_column_kernel(Matrix<N> a, int col, LeafReport report, Tally tally) {
+    lu_column_kernel(Matrix<N> a, int col, LeafReport report, BlockResults results) {
   await_previous_kernel();
   admit_next_kernel();
   const Divisor<N> divisor = make_divisor(col > 0 ? a(col - 1, col - 1) : N{});
-  Bid best;
+  PivotKey best;
   for (Index row = Index{blockIdx.x} * kThreads + threadIdx.x; row < a.rows;
        row += Index{gridDim.x} * kThreads) {
     if (row < col) continue;
     if (col > 0) eliminate(a, row, col - 1, divisor);
     if (col == a.cols) continue;
-    const Bid bid =
-        make_bid(a(row, col), static_cast<int>(row), report.pivots != nullptr || row == col);
-    if (bid.beats(best)) best = bid;
+    const PivotKey key =
+        make_pivot_key(a(row, col), static_cast<int>(row), report.pivots != nullptr || row == col);
+    if (key.beats(best)) best = key;
   }
   if (col == a.cols) return;
 
-  Bid* of_warps = shared_memory<Bid>();
+  PivotKey* of_warps = shared_memory<PivotKey>();
   const int lane = lane_index();
   best = best_in_warp(best);
   if (lane == 0) of_warps[warp_index()] = best;
   __syncthreads();
   if (warp_index() != 0) return;
-  best = best_in_warp(lane < kWarps ? of_warps[lane] : Bid{});
+  best = best_in_warp(lane < kWarps ? of_warps[lane] : PivotKey{});
   bool last = false;
   if (lane == 0) {
-    tally.of_blocks[blockIdx.x] = best;
+    results.of_blocks[blockIdx.x] = best;
     __threadfence();
-    last = atomicInc(tally.finished, gridDim.x - 1) == gridDim.x - 1;
+    last = atomicInc(results.finished, gridDim.x - 1) == gridDim.x - 1;
     __threadfence();
   }
   __syncwarp();
   if (!__any_sync(~0U, last)) return;
 
   for (int block = lane; block < gridDim.x; block += kWarpSize) {
-    const Bid bid = tally.of_blocks[block];
-    if (bid.beats(best)) best = bid;
+    const PivotKey key = results.of_blocks[block];
+    if (key.beats(best)) best = key;
   }
   best = best_in_warp(best);
   report.note(col, 1, best.position, best.is_zero());
@@ -94,11 +94,12 @@ void lu_tall_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin,
   const Index blocks =
       std::min<Index>(ceil_div(a.rows(), kThreads), Index{2} * stream.card().multiprocessors);
   const LeafReport report = make_report(pivots, origin, info);
-  const Tally tally{reinterpret_cast<Bid*>(stream.scratch()->partials), &stream.scratch()->counter};
+  const BlockResults results{reinterpret_cast<PivotKey*>(stream.scratch()->partials),
+                             &stream.scratch()->counter};
   for (int col = 0; col <= a.cols(); ++col) {
     launch<lu_column_kernel<Number<T>>>("lu_tall_leaf", stream,
-                                        {blocks, kThreads, kWarps * sizeof(Bid)}, to_matrix(a), col,
-                                        report, tally);
+                                        {blocks, kThreads, kWarps * sizeof(PivotKey)}, to_matrix(a),
+                                        col, report, results);
   }
 }
 

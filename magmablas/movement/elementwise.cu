@@ -24,6 +24,7 @@ struct Assignment {
   Matrix<N> to;
 };
 
+// A thread takes kPatchCols entries of a row.
 template <class N>
 __global__ void __launch_bounds__(kThreads) assign_kernel(Assignment<N> job) {
   await_previous_kernel();
@@ -53,6 +54,7 @@ void assign(const char* name, Stream& stream, const Assignment<N>& job) {
   launch<assign_kernel<N>>(name, stream, {patches, kThreads}, job);
 }
 
+// Row or column i of `to` <- the one of `from` that sources(i) names. Threads are split likewise.
 template <class N>
 __global__ void __launch_bounds__(kThreads)
     reorder_kernel(bool rows, Matrix<const int> sources, Matrix<const N> from, Matrix<N> to) {

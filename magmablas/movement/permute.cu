@@ -1,4 +1,5 @@
-// Row swaps, composed into permutations so that no move waits for another.
+// Row swaps, composed into permutations so that no move waits for another. A plan holds at most
+// kMaxSwaps of them.
 #include "magmablas/device/intrinsics.cuh"
 #include "magmablas/device/launch.cuh"
 #include "magmablas/device/matrix.cuh"

@@ -166,6 +166,7 @@ void qr_leaf(Stream& stream, DeviceView<T> a, DeviceView<T> tau, DeviceView<T> v
                      unless_empty(gram),
                      unless_empty(v_top),
                      unless_empty(v_below),
+                     {},
                      {}},
                     to_matrix(scratch));
 }

@@ -2,6 +2,7 @@
 // lanes hold a column, so its products need no other warp and a column costs one barrier.
 // Columns are first scaled by powers of two, so that no square overflows.
 #include "magmablas/device/launch.cuh"
+#include "magmablas/device/reduce.cuh"
 #include "magmablas/device/unblocked_qr.cuh"
 #include "magmablas/qr/qr.hpp"
 
@@ -12,19 +13,19 @@ constexpr int kLanesDown = 8;
 constexpr int kThreads = kSmallOrder * kLanesDown;
 
 template <class N>
-struct Factors {
+struct SharedState {
   N x[2][kSmallOrder];  // the current column, in turn; its reflector's scale is still to come
   Reflector<N> reflectors[kSmallOrder];
   RealOf<N> scales[kSmallOrder];
 };
 
-// One thread's share of a column. All the lanes of a warp make each call.
+// One thread's part of a column. All the lanes of a warp make each call.
 template <class N>
 class Column {
  public:
-  TEPHRA_DEVICE void load(Matrix<N> a, int col, Factors<N>& shared) {
+  TEPHRA_DEVICE void load(Matrix<N> a, int col, SharedState<N>& shared) {
     load_line(entry_, &a(row(0), col), kLanesDown, count(a, col));
-    const RealOf<N> largest = over_lanes(largest_part(entry_), Largest{}, kLanesDown);
+    const RealOf<N> largest = warp_reduce(largest_part(entry_), Largest{}, kLanesDown);
     const RealOf<N> scale = column_scale(largest);
     if (row(0) == 0) shared.scales[col] = scale;
 #pragma unroll
@@ -32,7 +33,7 @@ class Column {
     has_entries_ = largest > 0;
   }
 
-  TEPHRA_DEVICE bool is_out_of_range(Matrix<N> a, int col, const Factors<N>& shared) const {
+  TEPHRA_DEVICE bool is_out_of_range(Matrix<N> a, int col, const SharedState<N>& shared) const {
     const Reflector<N>& h = shared.reflectors[col];
     if (loses_entry(&a(row(0), col), kLanesDown, count(a, col), shared.scales[col])) return true;
     if (!is_zero(h.tau)) return false;
@@ -42,7 +43,7 @@ class Column {
     return found;
   }
 
-  TEPHRA_DEVICE void store(Matrix<N> a, N* tau, int col, const Factors<N>& shared) {
+  TEPHRA_DEVICE void store(Matrix<N> a, N* tau, int col, const SharedState<N>& shared) {
     if (col >= a.cols) return;
     const Reflector<N> h = shared.reflectors[col];
     const auto unscale = inverse_of_power(shared.scales[col]);
@@ -57,7 +58,7 @@ class Column {
   }
 
   // The column itself stays as it is until it is stored.
-  TEPHRA_DEVICE void form_reflector(int col, bool owner, Factors<N>& shared) {
+  TEPHRA_DEVICE void form_reflector(int col, bool owner, SharedState<N>& shared) {
     N* const x = shared.x[col % 2];
     RealOf<N> squares[2] = {};
 #pragma unroll
@@ -65,7 +66,7 @@ class Column {
       if (owner) x[row(r)] = row(r) >= col ? entry_[r] : N{};
       if (row(r) > col) squares[r % 2] += squared_modulus(entry_[r]);
     }
-    const auto sum = over_lanes(squares[0] + squares[1], Sum{}, kLanesDown);
+    const auto sum = warp_reduce(squares[0] + squares[1], Sum{}, kLanesDown);
     if (!owner || row(0) != col % kLanesDown) return;
     // Less beta, the diagonal entry makes x a multiple of v.
     const Reflector<N> h = make_reflector(x[col], sum);
@@ -73,7 +74,7 @@ class Column {
     shared.reflectors[col] = h;
   }
 
-  TEPHRA_DEVICE void reflect(int col, bool pending, const Factors<N>& shared) {
+  TEPHRA_DEVICE void reflect(int col, bool pending, const SharedState<N>& shared) {
     const Reflector<N>& h = shared.reflectors[col];
     const N weight = conjugated(h.tau * h.scale) * h.scale;
     N x[kRows];
@@ -83,7 +84,7 @@ class Column {
       x[r] = shared.x[col % 2][row(r)];
       products[r % 2] = multiply_add(conjugated(x[r]), entry_[r], products[r % 2]);
     }
-    const N change = weight * over_lanes(products[0] + products[1], Sum{}, kLanesDown);
+    const N change = weight * warp_reduce(products[0] + products[1], Sum{}, kLanesDown);
     if (!pending) return;
 #pragma unroll
     for (int r = 0; r < kRows; ++r) entry_[r] = multiply_add(-x[r], change, entry_[r]);
@@ -110,7 +111,7 @@ template <class N>
 __global__ void __launch_bounds__(kThreads, 1) qr_small_kernel(Matrix<N> a, N* tau) {
   constexpr int kWarpColumns = kWarpSize / kLanesDown;
   await_previous_kernel();
-  Factors<N>& shared = *shared_memory<Factors<N>>();
+  SharedState<N>& shared = *shared_memory<SharedState<N>>();
   const int own = static_cast<int>(threadIdx.x) / kLanesDown;
   Column<N> column;
   column.load(a, own, shared);
@@ -133,8 +134,9 @@ template <Scalar T>
 void qr_small(Stream& stream, DeviceView<T> a, DeviceView<T> tau) {
   using N = Number<T>;
   const Index threads = round_up(a.cols() * kLanesDown, kWarpSize);
-  launch<qr_small_kernel<N>>("qr_small", stream, {1, static_cast<int>(threads), sizeof(Factors<N>)},
-                             to_matrix(a), to_matrix(tau).data);
+  launch<qr_small_kernel<N>>("qr_small", stream,
+                             {1, static_cast<int>(threads), sizeof(SharedState<N>)}, to_matrix(a),
+                             to_matrix(tau).data);
 }
 
 #define TEPHRA_INSTANTIATE(T) template void qr_small(Stream&, DeviceView<T>, DeviceView<T>);
