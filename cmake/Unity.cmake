@@ -22,6 +22,6 @@ function(tephra_compile_alone target)
 endfunction()
 
 tephra_compile_alone(tephra_api src/api/cyclic_transfers.cpp)
-tephra_compile_alone(tephra_shim_common src/shim/loader.cpp src/shim/statistics.cpp)
+tephra_compile_alone(tephra_standin_common src/standin/common/loader.cpp src/standin/common/statistics.cpp)
 tephra_compile_alone(test_programs testing/unit/tester/solvers_test.cpp)
 tephra_compile_alone(test_faults testing/suites/faults/cuda_faults.cpp)

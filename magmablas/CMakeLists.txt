@@ -6,7 +6,7 @@ tephra_layer(magmablas
     blas/gemm.cu blas/norm.cu blas/trsm.cu blas/trsv.cu
     cholesky/leaf.cu
     device/stream.cu
-    lu/leaf.cu lu/small.cu lu/swap_and_solve.cu lu/tall.cu
+    lu/infinities.cu lu/leaf.cu lu/small.cu lu/swap_and_solve.cu lu/tall.cu
     movement/elementwise.cu movement/permute.cu movement/symmetrize.cu
     movement/transpose_in_place.cu
     qr/householder.cu qr/leaf.cu qr/shrink_columns.cu qr/small.cu

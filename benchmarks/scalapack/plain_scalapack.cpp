@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "distributed/scalapack.hpp"
+#include "standin/scalapack/scalapack.hpp"
 
 using namespace tephra;
 using namespace tephra::scalapack;

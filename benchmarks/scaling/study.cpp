@@ -3,8 +3,8 @@
 #include <iomanip>
 #include <set>
 
-#include "api/library.hpp"
 #include "contenders.hpp"
+#include "library/library.hpp"
 #include "restart.hpp"
 #include "scaling/distributed_solver.hpp"
 #include "scaling/recorder.hpp"

@@ -1,14 +1,12 @@
 # The C interface, and the libraries that programs link.
 
 tephra_layer(api
-  SOURCES arguments.cpp boundary.cpp constants.cpp cyclic_transfers.cpp devices.cpp environment.cpp
-          factorizations.cpp inverses.cpp job.cpp least_squares.cpp linear_systems.cpp
-          library.cpp memory.cpp print.cpp queues.cpp ranks.cpp selection.cpp
-          stand_in.cpp transfers.cpp batched.cpp
-          blas_advice.cpp blas_arguments.cpp blas_auxiliary.cpp blas_batched.cpp
-          blas_products.cpp blas_vectors.cpp fork_gate.cpp
-  USES tephra_headers tephra_runtime tephra_backend_cuda
-  HIDES tephra_backend_host tephra_batched tephra_lapack tephra_ranks tephra_solve)
+  SOURCES arguments.cpp batched.cpp blas_auxiliary.cpp blas_batched.cpp blas_products.cpp
+          blas_vectors.cpp cholesky.cpp constants.cpp cyclic_transfers.cpp devices.cpp
+          environment.cpp errors.cpp least_squares.cpp lu.cpp memory.cpp print.cpp qr.cpp queues.cpp
+          ranks.cpp stand_in.cpp transfers.cpp triangular.cpp
+  USES tephra_library
+  HIDES tephra_algorithms tephra_lapack)
 
 set(build "$<CONFIG>; ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 string(APPEND build "; MAGMA_ENABLE_CUDA=$<IF:$<BOOL:${MAGMA_ENABLE_CUDA}>,ON,OFF>")
@@ -51,10 +49,6 @@ target_link_libraries(magma_static INTERFACE tephra_headers
   ${TEPHRA_OPENBLAS_LINK_LIBRARIES} ${TEPHRA_LAPACKE_LINK_LIBRARIES} stdc++ m dl pthread)
 set_target_properties(magma_static PROPERTIES OUTPUT_NAME magma LINKER_LANGUAGE CXX)
 
-add_executable(magma_machine_display machine_check.cpp machine_display_main.cpp)
-target_link_libraries(magma_machine_display PRIVATE magma tephra_backend_cuda)
-
-set_target_properties(magma magma_static magma_machine_display PROPERTIES
+set_target_properties(magma magma_static PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
-  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
-  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")

@@ -1,102 +1,136 @@
 #include "api/arguments.hpp"
 
-#include <cstdint>
-#include <cstring>
+#include <span>
 
 #include "core/error.hpp"
 
 namespace tephra::api {
+namespace {
+
+constexpr const char* kProvided = ", the devices that MAGMA_DEVICES and this machine provide";
+
+}  // namespace
 
 void reject(const Argument& argument, std::string_view requirement) {
   throw Error(static_cast<Status>(-argument.position), "argument ", argument.position, " (",
               argument.name, ") is ", argument.value, ", but must be ", requirement);
 }
 
-void require_at_least(const Argument& argument, Index least) {
-  require_length(argument, least);
-  if (argument.value > kMaxDimension) {
-    reject(argument, concat("at most ", kMaxDimension, ", even with MAGMA_ILP64"));
+Index Arguments::length(const char* name, Index value, Index least) {
+  const Argument given = next(name, value);
+  if (value < least) reject(given, concat("at least ", least));
+  return value;
+}
+
+Index Arguments::size(const char* name, Index value, Index least) {
+  if (length(name, value, least) > kMaxDimension) {
+    reject({position_, name, value}, concat("at most ", kMaxDimension, ", even with MAGMA_ILP64"));
+  }
+  return value;
+}
+
+Index Arguments::size_up_to(const char* name, Index value, Index most) {
+  if (size(name, value) > most) reject({position_, name, value}, concat("at most ", most));
+  return value;
+}
+
+Index Arguments::stride(const char* name, Index value, Stride allowed) {
+  if (size(name, value, -kMaxDimension) == 0 && allowed == Stride::nonzero) {
+    reject({position_, name, value}, "nonzero");
+  }
+  return allowed == Stride::undirected ? std::abs(value) : value;
+}
+
+Uplo Arguments::triangle(Index uplo) {
+  const Argument given = next("uplo", uplo);
+  if (uplo == MagmaLower) return Uplo::lower;
+  if (uplo == MagmaUpper) return Uplo::upper;
+  reject(given, "MagmaLower or MagmaUpper");
+}
+
+Part Arguments::trapezoid(Index uplo) {
+  const Argument given = next("uplo", uplo);
+  if (uplo == MagmaLower) return Part::lower;
+  if (uplo == MagmaUpper) return Part::upper;
+  if (uplo == MagmaFull) return Part::all;
+  reject(given, "MagmaLower, MagmaUpper or MagmaFull");
+}
+
+Op Arguments::op(Index trans, const char* name) {
+  const Argument given = next(name, trans);
+  if (trans == MagmaNoTrans) return Op::none;
+  if (trans == MagmaTrans) return Op::transpose;
+  if (trans == MagmaConjTrans) return Op::adjoint;
+  reject(given, "MagmaNoTrans, MagmaTrans or MagmaConjTrans");
+}
+
+Side Arguments::side(Index side) {
+  const Argument given = next("side", side);
+  if (side == MagmaLeft) return Side::left;
+  if (side == MagmaRight) return Side::right;
+  reject(given, "MagmaLeft or MagmaRight");
+}
+
+Diag Arguments::diag(Index diag) {
+  const Argument given = next("diag", diag);
+  if (diag == MagmaNonUnit) return Diag::non_unit;
+  if (diag == MagmaUnit) return Diag::unit;
+  reject(given, "MagmaNonUnit or MagmaUnit");
+}
+
+Norm Arguments::norm(Index norm) {
+  const Argument given = next("norm", norm);
+  if (norm == MagmaOneNorm) return Norm::one;
+  if (norm == MagmaInfNorm) return Norm::infinity;
+  if (norm == MagmaMaxNorm) return Norm::max;
+  if (norm == MagmaFrobeniusNorm) return Norm::frobenius;
+  reject(given, "MagmaOneNorm, MagmaInfNorm, MagmaMaxNorm or MagmaFrobeniusNorm");
+}
+
+Op Arguments::none_or(Op other, Index trans, bool is_complex) {
+  const Argument given = next("trans", trans);
+  if (trans == MagmaNoTrans) return Op::none;
+  const bool adjoint = other == Op::adjoint && is_complex;
+  if (trans == (adjoint ? MagmaConjTrans : MagmaTrans) || (!is_complex && trans == MagmaConjTrans))
+    return other;
+  reject(given, adjoint ? "MagmaNoTrans or MagmaConjTrans" : "MagmaNoTrans or MagmaTrans");
+}
+
+int Arguments::device_count(Index ngpu) {
+  const Argument given = next("ngpu", ngpu);
+  if (ngpu < 1 || ngpu > usable_devices())
+    reject(given, concat("from 1 to ", usable_devices(), kProvided));
+  return narrow(ngpu);
+}
+
+const std::shared_ptr<Device>& Arguments::device(Index index) {
+  const Argument given = next("device", index);
+  const Devices& devices = Library::get().devices();
+  if (index < 0 || index >= std::ssize(devices))
+    reject(given, concat("from 0 to ", devices.size() - 1, kProvided));
+  return devices[index];
+}
+
+void Arguments::check_arrays(const Device& device) const {
+  for (const auto& [names, data, alignment] : std::span(arrays_).first(noted_)) {
+    if (names.space == Space::device) {
+      require_on_device(device, names.array, data, alignment);
+    } else {
+      (names.is_streamed ? require_on_host_throughout : require_on_host)(device, names.array, data);
+    }
   }
 }
 
-void require_length(const Argument& argument, Index least) {
-  if (argument.value < least) reject(argument, concat("at least ", least));
+Resources Arguments::resources() const {
+  const Resources resources = current_resources();
+  check_arrays(resources.device());
+  return resources;
 }
 
-Uplo require_triangle(const Argument& uplo) {
-  if (uplo.value == MagmaLower) return Uplo::lower;
-  if (uplo.value == MagmaUpper) return Uplo::upper;
-  reject(uplo, "MagmaLower or MagmaUpper");
-}
-
-Op require_op(const Argument& trans) {
-  if (trans.value == MagmaNoTrans) return Op::none;
-  if (trans.value == MagmaTrans) return Op::transpose;
-  if (trans.value == MagmaConjTrans) return Op::adjoint;
-  reject(trans, "MagmaNoTrans, MagmaTrans or MagmaConjTrans");
-}
-
-Side require_side(const Argument& side) {
-  if (side.value == MagmaLeft) return Side::left;
-  if (side.value == MagmaRight) return Side::right;
-  reject(side, "MagmaLeft or MagmaRight");
-}
-
-Diag require_diag(const Argument& diag) {
-  if (diag.value == MagmaNonUnit) return Diag::non_unit;
-  if (diag.value == MagmaUnit) return Diag::unit;
-  reject(diag, "MagmaNonUnit or MagmaUnit");
-}
-
-void require_not_null(const char* name, const void* pointer) {
-  if (pointer == nullptr) throw Error(Status::invalid_pointer, name, " is null");
-}
-
-void require_on_host(const Device& device, const char* name, const void* pointer) {
-  require_not_null(name, pointer);
-  const Residence residence = device.locate(pointer);
-  if (residence == Residence::device) {
-    throw Error(Status::invalid_pointer, name, " is in device memory, but must be on the host");
-  }
-  if (residence == Residence::managed && !device.properties().shares_managed_memory) {
-    device.yield_managed_memory();
-  }
-}
-
-void require_on_device(const Device& device, const char* name, const void* pointer) {
-  require_not_null(name, pointer);
-  if (device.locate(pointer) == Residence::pageable) {
-    throw Error(
-        Status::invalid_pointer, name,
-        " is in pageable host memory, but must be in device memory, such as magma_malloc's");
-  }
-}
-
-// Either fault would fail every later CUDA call of the process.
-void require_on_device(const Device& device, const char* name, const void* pointer,
-                       std::size_t alignment) {
-  require_on_device(device, name, pointer);
-  if (!device.can_reach(pointer)) {
-    throw Error(Status::invalid_pointer, name, " is on a card that device ", device.index(),
-                " cannot reach; call magma_setdevice first");
-  }
-  if (reinterpret_cast<std::uintptr_t>(pointer) % alignment != 0) {
-    throw Error(Status::invalid_pointer, name, " is not aligned to ", alignment, " bytes");
-  }
-}
-
-void* require_part(const Device& device, const void* parts, int index, std::size_t alignment) {
-  require_on_host(device, "dA", parts);
-  void* part = nullptr;
-  std::memcpy(static_cast<void*>(&part),
-              static_cast<const std::byte*>(parts) + index * sizeof(part), sizeof(part));
-  const std::string name = concat("dA[", index, "]");
-  require_on_device(device, name.c_str(), part, alignment);
-  if (device.is_foreign(part)) {
-    throw Error(Status::invalid_pointer, name, " is in the memory of another device than ",
-                device.index(), "; call magma_setdevice before allocating it");
-  }
-  return part;
+Queue& Arguments::queue(magma_queue_t handle) const {
+  Queue& queue = queue_of(handle);
+  check_arrays(queue.device());
+  return queue;
 }
 
 }  // namespace tephra::api

@@ -1,12 +1,11 @@
 // The arguments of the batched entry points, from C's types to checked batches.
 #pragma once
 
-#include <array>
 #include <optional>
-#include <span>
 
-#include "api/blas_arguments.hpp"
-#include "core/batch.hpp"
+#include "api/arguments.hpp"
+#include "api/precisions.hpp"
+#include "kernels/batched_blas.hpp"
 
 namespace tephra::api::batch {
 
@@ -24,82 +23,61 @@ inline Members strided(const void* first, std::optional<Index> ld, Index stride)
   return {first, ld, stride};
 }
 
-struct Names {
+struct BatchNames {
   const char* list;
   const char* first;
   const char* ld;
   const char* stride;
 };
 
-inline constexpr Names kA{"dA_array", "dA", "ldda", "strideA"};
-inline constexpr Names kB{"dB_array", "dB", "lddb", "strideB"};
-inline constexpr Names kInverse{"dinvA_array", "dinvA", "lddia", "strideinvA"};
-inline constexpr Names kPivots{"dipiv_array", "dipiv", "", "stride_ipiv"};
-inline constexpr Names kTau{"dtau_array", "dtau", "", "stride_tau"};
+inline constexpr BatchNames kA{"dA_array", "dA", "ldda", "strideA"};
+inline constexpr BatchNames kB{"dB_array", "dB", "lddb", "strideB"};
+inline constexpr BatchNames kInverse{"dinvA_array", "dinvA", "lddia", "strideinvA"};
+inline constexpr BatchNames kPivots{"dipiv_array", "dipiv", "", "stride_ipiv"};
+inline constexpr BatchNames kTau{"dtau_array", "dtau", "", "stride_tau"};
 
-// Takes a call's arguments in their order, and so knows the position of each.
-class Arguments {
+class BatchArguments : public Arguments {
  public:
-  explicit Arguments(Index count) : count_(count) {}
-
-  Argument next(const char* name, Index value) { return {++position_, name, value}; }
-  Index size(const char* name, Index value, Index least = 0) {
-    return blas::require_size(next(name, value), least);
-  }
-  void skip() { ++position_; }
+  explicit BatchArguments(Index count) : count_(count) {}
 
   // Members that are written, which a T that is not const says, may not overlap.
   template <class T>
-  Batch<T> members(const Names& names, Members given, Index rows, Index cols = 1) {
-    skip();
+  Batch<T> members(const BatchNames& names, Members given, Index rows, Index cols = 1) {
+    const bool is_used = rows > 0 && cols > 0 && count_ > 0;
     const Index least = std::max<Index>(rows, 1);
+    if (!given.stride) {
+      T* const* const list = array<T* const>({names.list}, given.address, is_used);
+      return Batch<T>::listed(list, rows, cols, given.ld ? size(names.ld, *given.ld, least) : least,
+                              count_);
+    }
+    T* const first = array<T>({names.first}, given.address, is_used);
     const Index ld = given.ld ? size(names.ld, *given.ld, least) : least;
-    void* const address = const_cast<void*>(given.address);
-    if (rows > 0 && cols > 0) {
-      note({given.stride ? names.first : names.list, address,
-            given.stride ? sizeof(T) : sizeof(T*)});
-    }
-    if (!given.stride)
-      return Batch<T>::listed(static_cast<T* const*>(address), rows, cols, ld, count_);
-
-    const Argument stride = next(names.stride, *given.stride);
-    require_length(stride, 0);
-    if (!std::is_const_v<T> && rows > 0 && cols > 0 && count_ > 1) {
-      const bool stacked = stride.value >= rows && stride.value <= (ld - rows) / (count_ - 1);
-      if (!stacked) require_length(stride, ld * (cols - 1) + rows);
-    }
-    return Batch<T>::strided(static_cast<T*>(address), stride.value, rows, cols, ld, count_);
+    const Index step = *given.stride;
+    const bool may_overlap = std::is_const_v<T> || !is_used || count_ == 1 || step < 0;
+    const bool is_apart = may_overlap || (step >= rows && step <= (ld - rows) / (count_ - 1));
+    length(names.stride, step, is_apart ? 0 : ld * (cols - 1) + rows);
+    return Batch<T>::strided(first, step, rows, cols, ld, count_);
   }
 
-  BatchInt* info(BatchInt* array) {
-    skip();
-    note({"info_array", array, sizeof(BatchInt)});
-    return array;
+  template <class T>
+  VectorBatch<T> vectors(const BatchNames& names, Members list, Index entries, Index increment,
+                         bool is_used) {
+    const auto rows = members<T>(names, list, 1, is_used ? entries : 0);
+    require_short_way_back(names.list, VectorView<T>{nullptr, rows.cols(),
+                                                     stride(names.ld, increment, Stride::nonzero)});
+    return {rows.list(), count_, entries, increment};
   }
 
-  // Follows all others. The queue, once its device is known to reach the arrays.
-  Queue& queue(magma_queue_t handle) {
+  void info(BatchInt* values) { array<BatchInt>({"info_array"}, values, count_ > 0); }
+
+  // The count comes just before the queue.
+  Queue& count_and_queue(magma_queue_t handle) {
     size("batchCount", count_);
-    Queue& queue = queue_of(handle);
-    for (const Array& array : std::span(arrays_).first(count_ > 0 ? noted_ : 0)) {
-      require_on_device(queue.device(), array.name, array.address, array.alignment);
-    }
-    return queue;
+    return queue(handle);
   }
 
  private:
-  struct Array {
-    const char* name;
-    const void* address;
-    std::size_t alignment;
-  };
-
-  void note(const Array& array) { arrays_.at(noted_++) = array; }
-
   Index count_;
-  int position_ = 0;
-  std::array<Array, 4> arrays_{};
-  std::size_t noted_ = 0;
 };
 
 }  // namespace tephra::api::batch

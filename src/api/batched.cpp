@@ -1,5 +1,5 @@
 // Entry points that factor, or solve with, every member of a batch.
-#include "batched/batched.hpp"
+#include "algorithms/batched/batched.hpp"
 
 #include "api/batch_arguments.hpp"
 #include "magma_v2.h"
@@ -15,122 +15,122 @@ Batched<T> on(Queue& queue) {
 template <Scalar T>
 void getrf(Index m, Index n, Members da, std::optional<Members> ipiv, BatchInt* info, Index count,
            magma_queue_t queue) {
-  Arguments in(count);
+  BatchArguments in(count);
   in.size("m", m);
   in.size("n", n);
   const auto a = in.members<T>(kA, da, m, n);
   const auto pivots =
       ipiv ? in.members<BatchInt>(kPivots, *ipiv, std::min(m, n)) : Batch<BatchInt>();
   in.info(info);
-  on<T>(in.queue(queue)).getrf(a, pivots, info);
+  on<T>(in.count_and_queue(queue)).getrf(a, pivots, info);
 }
 
 template <Scalar T>
 void getrs(Index trans, Index n, Index nrhs, Members da, Members ipiv, Members db, Index count,
            magma_queue_t queue) {
-  Arguments in(count);
-  const Op op = require_op(in.next("trans", trans));
+  BatchArguments in(count);
+  const Op op = in.op(trans);
   in.size("n", n);
   in.size("nrhs", nrhs);
   const auto lu = in.members<const T>(kA, da, n, n);
   const auto pivots = in.members<const BatchInt>(kPivots, ipiv, n);
   const auto b = in.members<T>(kB, db, n, nrhs);
-  on<T>(in.queue(queue)).getrs(op, lu, pivots, b);
+  on<T>(in.count_and_queue(queue)).getrs(op, lu, pivots, b);
 }
 
 template <Scalar T>
 void gesv(Index n, Index nrhs, Members da, Members ipiv, Members db, BatchInt* info, Index count,
           magma_queue_t queue) {
-  Arguments in(count);
+  BatchArguments in(count);
   in.size("n", n);
   in.size("nrhs", nrhs);
   const auto a = in.members<T>(kA, da, n, n);
   const auto pivots = in.members<BatchInt>(kPivots, ipiv, n);
   const auto b = in.members<T>(kB, db, n, nrhs);
   in.info(info);
-  on<T>(in.queue(queue)).gesv(a, pivots, b, info);
+  on<T>(in.count_and_queue(queue)).gesv(a, pivots, b, info);
 }
 
 template <Scalar T>
 void getri(Index n, Members da, Members ipiv, Members dinverse, BatchInt* info, Index count,
            magma_queue_t queue) {
-  Arguments in(count);
+  BatchArguments in(count);
   in.size("n", n);
   const auto lu = in.members<const T>(kA, da, n, n);
   const auto pivots = in.members<const BatchInt>(kPivots, ipiv, n);
   const auto inverse = in.members<T>(kInverse, dinverse, n, n);
   in.info(info);
-  on<T>(in.queue(queue)).getri(lu, pivots, inverse, info);
+  on<T>(in.count_and_queue(queue)).getri(lu, pivots, inverse, info);
 }
 
 template <Scalar T>
 void potrf(Index uplo, Index n, Members da, BatchInt* info, Index count, magma_queue_t queue) {
-  Arguments in(count);
-  const Uplo triangle = require_triangle(in.next("uplo", uplo));
+  BatchArguments in(count);
+  const Uplo triangle = in.triangle(uplo);
   in.size("n", n);
   const auto a = in.members<T>(kA, da, n, n);
   in.info(info);
-  on<T>(in.queue(queue)).potrf(triangle, a, info);
+  on<T>(in.count_and_queue(queue)).potrf(triangle, a, info);
 }
 
 template <Scalar T>
 void potrs(Index uplo, Index n, Index nrhs, Members da, Members db, Index count,
            magma_queue_t queue) {
-  Arguments in(count);
-  const Uplo triangle = require_triangle(in.next("uplo", uplo));
+  BatchArguments in(count);
+  const Uplo triangle = in.triangle(uplo);
   in.size("n", n);
   in.size("nrhs", nrhs);
   const auto factor = in.members<const T>(kA, da, n, n);
   const auto b = in.members<T>(kB, db, n, nrhs);
-  on<T>(in.queue(queue)).potrs(triangle, factor, b);
+  on<T>(in.count_and_queue(queue)).potrs(triangle, factor, b);
 }
 
 template <Scalar T>
 void posv(Index uplo, Index n, Index nrhs, Members da, Members db, BatchInt* info, Index count,
           magma_queue_t queue) {
-  Arguments in(count);
-  const Uplo triangle = require_triangle(in.next("uplo", uplo));
+  BatchArguments in(count);
+  const Uplo triangle = in.triangle(uplo);
   in.size("n", n);
   in.size("nrhs", nrhs);
   const auto a = in.members<T>(kA, da, n, n);
   const auto b = in.members<T>(kB, db, n, nrhs);
   in.info(info);
-  on<T>(in.queue(queue)).posv(triangle, a, b, info);
+  on<T>(in.count_and_queue(queue)).posv(triangle, a, b, info);
 }
 
 template <Scalar T>
 void geqrf(Index m, Index n, Members da, Members dtau, BatchInt* info, Index count,
            magma_queue_t queue) {
-  Arguments in(count);
+  BatchArguments in(count);
   in.size("m", m);
   in.size("n", n);
   const auto a = in.members<T>(kA, da, m, n);
   const auto tau = in.members<T>(kTau, dtau, std::min(m, n));
   in.info(info);
-  on<T>(in.queue(queue)).geqrf(a, tau, info);
+  on<T>(in.count_and_queue(queue)).geqrf(a, tau, info);
 }
 
 template <Scalar T>
 void geqrs(Index m, Index n, Index nrhs, Members da, Members dtau, Members db, Index count,
            magma_queue_t queue) {
-  Arguments in(count);
+  BatchArguments in(count);
   in.size("m", m);
-  if (in.size("n", n) > m) reject({2, "n", n}, concat("at most m, which is ", m));
+  in.size_up_to("n", n, m);
   in.size("nrhs", nrhs);
   const auto qr = in.members<const T>(kA, da, m, n);
   const auto tau = in.members<const T>(kTau, dtau, n);
   const auto b = in.members<T>(kB, db, m, nrhs);
-  on<T>(in.queue(queue)).geqrs(qr, tau, b);
+  on<T>(in.count_and_queue(queue)).geqrs(qr, tau, b);
 }
 
 template <Scalar T>
 void trsm(Index side, Index uplo, Index trans, Index diag, Index m, Index n, T alpha, Members da,
           Members db, Index count, magma_queue_t queue) {
-  Arguments in(count);
-  const Side from = require_side(in.next("side", side));
-  const Uplo triangle = require_triangle(in.next("uplo", uplo));
-  const Op op = require_op(in.next("trans", trans));
-  const Diag diagonal = require_diag(in.next("diag", diag));
+  BatchArguments in(count);
+  const Side from = in.side(side);
+  const Uplo triangle = in.triangle(uplo);
+  const Op op = in.op(trans);
+  const Diag diagonal = in.diag(diag);
   in.size("m", m);
   in.size("n", n);
   in.skip();
@@ -138,19 +138,19 @@ void trsm(Index side, Index uplo, Index trans, Index diag, Index m, Index n, T a
   const bool unread = alpha == T{0} || m == 0 || n == 0;
   const auto a = in.members<const T>(kA, da, order, unread ? 0 : order);
   const auto b = in.members<T>(kB, db, m, n);
-  on<T>(in.queue(queue)).trsm(from, triangle, op, diagonal, alpha, a, b);
+  on<T>(in.count_and_queue(queue)).trsm(from, triangle, op, diagonal, alpha, a, b);
 }
 
 // The members are only counted off, so they may be anywhere.
 template <class Entry>
 void set_pointer(Entry** list, Entry* base, Index offset, Index stride, Index count,
                  magma_queue_t handle) {
-  require_at_least({7, "batchCount", count}, 0);
-  Queue& queue = queue_of(handle);
-  if (count == 0) return;
-  require_on_device(queue.device(), "output_array", static_cast<void*>(list), sizeof(Entry*));
-  BatchOps<float>(queue).list_pointers(reinterpret_cast<void**>(list), base + offset,
-                                       stride * Index{sizeof(Entry)}, count);
+  BatchArguments in(count);
+  in.array<Entry*>({"output_array"}, static_cast<void*>(list), count > 0);
+  in.skip(5);
+  BatchedBlas<float>::on(in.count_and_queue(handle))
+      .list_pointers(reinterpret_cast<void**>(list), base + offset, stride * Index{sizeof(Entry)},
+                     count);
 }
 
 }  // namespace
@@ -251,7 +251,7 @@ using namespace tephra::api::batch;
                                    TEPHRA_LISTED_INPUT(C, a), TEPHRA_LISTED_MATRIX(C, b),     \
                                    magma_int_t count, magma_queue_t queue) {                  \
     guarded(__func__, [&] {                                                                   \
-      trsm(side, uplo, trans, diag, m, n, blas::inside<T>(alpha), TEPHRA_LISTED_MATRICES(a),  \
+      trsm(side, uplo, trans, diag, m, n, inside<T>(alpha), TEPHRA_LISTED_MATRICES(a),        \
            TEPHRA_LISTED_MATRICES(b), count, queue);                                          \
     });                                                                                       \
   }

@@ -1,7 +1,8 @@
 // Entry points that copy, set, add, transpose, symmetrize and measure matrices.
-#include "api/blas_arguments.hpp"
+#include "api/arguments.hpp"
+#include "api/precisions.hpp"
+#include "kernels/blas.hpp"
 #include "magmablas.h"
-#include "runtime/ops.hpp"
 
 namespace tephra::api::blas {
 namespace {
@@ -9,70 +10,79 @@ namespace {
 template <Scalar T>
 void lacpy(Index uplo, Index m, Index n, const T* da, Index ldda, T* db, Index lddb,
            magma_queue_t queue) {
-  const Part part = require_trapezoid({1, "uplo", uplo});
-  require_size({2, "m", m});
-  require_size({3, "n", n});
-  const auto a = matrix(da, m, n, {5, "ldda", ldda});
-  const auto b = matrix(db, m, n, {7, "lddb", lddb});
-  Ops<T>(queue_for(queue, {{"dA", a}, {"dB", b}})).copy(part, a, b);
+  Arguments in;
+  const Part part = in.trapezoid(uplo);
+  in.size("m", m);
+  in.size("n", n);
+  const auto a = in.matrix<const T>(kDeviceA, {da, ldda}, m, n);
+  const auto b = in.matrix<T>(kDeviceB, {db, lddb}, m, n);
+  Blas<T>::on(in.queue(queue)).copy(part, a, b);
 }
 
 template <Scalar T>
 void laset(Index uplo, Index m, Index n, T off_diagonal, T diagonal, T* da, Index ldda,
            magma_queue_t queue) {
-  const Part part = require_trapezoid({1, "uplo", uplo});
-  require_size({2, "m", m});
-  require_size({3, "n", n});
-  const auto a = matrix(da, m, n, {7, "ldda", ldda});
-  Ops<T>(queue_for(queue, {{"dA", a}})).fill(part, off_diagonal, diagonal, a);
+  Arguments in;
+  const Part part = in.trapezoid(uplo);
+  in.size("m", m);
+  in.size("n", n);
+  in.skip(2);
+  const auto a = in.matrix<T>(kDeviceA, {da, ldda}, m, n);
+  Blas<T>::on(in.queue(queue)).fill(part, off_diagonal, diagonal, a);
 }
 
 template <Scalar T>
 void geadd(Index m, Index n, T alpha, const T* da, Index ldda, T* db, Index lddb,
            magma_queue_t queue) {
-  require_size({1, "m", m});
-  require_size({2, "n", n});
-  const auto a = matrix(da, m, n, {5, "ldda", ldda});
-  const auto b = matrix(db, m, n, {7, "lddb", lddb});
-  Blas<T>(queue_for(queue, {Operand("dA", a).unless(alpha == T{0}), {"dB", b}})).geadd(alpha, a, b);
+  Arguments in;
+  in.size("m", m);
+  in.size("n", n);
+  in.skip();
+  const auto a = in.matrix<const T>(kDeviceA, {da, ldda}, m, n, alpha != T{0});
+  const auto b = in.matrix<T>(kDeviceB, {db, lddb}, m, n);
+  Blas<T>::on(in.queue(queue)).geadd(alpha, a, b);
 }
 
 template <Scalar T>
 void transpose(Op op, Index m, Index n, const T* da, Index ldda, T* dat, Index lddat,
                magma_queue_t queue) {
-  require_size({1, "m", m});
-  require_size({2, "n", n});
-  const auto a = matrix(da, m, n, {4, "ldda", ldda});
-  const auto at = matrix(dat, n, m, {6, "lddat", lddat});
-  Ops<T>(queue_for(queue, {{"dA", a}, {"dAT", at}})).transpose(op, a, at);
+  Arguments in;
+  in.size("m", m);
+  in.size("n", n);
+  const auto a = in.matrix<const T>(kDeviceA, {da, ldda}, m, n);
+  const auto at = in.matrix<T>({"dAT", "lddat"}, {dat, lddat}, n, m);
+  Blas<T>::on(in.queue(queue)).transpose(op, a, at);
 }
 
 template <Scalar T>
 void transpose_in_place(Op op, Index n, T* da, Index ldda, magma_queue_t queue) {
-  require_size({1, "n", n});
-  const auto a = matrix(da, n, n, {3, "ldda", ldda});
-  Blas<T>(queue_for(queue, {{"dA", a}})).transpose_in_place(op, a);
+  Arguments in;
+  in.size("n", n);
+  const auto a = in.matrix<T>(kDeviceA, {da, ldda}, n, n);
+  Blas<T>::on(in.queue(queue)).transpose_in_place(op, a);
 }
 
 template <Scalar T>
 void symmetrize(Index uplo, Index m, T* da, Index ldda, magma_queue_t queue) {
-  const Uplo given = require_triangle({1, "uplo", uplo});
-  require_size({2, "m", m});
-  const auto a = matrix(da, m, m, {4, "ldda", ldda});
-  Blas<T>(queue_for(queue, {{"dA", a}})).symmetrize(given, a);
+  Arguments in;
+  const Uplo given = in.triangle(uplo);
+  in.size("m", m);
+  const auto a = in.matrix<T>(kDeviceA, {da, ldda}, m, m);
+  Blas<T>::on(in.queue(queue)).symmetrize(given, a);
 }
 
 template <Scalar T>
 Real<T> lange(Index norm, Index m, Index n, const T* da, Index ldda, Real<T>* dwork, Index lwork,
               magma_queue_t queue) {
-  const Norm kind = require_norm({1, "norm", norm});
-  require_size({2, "m", m});
-  require_size({3, "n", n});
-  const auto a = matrix(da, m, n, {5, "ldda", ldda});
-  require_length({7, "lwork", lwork}, a.empty() ? 0 : 1);
+  Arguments in;
+  const Norm kind = in.norm(norm);
+  in.size("m", m);
+  in.size("n", n);
+  const auto a = in.matrix<const T>(kDeviceA, {da, ldda}, m, n);
+  in.array<Real<T>>({"dwork"}, dwork, !a.empty());
+  in.length("lwork", lwork, a.empty() ? 0 : 1);
   const DeviceView<Real<T>> work(dwork, std::min(lwork, kNormWork));
-  return Blas<T>(queue_for(queue, {{"dA", a}, Operand("dwork", work).unless(a.empty())}))
-      .norm(kind, a, work);
+  return Blas<T>::on(in.queue(queue)).norm(kind, a, work);
 }
 
 }  // namespace

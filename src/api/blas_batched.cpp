@@ -5,9 +5,9 @@
 namespace tephra::api::batch {
 namespace {
 
-constexpr Names kC{"dC_array", "dC", "lddc", "strideC"};
-constexpr Names kX{"dx_array", "dx", "incx", ""};
-constexpr Names kY{"dy_array", "dy", "incy", ""};
+constexpr BatchNames kC{"dC_array", "dC", "lddc", "strideC"};
+constexpr BatchNames kX{"dx_array", "dx", "incx", ""};
+constexpr BatchNames kY{"dy_array", "dy", "incy", ""};
 
 template <class C>
 Members list_of(const C* const* list, std::optional<Index> ld = {}) {
@@ -16,28 +16,18 @@ Members list_of(const C* const* list, std::optional<Index> ld = {}) {
 
 // The members that `op` turns into `rows` by `cols`. Unless they are read, they are left empty.
 template <Scalar T>
-Batch<const T> factors(Arguments& in, const Names& names, Members given, Op op, Index rows,
-                       Index cols, bool read) {
+Batch<const T> factors(BatchArguments& in, const BatchNames& names, Members given, Op op,
+                       Index rows, Index cols, bool read) {
   if (op != Op::none) std::swap(rows, cols);
   return in.members<const T>(names, given, rows, read ? cols : 0);
-}
-
-template <class T>
-VectorBatch<T> vectors(Arguments& in, const Names& names, Members list, Index size, Index increment,
-                       bool used) {
-  const auto rows = in.members<T>(names, list, 1, used ? size : 0);
-  blas::require_nonzero_stride(in.next(names.ld, increment));
-  const VectorView<T> shape{nullptr, rows.cols(), increment};
-  blas::require_short_way_back(names.list, blas::reals_backwards_in(shape));
-  return {rows.list(), rows.count(), size, increment};
 }
 
 template <Scalar T>
 void gemm(Index trans_a, Index trans_b, Index m, Index n, Index k, T alpha, Members da, Members db,
           T beta, Members dc, Index count, magma_queue_t queue) {
-  Arguments in(count);
-  const Op op_a = require_op(in.next("transA", trans_a));
-  const Op op_b = require_op(in.next("transB", trans_b));
+  BatchArguments in(count);
+  const Op op_a = in.op(trans_a, "transA");
+  const Op op_b = in.op(trans_b, "transB");
   in.size("m", m);
   in.size("n", n);
   in.size("k", k);
@@ -47,24 +37,24 @@ void gemm(Index trans_a, Index trans_b, Index m, Index n, Index k, T alpha, Memb
   const auto b = factors<T>(in, kB, db, op_b, k, n, has_terms);
   in.skip();
   const auto c = in.members<T>(kC, dc, m, n);
-  Blas<T>(in.queue(queue)).gemm_batched(op_a, op_b, alpha, a, b, beta, c);
+  BatchedBlas<T>::on(in.count_and_queue(queue)).gemm(op_a, op_b, alpha, a, b, beta, c);
 }
 
 template <Scalar T>
 void gemv(Index trans, Index m, Index n, T alpha, Members da, Members dx, Index incx, T beta,
           Members dy, Index incy, Index count, magma_queue_t queue) {
-  Arguments in(count);
-  const Op op = require_op(in.next("trans", trans));
+  BatchArguments in(count);
+  const Op op = in.op(trans);
   in.size("m", m);
   in.size("n", n);
   in.skip();
   const bool has_entries = m > 0 && n > 0;
   const bool has_terms = has_entries && alpha != T{0};
   const auto a = factors<T>(in, kA, da, Op::none, m, n, has_terms);
-  const auto x = vectors<const T>(in, kX, dx, op == Op::none ? n : m, incx, has_terms);
+  const auto x = in.vectors<const T>(kX, dx, op == Op::none ? n : m, incx, has_terms);
   in.skip();
-  const auto y = vectors<T>(in, kY, dy, op == Op::none ? m : n, incy, has_entries);
-  Blas<T>(in.queue(queue)).gemv_batched(op, alpha, a, x, beta, y);
+  const auto y = in.vectors<T>(kY, dy, op == Op::none ? m : n, incy, has_entries);
+  BatchedBlas<T>::on(in.count_and_queue(queue)).gemv(op, alpha, a, x, beta, y);
 }
 
 }  // namespace
@@ -79,9 +69,9 @@ using namespace tephra::api;
             magma_int_t lddb, C beta, C** dC, magma_int_t lddc, magma_int_t count,            \
             magma_queue_t queue) {                                                            \
     guarded(__func__, [&] {                                                                   \
-      batch::gemm(transA, transB, m, n, k, blas::inside<T>(alpha), batch::list_of(dA, ldda),  \
-                  batch::list_of(dB, lddb), blas::inside<T>(beta), batch::list_of(dC, lddc),  \
-                  count, queue);                                                              \
+      batch::gemm(transA, transB, m, n, k, inside<T>(alpha), batch::list_of(dA, ldda),        \
+                  batch::list_of(dB, lddb), inside<T>(beta), batch::list_of(dC, lddc), count, \
+                  queue);                                                                     \
     });                                                                                       \
   }
 
@@ -94,9 +84,9 @@ using namespace tephra::api;
       magma_int_t strideB, C beta, C* dC, magma_int_t lddc, magma_int_t strideC,                  \
       magma_int_t count, magma_queue_t queue) {                                                   \
     guarded(__func__, [&] {                                                                       \
-      batch::gemm(transA, transB, m, n, k, blas::inside<T>(alpha),                                \
-                  batch::strided(dA, ldda, strideA), batch::strided(dB, lddb, strideB),           \
-                  blas::inside<T>(beta), batch::strided(dC, lddc, strideC), count, queue);        \
+      batch::gemm(transA, transB, m, n, k, inside<T>(alpha), batch::strided(dA, ldda, strideA),   \
+                  batch::strided(dB, lddb, strideB), inside<T>(beta),                             \
+                  batch::strided(dC, lddc, strideC), count, queue);                               \
     });                                                                                           \
   }                                                                                               \
   void magmablas_##x##gemv_batched(magma_trans_t trans, magma_int_t m, magma_int_t n, C alpha,    \
@@ -104,9 +94,8 @@ using namespace tephra::api;
                                    magma_int_t incx, C beta, C** dy, magma_int_t incy,            \
                                    magma_int_t count, magma_queue_t queue) {                      \
     guarded(__func__, [&] {                                                                       \
-      batch::gemv(trans, m, n, blas::inside<T>(alpha), batch::list_of(dA, ldda),                  \
-                  batch::list_of(dx), incx, blas::inside<T>(beta), batch::list_of(dy), incy,      \
-                  count, queue);                                                                  \
+      batch::gemv(trans, m, n, inside<T>(alpha), batch::list_of(dA, ldda), batch::list_of(dx),    \
+                  incx, inside<T>(beta), batch::list_of(dy), incy, count, queue);                 \
     });                                                                                           \
   }
 

@@ -1,5 +1,7 @@
 // Entry points of the BLAS that multiply by a matrix or by its inverse.
-#include "api/blas_arguments.hpp"
+#include "api/arguments.hpp"
+#include "api/precisions.hpp"
+#include "kernels/blas.hpp"
 #include "magmablas.h"
 
 namespace tephra::api::blas {
@@ -8,35 +10,38 @@ namespace {
 template <Scalar T>
 void gemv(Index trans, Index m, Index n, T alpha, const T* da, Index ldda, const T* dx, Index incx,
           T beta, T* dy, Index incy, magma_queue_t queue) {
-  const Op op = require_op({1, "trans", trans});
-  require_size({2, "m", m});
-  require_size({3, "n", n});
-  const auto a = matrix(da, m, n, {6, "ldda", ldda});
-  const VectorView<const T> x{dx, op == Op::none ? n : m,
-                              require_nonzero_stride({8, "incx", incx})};
-  const VectorView<T> y{dy, op == Op::none ? m : n, require_nonzero_stride({11, "incy", incy})};
-  const bool no_terms = a.empty() || alpha == T{0};
-  Blas<T>(queue_for(queue, {Operand("dA", a).unless(no_terms), Operand("dx", x).unless(no_terms),
-                            Operand("dy", y).unless(a.empty())}))
-      .gemv(op, alpha, a, x, beta, y);
+  Arguments in;
+  const Op op = in.op(trans);
+  in.size("m", m);
+  in.size("n", n);
+  in.skip();
+  const bool has_entries = m > 0 && n > 0;
+  const bool has_terms = has_entries && alpha != T{0};
+  const auto a = in.matrix<const T>(kDeviceA, {da, ldda}, m, n, has_terms);
+  const auto x = in.vector<const T>({"dx", "incx"}, {dx, incx}, op == Op::none ? n : m,
+                                    Stride::nonzero, has_terms);
+  in.skip();
+  const auto y = in.vector<T>({"dy", "incy"}, {dy, incy}, op == Op::none ? m : n, Stride::nonzero,
+                              has_entries);
+  Blas<T>::on(in.queue(queue)).gemv(op, alpha, a, x, beta, y);
 }
 
 template <Scalar T>
 void gemm(Index trans_a, Index trans_b, Index m, Index n, Index k, T alpha, const T* da, Index ldda,
           const T* db, Index lddb, T beta, T* dc, Index lddc, magma_queue_t queue) {
-  const Op op_a = require_op({1, "transA", trans_a});
-  const Op op_b = require_op({2, "transB", trans_b});
-  require_size({3, "m", m});
-  require_size({4, "n", n});
-  require_size({5, "k", k});
-  const auto a = matrix(da, m, k, {8, "ldda", ldda}, op_a);
-  const auto b = matrix(db, k, n, {10, "lddb", lddb}, op_b);
-  const auto c = matrix(dc, m, n, {13, "lddc", lddc});
-  const bool no_terms = c.empty() || alpha == T{0};
-  Blas<T>(
-      queue_for(queue,
-                {Operand("dA", a).unless(no_terms), Operand("dB", b).unless(no_terms), {"dC", c}}))
-      .gemm(op_a, op_b, alpha, a, b, beta, c);
+  Arguments in;
+  const Op op_a = in.op(trans_a, "transA");
+  const Op op_b = in.op(trans_b, "transB");
+  in.size("m", m);
+  in.size("n", n);
+  in.size("k", k);
+  in.skip();
+  const bool has_terms = m > 0 && n > 0 && alpha != T{0};
+  const auto a = in.matrix<const T>(kDeviceA, {da, ldda}, op_a, m, k, has_terms);
+  const auto b = in.matrix<const T>(kDeviceB, {db, lddb}, op_b, k, n, has_terms);
+  in.skip();
+  const auto c = in.matrix<T>(kDeviceC, {dc, lddc}, m, n);
+  Blas<T>::on(in.queue(queue)).gemm(op_a, op_b, alpha, a, b, beta, c);
 }
 
 // herk if its coefficients are real and its matrices are not, and otherwise syrk.
@@ -44,18 +49,17 @@ template <Scalar T, class Factor>
 void rank_update(Index uplo, Index trans, Index n, Index k, Factor alpha, const T* da, Index ldda,
                  Factor beta, T* dc, Index lddc, magma_queue_t queue) {
   constexpr bool hermitian = !std::same_as<Factor, T>;
-  const Uplo triangle = require_triangle({1, "uplo", uplo});
-  if (ComplexScalar<T> && trans != MagmaNoTrans &&
-      trans != (hermitian ? MagmaConjTrans : MagmaTrans)) {
-    reject({2, "trans", trans},
-           hermitian ? "MagmaNoTrans or MagmaConjTrans" : "MagmaNoTrans or MagmaTrans");
-  }
-  const Op op = require_op({2, "trans", trans});
-  require_size({3, "n", n});
-  require_size({4, "k", k});
-  const auto a = matrix(da, n, k, {7, "ldda", ldda}, op);
-  const auto c = matrix(dc, n, n, {10, "lddc", lddc});
-  Blas<T> blas(queue_for(queue, {Operand("dA", a).unless(alpha == Factor{0}), {"dC", c}}));
+  Arguments in;
+  const Uplo triangle = in.triangle(uplo);
+  const Op op = ComplexScalar<T> ? in.none_or<T>(hermitian ? Op::adjoint : Op::transpose, trans)
+                                 : in.op(trans);
+  in.size("n", n);
+  in.size("k", k);
+  in.skip();
+  const auto a = in.matrix<const T>(kDeviceA, {da, ldda}, op, n, k, alpha != Factor{0});
+  in.skip();
+  const auto c = in.matrix<T>(kDeviceC, {dc, lddc}, n, n);
+  Blas<T>& blas = Blas<T>::on(in.queue(queue));
   if constexpr (hermitian) {
     blas.herk(triangle, op, alpha, a, beta, c);
   } else {
@@ -64,20 +68,22 @@ void rank_update(Index uplo, Index trans, Index n, Index k, Factor alpha, const 
 }
 
 template <Scalar T>
-void triangular(decltype(&Blas<T>::trsm) routine, Index side, Index uplo, Index trans, Index diag,
+void triangular(decltype(&Blas<T>::trmm) routine, Index side, Index uplo, Index trans, Index diag,
                 Index m, Index n, T alpha, const T* da, Index ldda, T* db, Index lddb,
                 magma_queue_t queue) {
-  const Side from = require_side({1, "side", side});
-  const Uplo triangle = require_triangle({2, "uplo", uplo});
-  const Op op = require_op({3, "trans", trans});
-  const Diag diagonal = require_diag({4, "diag", diag});
-  require_size({5, "m", m});
-  require_size({6, "n", n});
+  Arguments in;
+  const Side from = in.side(side);
+  const Uplo triangle = in.triangle(uplo);
+  const Op op = in.op(trans);
+  const Diag diagonal = in.diag(diag);
+  in.size("m", m);
+  in.size("n", n);
+  in.skip();
   const Index order = from == Side::left ? m : n;
-  const auto a = matrix(da, order, order, {9, "ldda", ldda});
-  const auto b = matrix(db, m, n, {11, "lddb", lddb});
-  Blas<T> blas(queue_for(queue, {Operand("dA", a).unless(b.empty() || alpha == T{0}), {"dB", b}}));
-  (blas.*routine)(from, triangle, op, diagonal, alpha, a, b);
+  const auto a =
+      in.matrix<const T>(kDeviceA, {da, ldda}, order, order, m > 0 && n > 0 && alpha != T{0});
+  const auto b = in.matrix<T>(kDeviceB, {db, lddb}, m, n);
+  (Blas<T>::on(in.queue(queue)).*routine)(from, triangle, op, diagonal, alpha, a, b);
 }
 
 }  // namespace

@@ -1,34 +1,49 @@
 // Entry points of the BLAS on vectors.
-#include "api/blas_arguments.hpp"
+#include "api/arguments.hpp"
+#include "api/precisions.hpp"
+#include "kernels/blas.hpp"
 #include "magmablas.h"
 
 namespace tephra::api::blas {
 namespace {
 
-// Entries that are written at a stride of zero would race on a GPU.
-template <class T>
-VectorView<T> vector(T* data, Index size, const Argument& stride) {
-  const bool written = !std::is_const_v<T> && size > 0;
-  return {data, size, written ? require_nonzero_stride(stride) : require_stride(stride)};
-}
+constexpr Names kVectorX{"dx", "incx"};
+constexpr Names kVectorY{"dy", "incy"};
+
+// The reference BLAS takes a vector of negative length for an empty one.
+Index vector_length(Arguments& in, Index n) { return in.size("n", std::max<Index>(n, 0)); }
 
 // scal, asum, iamax and iamin also take a vector for empty unless its stride is positive.
+Index forward_length(Arguments& in, Index n, Index stride) {
+  return vector_length(in, stride > 0 ? n : 0);
+}
+
+// Entries that are written at a stride of zero would race on a GPU.
 template <class T>
-VectorView<T> forward_vector(T* data, Index n, const Argument& stride) {
-  return vector(data, stride.value > 0 ? vector_length(n) : 0, stride);
+VectorView<T> vector(Arguments& in, const Names& names, T* data, Index size, Index stride,
+                     bool is_used = true) {
+  const bool is_written = !std::is_const_v<T> && size > 0;
+  return in.vector<T>(names, {data, stride}, size, is_written ? Stride::nonzero : Stride::any,
+                      is_used);
 }
 
 template <Scalar T>
 void axpy(Index n, T alpha, const T* dx, Index incx, T* dy, Index incy, magma_queue_t queue) {
-  const auto x = vector(dx, vector_length(n), {4, "incx", incx});
-  const auto y = vector(dy, x.size, {6, "incy", incy});
-  Blas<T>(queue_for(queue, {Operand("dx", x).unless(alpha == T{0}), {"dy", y}})).axpy(alpha, x, y);
+  Arguments in;
+  n = vector_length(in, n);
+  in.skip();
+  const auto x = vector(in, kVectorX, dx, n, incx, alpha != T{0});
+  const auto y = vector(in, kVectorY, dy, n, incy);
+  Blas<T>::on(in.queue(queue)).axpy(alpha, x, y);
 }
 
 template <Scalar T, class Factor>
 void scal(Index n, Factor alpha, T* dx, Index incx, magma_queue_t queue) {
-  const auto x = forward_vector(dx, n, {4, "incx", incx});
-  Blas<T> blas(queue_for(queue, {{"dx", x}}));
+  Arguments in;
+  n = forward_length(in, n, incx);
+  in.skip();
+  const auto x = vector(in, kVectorX, dx, n, incx);
+  Blas<T>& blas = Blas<T>::on(in.queue(queue));
   if constexpr (std::same_as<Factor, T>) {
     blas.scal(alpha, x);
   } else {
@@ -39,31 +54,33 @@ void scal(Index n, Factor alpha, T* dx, Index incx, magma_queue_t queue) {
 template <class X, class Y>
 struct Pair {
   Pair(Index n, X* dx, Index incx, Y* dy, Index incy, magma_queue_t queue)
-      : x(vector(dx, vector_length(n), {3, "incx", incx})),
-        y(vector(dy, x.size, {5, "incy", incy})),
-        blas(queue_for(queue, {{"dx", x}, {"dy", y}})) {}
+      : x(vector(in, kVectorX, dx, vector_length(in, n), incx)),
+        y(vector(in, kVectorY, dy, x.size, incy)),
+        blas(Blas<std::remove_const_t<X>>::on(in.queue(queue))) {}
 
   void copy() { blas.copy(x, y); }
   void swap() { blas.swap(x, y); }
   auto dot(Op op) { return blas.dot(op, x, y); }
 
+  Arguments in;
   VectorView<X> x;
   VectorView<Y> y;
-  Blas<std::remove_const_t<X>> blas;
+  Blas<std::remove_const_t<X>>& blas;
 };
 
 template <Scalar T>
 Real<T> nrm2(Index n, const T* dx, Index incx, magma_queue_t queue) {
-  const auto x = vector(dx, vector_length(n), {3, "incx", incx}).ascending();
-  return Blas<T>(queue_for(queue, {{"dx", x}})).nrm2(x);
+  Arguments in;
+  const auto x = in.vector<const T>(kVectorX, {dx, incx}, vector_length(in, n), Stride::undirected);
+  return Blas<T>::on(in.queue(queue)).nrm2(x);
 }
 
 // asum, iamax or iamin.
 template <Scalar T, class Routine>
 auto measure(Routine routine, Index n, const T* dx, Index incx, magma_queue_t queue) {
-  const auto x = forward_vector(dx, n, {3, "incx", incx});
-  Blas<T> blas(queue_for(queue, {{"dx", x}}));
-  return (blas.*routine)(x);
+  Arguments in;
+  const auto x = vector(in, kVectorX, dx, forward_length(in, n, incx), incx);
+  return (Blas<T>::on(in.queue(queue)).*routine)(x);
 }
 
 }  // namespace

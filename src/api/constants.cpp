@@ -5,9 +5,9 @@
 #include <string_view>
 #include <utility>
 
-#include "api/boundary.hpp"
 #include "core/error.hpp"
 #include "core/scalar.hpp"
+#include "library/boundary.hpp"
 #include "magma_auxiliary.h"
 
 namespace tephra::api {

@@ -1,6 +1,5 @@
 // Entry points that deal a host matrix out to devices by blocks, and collect it.
-#include "api/boundary.hpp"
-#include "api/handles.hpp"
+#include "api/arguments.hpp"
 #include "api/precisions.hpp"
 #include "core/cyclic.hpp"
 #include "magma_v2.h"
@@ -36,17 +35,19 @@ struct Deal {
 };
 
 Cyclic checked_sizes(const Deal& deal) {
-  const Cyclic cyclic{deal.nb, require_device_count(deal.ngpu)};
-  require_at_least({2, "m", deal.m}, 0);
-  require_at_least({3, "n", deal.n}, 0);
-  require_at_least({4, "nb", deal.nb}, 1);
-  const auto check_host = [&](int position) {
-    require_at_least({position, "lda", deal.lda}, deal.m);
-  };
-  if (deal.direction == Direction::set) check_host(6);
-  require_at_least({deal.direction == Direction::set ? 8 : 6, "ldda", deal.ldda},
-                   deal.blocks == Blocks::col ? deal.m : cyclic.count(0, deal.m));
-  if (deal.direction == Direction::get) check_host(8);
+  Arguments in;
+  const Cyclic cyclic{deal.nb, in.device_count(deal.ngpu)};
+  in.size("m", deal.m);
+  in.size("n", deal.n);
+  in.size("nb", deal.nb, 1);
+  for (const bool is_source : {true, false}) {
+    in.skip();
+    if (is_source == (deal.direction == Direction::set)) {
+      in.size("lda", deal.lda, deal.m);
+    } else {
+      in.size("ldda", deal.ldda, deal.blocks == Blocks::col ? deal.m : cyclic.count(0, deal.m));
+    }
+  }
   return cyclic;
 }
 

@@ -2,10 +2,10 @@
 #include <algorithm>
 
 #include "api/arguments.hpp"
-#include "api/boundary.hpp"
-#include "api/handles.hpp"
-#include "api/library.hpp"
 #include "core/error.hpp"
+#include "library/boundary.hpp"
+#include "library/handles.hpp"
+#include "library/library.hpp"
 #include "magma_auxiliary.h"
 
 using namespace tephra;
@@ -28,7 +28,9 @@ void magma_version(magma_int_t* major, magma_int_t* minor, magma_int_t* micro) {
 magma_int_t magma_getdevices(magma_device_t* devices, magma_int_t size, magma_int_t* count) {
   return guarded(__func__, [&] {
     magma_int_t& written = cleared("count", count);
-    require_at_least({2, "size", size}, 0);
+    Arguments in;
+    in.skip();
+    in.size("size", size);
     if (size > 0) require_not_null("devices", devices);
     for (const auto& device : Library::get().devices()) {
       if (written < size) devices[written++] = device->index();
@@ -44,7 +46,7 @@ magma_int_t magma_getdevice(magma_device_t* device) {
 }
 
 magma_int_t magma_setdevice(magma_device_t device) {
-  return guarded(__func__, [&] { Library::get().make_current(*device_at({1, "device", device})); });
+  return guarded(__func__, [&] { Library::get().make_current(*Arguments().device(device)); });
 }
 
 magma_int_t magma_getdevice_arch() {

@@ -8,12 +8,12 @@
 #include <filesystem>
 #include <string_view>
 
-#include "api/blas_advice.hpp"
-#include "api/boundary.hpp"
-#include "api/library.hpp"
-#include "api/page.hpp"
 #include "core/error.hpp"
 #include "lapack/lapack.hpp"
+#include "library/blas_advice.hpp"
+#include "library/boundary.hpp"
+#include "library/library.hpp"
+#include "library/page.hpp"
 #include "magma_auxiliary.h"
 
 namespace tephra::api {

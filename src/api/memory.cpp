@@ -4,13 +4,13 @@
 #include <cstdlib>
 
 #include "api/arguments.hpp"
-#include "api/boundary.hpp"
-#include "api/handles.hpp"
-#include "api/library.hpp"
 #include "api/precisions.hpp"
 #include "core/error.hpp"
+#include "kernels/blas.hpp"
+#include "library/boundary.hpp"
+#include "library/handles.hpp"
+#include "library/library.hpp"
 #include "magma_auxiliary.h"
-#include "runtime/blas.hpp"
 
 namespace tephra::api {
 namespace {
@@ -60,10 +60,13 @@ magma_int_t release(const char* routine, Memory kind, void* pointer) {
 
 void set_bytes(Queue& queue, void* pointer, int value, std::size_t bytes) {
   const auto size = static_cast<Index>(bytes);
-  require_length({3, "bytes", size}, 0);  // a negative count that became a size_t
-  if (size > 0) require_on_device(queue.device(), "pointer", pointer, 1);
-  Blas<float>(queue).set_bytes(static_cast<std::byte>(value),
-                               {static_cast<std::byte*>(pointer), size});
+  Arguments in;
+  in.array<std::byte>({"pointer"}, pointer, size > 0);
+  in.skip();
+  in.length("bytes", size);  // a negative count that became a size_t
+  in.check_arrays(queue.device());
+  Blas<float>::on(queue).set_bytes(static_cast<std::byte>(value),
+                                   {static_cast<std::byte*>(pointer), size});
 }
 
 }  // namespace

@@ -2,8 +2,7 @@
 #include <cstdio>
 #include <vector>
 
-#include "api/boundary.hpp"
-#include "api/handles.hpp"
+#include "api/arguments.hpp"
 #include "api/precisions.hpp"
 #include "magma_v2.h"
 
@@ -11,9 +10,11 @@ namespace tephra::api {
 namespace {
 
 void check_shape(Index m, Index n, const char* ld_name, Index ld) {
-  require_at_least({1, "m", m}, 0);
-  require_at_least({2, "n", n}, 0);
-  require_at_least({4, ld_name, ld}, std::max<Index>(m, 1));
+  Arguments in;
+  in.size("m", m);
+  in.size("n", n);
+  in.skip();
+  in.size(ld_name, ld, std::max<Index>(m, 1));
 }
 
 template <Scalar T>

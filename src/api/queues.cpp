@@ -1,8 +1,7 @@
 // Entry points for queues, events and the clock.
 #include <chrono>
 
-#include "api/boundary.hpp"
-#include "api/handles.hpp"
+#include "api/arguments.hpp"
 #include "backend/cuda/cusparse.hpp"
 #include "magma_auxiliary.h"
 
@@ -20,7 +19,7 @@ Event& event_of(magma_event_t handle) {
 template <class Make>
 void create_queue(magma_device_t device, magma_queue_t* result, Make make) {
   magma_queue_t& handle = cleared("queue", result);
-  const auto& owner = device_at({1, "device", device});
+  const auto& owner = Arguments().device(device);
   auto created = std::make_unique<magma_queue>(magma_queue{owner, make(*owner)});
   Library::get().make_current(*owner);
   handle = created.release();

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "api/arguments.hpp"
-#include "api/boundary.hpp"
-#include "api/library.hpp"
+#include "library/boundary.hpp"
+#include "library/library.hpp"
 #include "runtime/write_record.hpp"
 
 namespace tephra::api {

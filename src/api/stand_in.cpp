@@ -1,6 +1,6 @@
 // What the stand-ins ask of the library. No header declares these, and any release may change them.
-#include "api/boundary.hpp"
-#include "api/library.hpp"
+#include "library/boundary.hpp"
+#include "library/library.hpp"
 #include "runtime/write_record.hpp"
 
 using namespace tephra;

@@ -1,30 +1,22 @@
 // Entry points that copy matrices and vectors to, from and between devices.
-#include "api/boundary.hpp"
-#include "api/handles.hpp"
+#include "api/arguments.hpp"
 #include "api/precisions.hpp"
 #include "magmablas.h"
 
 namespace tephra::api {
 namespace {
 
-// One end of a transfer, with the names that the headers give to its arguments.
-struct End {
-  Space space;
-  const char* array;
-  const char* stride;
-};
-
 struct Route {
-  End from;
-  End to;
+  Names from;
+  Names to;
 };
 
-constexpr Route setmatrix{{Space::host, "hA", "lda"}, {Space::device, "dB", "lddb"}};
-constexpr Route getmatrix{{Space::device, "dA", "ldda"}, {Space::host, "hB", "ldb"}};
-constexpr Route copymatrix{{Space::device, "dA", "ldda"}, {Space::device, "dB", "lddb"}};
-constexpr Route setvector{{Space::host, "hx", "incx"}, {Space::device, "dy", "incy"}};
-constexpr Route getvector{{Space::device, "dx", "incx"}, {Space::host, "hy", "incy"}};
-constexpr Route copyvector{{Space::device, "dx", "incx"}, {Space::device, "dy", "incy"}};
+constexpr Route setmatrix{{"hA", "lda", Space::host}, {"dB", "lddb", Space::device}};
+constexpr Route getmatrix{{"dA", "ldda", Space::device}, {"hB", "ldb", Space::host}};
+constexpr Route copymatrix{{"dA", "ldda", Space::device}, {"dB", "lddb", Space::device}};
+constexpr Route setvector{{"hx", "incx", Space::host}, {"dy", "incy", Space::device}};
+constexpr Route getvector{{"dx", "incx", Space::device}, {"hy", "incy", Space::host}};
+constexpr Route copyvector{{"dx", "incx", Space::device}, {"dy", "incy", Space::device}};
 
 enum class Completion { done, queued };
 
@@ -37,31 +29,26 @@ struct Transfer {
   magma_queue_t queue;
 };
 
-struct Array {
-  const void* data;
-  Index stride;
-};
-
-// `next` is the position of the argument after the dimensions.
-void check_layout(const Transfer& transfer, int next, Index least_stride, Array from, Array to) {
-  if (transfer.size_is_argument) {
-    require_at_least({next++, "element_size", transfer.element_size}, 1);
-  }
-  require_at_least({next + 1, transfer.route.from.stride, from.stride}, least_stride);
-  require_at_least({next + 3, transfer.route.to.stride, to.stride}, least_stride);
+void check_layout(Arguments& in, const Transfer& transfer, Index least_stride, Array from,
+                  Array to) {
+  if (transfer.size_is_argument) in.size("element_size", transfer.element_size, 1);
+  in.skip();
+  in.size(transfer.route.from.ld, from.ld, least_stride);
+  in.skip();
+  in.size(transfer.route.to.ld, to.ld, least_stride);
 }
 
 void submit(const Transfer& transfer, Index rows, Index cols, Array from, Array to) {
   Queue& queue = queue_of(transfer.queue);
   if (rows == 0 || cols == 0) return;
-  const auto checked_region = [&](const End& end, Array array) {
+  const auto checked_region = [&](const Names& end, Array array) {
     if (end.space == Space::host) {
       require_on_host(queue.device(), end.array, array.data);
     } else {
       require_on_device(queue.device(), end.array, array.data);
     }
-    return Region{static_cast<std::byte*>(const_cast<void*>(array.data)),
-                  rows * transfer.element_size, cols, array.stride * transfer.element_size};
+    return Region{static_cast<std::byte*>(array.data), rows * transfer.element_size, cols,
+                  array.ld * transfer.element_size};
   };
   const Region source = checked_region(transfer.route.from, from);
   queue.copy(source, checked_region(transfer.route.to, to), transfer.element_size);
@@ -70,18 +57,20 @@ void submit(const Transfer& transfer, Index rows, Index cols, Array from, Array 
 
 magma_int_t transfer_matrix(const Transfer& transfer, Index m, Index n, Array from, Array to) {
   return guarded(transfer.routine, [&] {
-    require_at_least({1, "m", m}, 0);
-    require_at_least({2, "n", n}, 0);
-    check_layout(transfer, 3, m, from, to);
+    Arguments in;
+    in.size("m", m);
+    in.size("n", n);
+    check_layout(in, transfer, m, from, to);
     submit(transfer, m, n, from, to);
   });
 }
 
 magma_int_t transfer_vector(const Transfer& transfer, Index n, Array from, Array to) {
   return guarded(transfer.routine, [&] {
-    require_length({1, "n", n}, 0);
-    check_layout(transfer, 2, 1, from, to);
-    if (from.stride == 1 && to.stride == 1) {
+    Arguments in;
+    in.length("n", n);
+    check_layout(in, transfer, 1, from, to);
+    if (from.ld == 1 && to.ld == 1) {
       submit(transfer, n, 1, {from.data, n}, {to.data, n});
     } else {
       submit(transfer, 1, n, from, to);  // a row of a matrix whose leading dimension is the stride

@@ -61,7 +61,7 @@ struct Layout {
 
 // What one device holds of a matrix, from some row and column on.
 template <class T, Space S = Space::device>
-struct Share {
+struct LocalPart {
   View<T, S> stored;
   Layout layout;
   int device = 0;
@@ -86,10 +86,24 @@ struct Share {
 
 // All of a matrix in one place, from the diagonal entry `first` on.
 template <class T, Space S>
-Share<T, S> undivided(View<T, S> stored, Layout layout, Index first = 0) {
+LocalPart<T, S> undivided(View<T, S> stored, Layout layout, Index first = 0) {
   layout.cyclic = {};
   return {stored, layout, 0, first, first};
 }
+
+// Right-hand sides, in the same kind of memory as their matrix.
+template <Scalar T>
+struct Rhs {
+  DeviceView<T> device{};
+  HostView<T> host{};
+
+  Index rows() const { return std::max(device.rows(), host.rows()); }
+  Index cols() const { return std::max(device.cols(), host.cols()); }
+
+  Rhs rows(Range range) const {
+    return host.empty() ? Rhs{.device = device.rows(range)} : Rhs{.host = host.rows(range)};
+  }
+};
 
 // A caller's matrix: in parts on the devices, or else on the host.
 template <class T>

@@ -11,10 +11,12 @@ enum class Diag : char { non_unit = 'N', unit = 'U' };
 // The entries of a matrix that an operation touches; both trapezoids include the diagonal.
 enum class Part : char { all = 'A', lower = 'L', upper = 'U' };
 
-enum class Routine { lu, qr, cholesky };
-
 enum class Pivoting { partial, none };
 
 constexpr Part part_of(Uplo uplo) { return uplo == Uplo::lower ? Part::lower : Part::upper; }
+
+constexpr Uplo uplo_of(Part triangle) {
+  return triangle == Part::lower ? Uplo::lower : Uplo::upper;
+}
 
 }  // namespace tephra

@@ -48,7 +48,6 @@ class SpreadMatrix {
 };
 
 struct RankCall {
-  Routine routine;
   char precision;
   Part form;
   Index rows;

@@ -28,7 +28,7 @@ void substitute_by_halves(Side side, Uplo uplo, Op op, In a, Out b, Index unit, 
   solve(second, unknowns(second));
 }
 
-// B <- inv(op(L U)) B. `ops` is an Ops, a BatchOps or a Lapack.
+// B <- inv(op(L U)) B. `ops` is a Blas, a BatchedBlas or a Lapack.
 template <class Operations, class In, class Out>
 void substitute_lu(Operations&& ops, Op op, In lu, Out b) {
   for (const bool first : {true, false}) {

@@ -35,9 +35,10 @@ std::vector<ShrunkColumn<T>> shrink_columns_on_host(HostView<T> a) {
     R factor = 1;
     for (Index i = 0; i < count; ++i) factor *= shrink_factor(std::abs(parts[i]) * factor, limit);
     if (factor == 1) continue;
-    scale_column(factor, column);
     shrunk.push_back({j, factor});
   }
+  // Only now, so that a list that cannot grow leaves A as it was.
+  for (const auto [j, factor] : shrunk) scale_column(factor, a.cols({j, j + 1}));
   return shrunk;
 }
 

@@ -1,5 +1,5 @@
 tephra_layer(runtime
-  SOURCES blas.cpp context.cpp crew.cpp interrupted.cpp queue.cpp settings.cpp team.cpp trace.cpp
-          after_fork.cpp tuning.cpp worker.cpp write_record.cpp
+  SOURCES after_fork.cpp context.cpp device_group.cpp interrupted.cpp queue.cpp settings.cpp
+          thread_pool.cpp trace.cpp worker.cpp write_record.cpp
   USES tephra_core Threads::Threads
   HIDES nlohmann_json::nlohmann_json)

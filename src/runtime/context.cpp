@@ -55,10 +55,8 @@ Context::~Context() {
 }
 
 void Context::shed() noexcept {
-  for (Workspace* workspace : {&for_factor_, &for_solve_}) {
-    ignoring_errors([&] { release(workspace->device); });
-    ignoring_errors([&] { release(workspace->pinned); });
-  }
+  ignoring_errors([&] { release(device_buffer_); });
+  ignoring_errors([&] { release(pinned_buffer_); });
 }
 
 Queue& Context::queue(QueueRole role) {
@@ -94,43 +92,31 @@ std::size_t Context::room(int sharers) const {
   // A cap too small to hold the overhead as well applies to the workspace alone.
   const std::size_t overhead = device_.properties().overhead_bytes;
   const std::size_t cap = pool_.memory_cap_ - (pool_.memory_cap_ / 2 >= overhead ? overhead : 0);
-  const std::size_t others = pool_.workspace_bytes_ - for_factor_.device.bytes;
+  const std::size_t others = pool_.workspace_bytes_ - device_buffer_.bytes;
   const std::size_t free = device_.free_memory();
   const std::size_t spare = free - std::min(free / 2, overhead);
-  return std::min(cap - std::min(cap, others), spare / sharers + for_factor_.device.bytes);
+  return std::min(cap - std::min(cap, others), spare / sharers + device_buffer_.bytes);
 }
 
 void Context::trim() {
-  for (Buffer* buffer : {&for_factor_.device, &for_solve_.device}) {
-    if (buffer->bytes > std::min(kLargestKept, pool_.memory_cap_ / ContextPool::kMaxIdle)) {
-      release(*buffer);
-    }
+  if (device_buffer_.bytes > std::min(kLargestKept, pool_.memory_cap_ / ContextPool::kMaxIdle)) {
+    release(device_buffer_);
   }
 }
 
-// A solver's workspace that is larger than the next call needs takes room from its factorization.
-void Context::rest() {
-  for_factor_.claimed = for_solve_.claimed = false;
-  const bool capped = pool_.memory_cap_ != std::numeric_limits<std::size_t>::max();
-  if (capped || for_solve_.device.bytes > kLargestKept) release(for_solve_.device);
-}
-
-Arena Context::claim(Purpose purpose, const Arena& measure) {
-  Workspace& own = purpose == Purpose::factor ? for_factor_ : for_solve_;
-  Workspace& other = purpose == Purpose::factor ? for_solve_ : for_factor_;
+Arena Context::claim(const Arena& measure) {
+  if (is_claimed_) throw Error(Status::unknown, "a call has claimed its workspace twice");
   Arena arena;
   try {
-    arena.device_.base = reserve(own.device, measure.device_.used);
+    arena.device_.base = reserve(device_buffer_, measure.device_.peak);
   } catch (const Error& error) {
     if (error.status() != Status::device_alloc) throw;
-    if (other.claimed || other.device.bytes == 0) throw NoRoom(error.what());
-    release(other.device);
-    return claim(purpose, measure);
+    throw WorkspaceUnavailable(error.what());
   }
-  prepare([&] { arena.pinned_.base = reserve(own.pinned, measure.pinned_.used); });
-  own.claimed = true;
-  WriteRecord::note_workspace({own.device.data, own.device.bytes});
-  WriteRecord::note_workspace({own.pinned.data, own.pinned.bytes});
+  prepare([&] { arena.pinned_.base = reserve(pinned_buffer_, measure.pinned_.peak); });
+  is_claimed_ = true;
+  WriteRecord::note_workspace({device_buffer_.data, device_buffer_.bytes});
+  WriteRecord::note_workspace({pinned_buffer_.data, pinned_buffer_.bytes});
   return arena;
 }
 
@@ -159,7 +145,8 @@ void Context::require_headroom(Buffer* taken) {
   pool_.drop_idle();
   if (device_.free_memory() >= headroom) return;
   if (taken != nullptr) release(*taken);
-  throw NoRoom("this call would leave cuBLAS less than ", headroom, " bytes for its kernels");
+  throw WorkspaceUnavailable("this call would leave cuBLAS less than ", headroom,
+                             " bytes for its kernels");
 }
 
 void Context::release(Buffer& buffer) {
@@ -199,10 +186,10 @@ void ContextPool::recycle(std::unique_ptr<Context> context) {
   if (idle_.size() < kMaxIdle) idle_.push_back(std::move(context));
 }
 
-Crew& ContextPool::crew() {
+ThreadPool& ContextPool::thread_pool() {
   const std::scoped_lock lock(mutex_);
   try {
-    return crew_ ? *crew_ : crew_.emplace();
+    return threads_ ? *threads_ : threads_.emplace();
   } catch (const std::system_error& error) {
     throw Unprepared(Status::host_alloc, "cannot start a thread for copying: ", error.what());
   }

@@ -10,50 +10,12 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "runtime/crew.hpp"
+#include "runtime/arena.hpp"
 #include "runtime/device.hpp"
+#include "runtime/thread_pool.hpp"
 #include "runtime/worker.hpp"
 
 namespace tephra {
-
-// Cuts views out of a context's buffers. With no buffers it only measures.
-class Arena {
- public:
-  template <class T>
-  DeviceView<T> device(Index rows, Index cols = 1) {
-    return take<T, Space::device>(device_, rows, cols);
-  }
-
-  template <class T>
-  HostView<T> pinned(Index rows, Index cols = 1) {
-    return take<T, Space::host>(pinned_, rows, cols);
-  }
-
-  std::size_t device_bytes() const { return device_.used; }
-
- private:
-  friend class Context;
-
-  struct Cursor {
-    std::byte* base = nullptr;
-    std::size_t used = 0;
-  };
-
-  // Every view starts on a 128-byte line, and so do its columns unless they are shorter than one.
-  template <class T, Space S>
-  static View<T, S> take(Cursor& cursor, Index rows, Index cols) {
-    constexpr Index kLine = 128;
-    constexpr Index kElement = sizeof(T);
-    const Index alignment = rows * kElement < kLine ? 16 : kLine;
-    const Index ld = round_up(std::max<Index>(rows, 1), alignment / kElement);
-    T* data = cursor.base != nullptr ? reinterpret_cast<T*>(cursor.base + cursor.used) : nullptr;
-    if (rows > 0) cursor.used += static_cast<std::size_t>(round_up(ld * cols * kElement, kLine));
-    return {data, rows, cols, ld};
-  }
-
-  Cursor device_;
-  Cursor pinned_;
-};
 
 class ContextPool;
 
@@ -68,13 +30,11 @@ struct Unprepared : Error {
 };
 
 // What was lacking is device workspace.
-struct NoRoom : Unprepared {
+struct WorkspaceUnavailable : Unprepared {
   template <class... Pieces>
-  explicit NoRoom(const Pieces&... message) : Unprepared(Status::device_alloc, message...) {}
+  explicit WorkspaceUnavailable(const Pieces&... message)
+      : Unprepared(Status::device_alloc, message...) {}
 };
-
-// A call that factors and solves holds a workspace for each, the solver's first.
-enum class Purpose { factor, solve };
 
 class Context {
  public:
@@ -108,18 +68,11 @@ class Context {
   // Gives back all workspace, ignoring failures. The queues must be idle.
   void shed() noexcept;
 
-  // Ends the claims of a call. The queues must be idle.
-  void rest();
+  // Ends a call's claim. The queues must be idle.
+  void rest() { is_claimed_ = false; }
 
-  // Calls `layout(arena)` twice: to measure, and then over memory that stays valid for this call.
-  // Call it before the first write to the caller's data, so that a failure leaves that intact.
-  template <class Layout>
-  void workspace(Layout&& layout, Purpose purpose = Purpose::factor) {
-    Arena measure;
-    layout(measure);
-    Arena arena = claim(purpose, measure);
-    layout(arena);
-  }
+  // Memory for what `measure` has laid out, which stays valid for this call. A call claims once.
+  Arena claim(const Arena& measure);
 
  private:
   struct Buffer {
@@ -128,13 +81,6 @@ class Context {
     std::size_t bytes = 0;
   };
 
-  struct Workspace {
-    Buffer device{Memory::device};
-    Buffer pinned{Memory::pinned};
-    bool claimed = false;
-  };
-
-  Arena claim(Purpose purpose, const Arena& measure);
   std::byte* reserve(Buffer& buffer, std::size_t bytes);
   void require_headroom(Buffer* taken = nullptr);
   void release(Buffer& buffer);
@@ -144,8 +90,9 @@ class Context {
   std::array<std::unique_ptr<Queue>, kQueueRoleNames.size()> queues_;
   std::optional<Worker> uploader_;
   std::optional<Worker> downloader_;
-  Workspace for_factor_;
-  Workspace for_solve_;
+  Buffer device_buffer_{Memory::device};
+  Buffer pinned_buffer_{Memory::pinned};
+  bool is_claimed_ = false;
 };
 
 // The contexts of one device: one for each concurrent caller, of which a bounded number is kept.
@@ -166,7 +113,7 @@ class ContextPool {
   void recycle(std::unique_ptr<Context> context);
 
   // Started at the first call.
-  Crew& crew();
+  ThreadPool& thread_pool();
 
   // Device::allocate, tried again without the idle contexts before it is reported as failed.
   void* allocate(Memory kind, std::size_t bytes);
@@ -185,7 +132,7 @@ class ContextPool {
   std::size_t memory_cap_;
   std::atomic<std::size_t> workspace_bytes_ = 0;
   std::mutex mutex_;
-  std::optional<Crew> crew_;
+  std::optional<ThreadPool> threads_;
   std::vector<std::unique_ptr<Context>> idle_;
 };
 

@@ -47,8 +47,9 @@ struct DeviceProperties {
   int multiprocessors = 0;
   int double_slowdown = 2;  // how many times faster single precision is than double
   std::size_t memory_bytes = 0;
-  std::size_t overhead_bytes = 0;     // about what a call's queues, handles and code take of that
-  bool shares_managed_memory = true;  // the host may touch it while kernels run
+  std::size_t overhead_bytes = 0;  // about what a call's queues, handles and code take of that
+  bool keeps_leaves_in_registers = false;  // else a leaf of any height is as quick for its size
+  bool shares_managed_memory = true;       // the host may touch it while kernels run
 };
 
 // What it takes to free a back end's memory, which may outlive all of its devices.

@@ -2,6 +2,7 @@
 
 #include <climits>
 
+#include "core/error.hpp"
 #include "runtime/device.hpp"
 #include "runtime/write_record.hpp"
 
@@ -51,6 +52,14 @@ Mark Queue::mark() {
 
 void Queue::wait(const Mark& mark) {
   if (mark.event_ && mark.queue_ != this) wait(*mark.event_);
+}
+
+Queue::Family& Queue::family(const void* key, const char* name) const {
+  for (const auto& family : families_) {
+    if (family->key == key) return *family;
+  }
+  throw Error(Status::not_supported, "the back end of ", device_.properties().name, " has no ",
+              name, " kernels");
 }
 
 void Queue::record(Event& event) {

@@ -4,13 +4,9 @@
 #include <memory>
 #include <mutex>
 #include <string>
-#include <tuple>
 #include <utility>
 #include <vector>
 
-#include "runtime/batch_kernels.hpp"
-#include "runtime/blas_kernels.hpp"
-#include "runtime/kernels.hpp"
 #include "runtime/observer.hpp"
 
 namespace tephra {
@@ -57,6 +53,19 @@ struct NativeHandles {
 
 class Queue {
  public:
+  // A queue's kernels of one kind and precision; see kernels/family.hpp.
+  class Family {
+   public:
+    Family(const Family&) = delete;
+    Family& operator=(const Family&) = delete;
+    virtual ~Family() = default;
+
+    const void* const key;
+
+   protected:
+    explicit Family(const void* key) : key(key) {}
+  };
+
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
   virtual ~Queue() = default;
@@ -85,37 +94,18 @@ class Queue {
     copy(from.region(), to.region(), sizeof(To));
   }
 
-  template <Scalar T>
-  Kernels<T>& kernels() {
-    return *std::get<Kernels<T>*>(all_kernels());
-  }
-
-  template <Scalar T>
-  BlasKernels<T>& blas_kernels() {
-    return *std::get<BlasKernels<T>*>(all_blas_kernels());
-  }
-
-  template <Scalar T>
-  BatchKernels<T>& batch_kernels() {
-    return *std::get<BatchKernels<T>*>(all_batch_kernels());
-  }
+  // A back end adds its families while it constructs the queue.
+  void add(std::unique_ptr<Family> family) { families_.push_back(std::move(family)); }
+  Family& family(const void* key, const char* name) const;
 
   virtual NativeHandles native_handles() { return {}; }
 
  protected:
-  // With `Scalar` for `class` here, GCC 12 gives ComplexScalar one value for every type.
-  template <template <class> class Interface>
-  using PerScalar = std::tuple<Interface<float>*, Interface<double>*,
-                               Interface<std::complex<float>>*, Interface<std::complex<double>>*>;
-
   Queue(Device& device, std::string name) : device_(device), name_(std::move(name)) {}
 
  private:
   friend class Mark;
   friend class Trace;  // its own events must not be observed
-  virtual PerScalar<Kernels> all_kernels() = 0;
-  virtual PerScalar<BlasKernels> all_blas_kernels() = 0;
-  virtual PerScalar<BatchKernels> all_batch_kernels() = 0;
   virtual void do_record(Event& event) = 0;
   virtual void do_wait(Event& event) = 0;
   virtual void do_sync() = 0;
@@ -123,24 +113,9 @@ class Queue {
 
   Device& device_;
   std::string name_;
+  std::vector<std::unique_ptr<Family>> families_;
   std::mutex spare_mutex_;
   std::vector<std::unique_ptr<Event>> spare_events_;
-};
-
-// One back end's kernels in every precision, for a queue to hold.
-template <template <Scalar> class Implementation>
-class KernelSet {
- public:
-  template <class Owner>
-  explicit KernelSet(Owner& queue) : s_(queue), d_(queue), c_(queue), z_(queue) {}
-
-  auto pointers() { return std::tuple(&s_, &d_, &c_, &z_); }
-
- private:
-  Implementation<float> s_;
-  Implementation<double> d_;
-  Implementation<std::complex<float>> c_;
-  Implementation<std::complex<double>> z_;
 };
 
 }  // namespace tephra

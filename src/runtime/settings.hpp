@@ -8,11 +8,20 @@
 #include <vector>
 
 #include "core/limits.hpp"
-#include "runtime/tuning.hpp"
+#include "runtime/device.hpp"
 
 namespace tephra {
 
 inline constexpr int kMaxForcedBlockSize = 512;
+
+enum class PanelKind { cpu, gpu };
+
+// What MAGMA_PANEL, MAGMA_NB and MAGMA_PEER ask for.
+struct Overrides {
+  std::optional<PanelKind> panel;
+  std::optional<Index> block_size;
+  bool peer_access = true;
+};
 
 // What MAGMA_DEVICES asks for.
 struct DeviceRequest {

@@ -10,7 +10,8 @@
 
 namespace tephra {
 
-// Ops, Queue::copy and Courier report their writes here. A write counts from when it is issued.
+// Ops, Queue::copy and StagedCopier report their writes here. A write counts from when it is
+// issued.
 class WriteRecord {
  public:
   using Bytes = std::span<const std::byte>;

@@ -1,3 +1,4 @@
 tephra_layer(schedule
-  SOURCES courier.cpp links.cpp network_exchange.cpp peer_exchange.cpp plan.cpp streaming.cpp
-  USES tephra_runtime)
+  SOURCES blocking.cpp network_exchange.cpp peer_exchange.cpp plan.cpp rank_factor.cpp
+          streaming.cpp tiles.cpp
+  USES tephra_kernels tephra_transfer)

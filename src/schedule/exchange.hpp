@@ -2,7 +2,7 @@
 // the panel queues' earlier work, and precedes their later work.
 #pragma once
 
-#include "runtime/ops.hpp"
+#include "kernels/blas.hpp"
 #include "schedule/panel.hpp"
 
 namespace tephra {
@@ -16,7 +16,7 @@ class Exchange {
 
   virtual ~Exchange() = default;
 
-  // Into the replica of one device, the root. Returns that member of the team, or kElsewhere.
+  // Into the replica of one device, the root. Returns that member of the group, or kElsewhere.
   virtual int gather(const Panels& panel, Range rows) = 0;
 
   // Is only sure to precede the later work of the queues that have this role.
@@ -31,14 +31,14 @@ class Exchange {
 template <Scalar T>
 void copy_to_replica(Queue& queue, const Panel<T>& panel, Range rows) {
   panel.own.layout.for_each_piece(panel.own.device, rows, panel.cols, [&](Range i, Range j) {
-    Ops<T>(queue).copy(Part::all, panel.own.block(i, j), panel.whole.block(i, j));
+    Blas<T>::on(queue).copy(Part::all, panel.own.block(i, j), panel.whole.block(i, j));
   });
 }
 
 template <Scalar T>
 void copy_from_replica(Queue& queue, const Panel<T>& panel, Range rows) {
   const auto copy = [&](Range i, Range j, Part part) {
-    Ops<T>(queue).copy(part, panel.whole.block(i, j), panel.own.block(i, j));
+    Blas<T>::on(queue).copy(part, panel.whole.block(i, j), panel.own.block(i, j));
   };
   panel.own.layout.for_each_part(panel.own.device, rows, panel.cols, copy);
 }

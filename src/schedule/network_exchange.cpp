@@ -1,13 +1,13 @@
 #include "schedule/network_exchange.hpp"
 
-#include "runtime/roll_call.hpp"
+#include "schedule/agree_on_status.hpp"
 
 namespace tephra {
 
 template <Scalar T>
-NetworkExchange<T>::NetworkExchange(Team& team, const Plan& plan, const Buffers<T>& buffers)
-    : network_(*team.transport().network),
-      queue_(team[0].panel_queue()),
+NetworkExchange<T>::NetworkExchange(DeviceGroup& group, const Plan& plan, const Buffers<T>& buffers)
+    : network_(*group.transport().network),
+      queue_(group[0].panel_queue()),
       cyclic_(plan.layout.cyclic),
       ring_(buffers.relay_ring) {}
 
@@ -41,7 +41,7 @@ bool NetworkExchange<T>::broadcast(int /*root*/, const Panels& panel, Range rows
   add_chunks(owner, panel[0].whole.block(rows, panel[0].cols));
   for (const Access& extra : extras[0]) add_chunks(owner, extra);
   relay_chunks();
-  return roll_call(network_, succeeded ? 1 : 0) == 1;
+  return agree_on_status(network_, succeeded ? 1 : 0) == 1;
 }
 
 template <Scalar T>
@@ -77,7 +77,7 @@ void NetworkExchange<T>::start(const Chunk& chunk, int slot) {
   chunk.buffer->in_use.sync();
   const bool receives = chunk.root != network_.rank();
   on_host({"broadcast", {{chunk.on_host(), chunk.element_bytes, receives}}}, [&] {
-    roll_call(network_);
+    agree_on_status(network_);
     network_.start_broadcast(slot, chunk.on_host(), chunk.root);
   });
 }

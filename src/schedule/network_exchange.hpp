@@ -15,7 +15,7 @@ class NetworkExchange final : public Exchange<T> {
  public:
   using typename Exchange<T>::Panels;
 
-  NetworkExchange(Team& team, const Plan& plan, const Buffers<T>& buffers);
+  NetworkExchange(DeviceGroup& group, const Plan& plan, const Buffers<T>& buffers);
   NetworkExchange(const NetworkExchange&) = delete;
   NetworkExchange& operator=(const NetworkExchange&) = delete;
   ~NetworkExchange() override;

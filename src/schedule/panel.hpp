@@ -12,28 +12,29 @@ template <Scalar T>
 struct Panel {
   Range cols;
   int slot = 0;
-  Share<T> whole;  // from the diagonal down
-  Share<T> own;    // the device's part of it
+  LocalPart<T> whole;  // from the diagonal down
+  LocalPart<T> own;    // the device's part of it
 };
 
 // What travels with a panel, such as its pivots.
 using Extras = std::array<Access, 2>;
 
 // Each device has its own steps. All but `update` work on its panel queue. Optional are:
-//   start()                before anything else
-//   complete(panel)        for a matrix dealt by rows: `factor` has taken only the diagonal block,
-//                          and every device now finishes its own rows below
-//   retire(panel, queue)   after the panel's last update
-//   revise(share)          changes the rows below the panels once all are factored
+//   start()                          before anything else
+//   solve_local_rows(panel)          for a matrix dealt by rows: `factor` has taken only the
+//   diagonal
+//                                    block, and every device now finishes its own rows below
+//   after_last_update(panel, queue)  once the panel has updated all columns
+//   apply_deferred_swaps(part)       changes the rows below the panels once all are factored
 template <class Steps, class T>
-concept FactorizationSteps = requires(Steps steps, Panel<T> panel, Share<T> a, Queue& queue) {
-  // One device does either. False ends the factorization; `recall` takes a factored panel.
+concept FactorizationSteps = requires(Steps steps, Panel<T> panel, LocalPart<T> a, Queue& queue) {
+  // One device does either. False ends the factorization; `reload_panel` takes a factored panel.
   { steps.factor(panel) } -> std::same_as<bool>;
-  steps.recall(panel);
+  steps.reload_panel(panel);
 
   // The others receive the panel and its extras, and derive the rest.
   { steps.extras(panel) } -> std::same_as<Extras>;
-  steps.adopt(panel);
+  steps.receive_panel(panel);
 
   steps.update(panel, a, Range{}, queue);
 };

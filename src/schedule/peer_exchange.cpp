@@ -3,9 +3,10 @@
 namespace tephra {
 
 template <Scalar T>
-PeerExchange<T>::PeerExchange(Team& team, const Plan& plan, const PerDevice<Buffers<T>>& buffers)
-    : team_(team), plan_(plan), links_(team) {
-  for (int device = 0; device < team.size(); ++device) {
+PeerExchange<T>::PeerExchange(DeviceGroup& group, const Plan& plan,
+                              const PerDevice<Buffers<T>>& buffers)
+    : group_(group), plan_(plan), links_(group) {
+  for (int device = 0; device < group.size(); ++device) {
     links_.open(device, buffers.at(device).relay_ring);
   }
 }
@@ -16,22 +17,22 @@ int PeerExchange<T>::choose_root(Range cols) {
   const Cyclic& cyclic = plan_.layout.cyclic;
   const bool one_block = cols.begin / cyclic.block == (cols.end - 1) / cyclic.block;
   const int root = one_block ? cyclic.owner(cols.begin) : next_root_;
-  next_root_ = (root + 1) % team_.size();
+  next_root_ = (root + 1) % group_.size();
   return root;
 }
 
 template <Scalar T>
 void PeerExchange<T>::await_departures(QueueRole role) {
-  for (int device = 0; device < team_.size(); ++device) {
-    team_[device].queue(role).follow(links_.departure(device));
+  for (int device = 0; device < group_.size(); ++device) {
+    group_[device].queue(role).follow(links_.departure(device));
   }
 }
 
 template <Scalar T>
 PerDevice<Mark> PeerExchange<T>::mark_panel_queues() {
   PerDevice<Mark> marks;
-  for (int device = 0; device < team_.size(); ++device) {
-    marks.at(device) = team_[device].panel_queue().mark();
+  for (int device = 0; device < group_.size(); ++device) {
+    marks.at(device) = group_[device].panel_queue().mark();
   }
   return marks;
 }
@@ -40,11 +41,11 @@ template <Scalar T>
 Mark PeerExchange<T>::contribute(const Panels& panel, Range rows, int from, int to,
                                  const PerDevice<Mark>& ready, QueueRole role) {
   const Range cols = panel[0].cols;
-  const Share<T>& own = panel.at(from).own;
-  const Share<T>& whole = panel.at(to).whole;
+  const LocalPart<T>& own = panel.at(from).own;
+  const LocalPart<T>& whole = panel.at(to).whole;
   if (own.block(rows, cols).empty()) return {};
   if (from == to) {
-    Queue& queue = team_[to].queue(role);
+    Queue& queue = group_[to].queue(role);
     queue.wait(ready.at(to));
     copy_to_replica(queue, panel.at(to), rows);
     return {};
@@ -64,11 +65,11 @@ int PeerExchange<T>::gather(const Panels& panel, Range rows) {
   const int root = choose_root(panel[0].cols);
   const PerDevice<Mark> ready = mark_panel_queues();
   PerDevice<Mark> arrived;
-  for (int hop = 1; hop <= team_.size(); ++hop) {
-    const int from = (root + hop) % team_.size();
+  for (int hop = 1; hop <= group_.size(); ++hop) {
+    const int from = (root + hop) % group_.size();
     arrived.at(from) = contribute(panel, rows, from, root, ready, QueueRole::panel);
   }
-  for (const Mark& mark : arrived) team_[root].panel_queue().wait(mark);
+  for (const Mark& mark : arrived) group_[root].panel_queue().wait(mark);
   return root;
 }
 
@@ -78,14 +79,14 @@ void PeerExchange<T>::gather_on_all(const Panels& panel, Range rows, QueueRole r
   if (rows.empty()) return;
   const PerDevice<Mark> ready = mark_panel_queues();
   PerDevice<PerDevice<Mark>> arrived;
-  for (int hop = 1; hop <= team_.size(); ++hop) {
-    for (int from = 0; from < team_.size(); ++from) {
-      const int to = (from + hop) % team_.size();
+  for (int hop = 1; hop <= group_.size(); ++hop) {
+    for (int from = 0; from < group_.size(); ++from) {
+      const int to = (from + hop) % group_.size();
       arrived.at(to).at(from) = contribute(panel, rows, from, to, ready, role);
     }
   }
-  for (int device = 0; device < team_.size(); ++device) {
-    for (const Mark& mark : arrived.at(device)) team_[device].queue(role).wait(mark);
+  for (int device = 0; device < group_.size(); ++device) {
+    for (const Mark& mark : arrived.at(device)) group_[device].queue(role).wait(mark);
   }
   await_departures(role);  // the own parts may be replaced later
 }
@@ -95,22 +96,22 @@ template <Scalar T>
 bool PeerExchange<T>::broadcast(int root, const Panels& panel, Range rows,
                                 const PerDevice<Extras>& extras, bool succeeded) {
   const Range cols = panel[0].cols;
-  const int devices = team_.size();
+  const int devices = group_.size();
   PerDevice<Mark> arrived;
-  arrived.at(root) = team_[root].panel_queue().mark();
+  arrived.at(root) = group_[root].panel_queue().mark();
   for (int served = 1; served < devices; served *= 2) {
     for (int rank = 0; rank < served && rank + served < devices; ++rank) {
       const int from = (root + rank) % devices;
       const int to = (from + served) % devices;
       links_.departure(from).wait(arrived.at(from));
-      links_.departure(from).follow(team_[to].panel_queue());
+      links_.departure(from).follow(group_[to].panel_queue());
       links_.copy(from, panel.at(from).whole.block(rows, cols), to,
                   panel.at(to).whole.block(rows, cols));
       for (std::size_t i = 0; i < extras[0].size(); ++i) {
         links_.copy(from, extras.at(from).at(i), to, extras.at(to).at(i));
       }
       arrived.at(to) = links_.arrival(from, to).mark();
-      team_[to].panel_queue().wait(arrived.at(to));
+      group_[to].panel_queue().wait(arrived.at(to));
     }
   }
   return succeeded;

@@ -3,7 +3,7 @@
 
 #include "schedule/buffers.hpp"
 #include "schedule/exchange.hpp"
-#include "schedule/links.hpp"
+#include "transfer/links.hpp"
 
 namespace tephra {
 
@@ -12,7 +12,7 @@ class PeerExchange final : public Exchange<T> {
  public:
   using typename Exchange<T>::Panels;
 
-  PeerExchange(Team& team, const Plan& plan, const PerDevice<Buffers<T>>& buffers);
+  PeerExchange(DeviceGroup& group, const Plan& plan, const PerDevice<Buffers<T>>& buffers);
 
   int gather(const Panels& panel, Range rows) override;
   void gather_on_all(const Panels& panel, Range rows, QueueRole role) override;
@@ -29,7 +29,7 @@ class PeerExchange final : public Exchange<T> {
                   QueueRole role);
   PerDevice<Mark> mark_panel_queues();
 
-  Team& team_;
+  DeviceGroup& group_;
   const Plan& plan_;
   Links links_;
   int next_root_ = 0;

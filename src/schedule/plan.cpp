@@ -38,9 +38,19 @@ struct Slabs {
   }
 };
 
-// Three quarters, in whole tiles or leaves as long as there are several.
+// A panel that must shrink stays a whole number of product tiles, or else of leaves, as long as it
+// has more than two of them.
+constexpr std::array<Index, 3> kWidthUnits{128, 32, 1};
+
+// Slabs start at this fraction of the columns, and at this many entries, so that each hides the
+// fixed costs of its transfers.
+constexpr Index kFirstSlabFraction = 16;
+constexpr Index kLeastSlabEntries = 1 << 19;
+
+// Three quarters.
 Index narrower(Index width) {
-  const Index unit = width > 256 ? 128 : (width > 64 ? 32 : 1);
+  const Index unit =
+      *std::ranges::find_if(kWidthUnits, [&](Index size) { return size == 1 || width > 2 * size; });
   return width * 3 / 4 / unit * unit;
 }
 
@@ -50,33 +60,34 @@ Index narrower(Index width) {
 Range Plan::slab_at(Index begin) const {
   const Range all{0, layout.cols};
   if (source == Space::device || out_of_core()) return all.piece(begin, capacity);
-  const Index least_end = std::max({2 * begin, all.end / 16, ceil_div(1 << 19, layout.rows)});
+  const Index least_end =
+      std::max({2 * begin, all.end / kFirstSlabFraction, ceil_div(kLeastSlabEntries, layout.rows)});
   Index end = begin;
   while (end < least_end && end < layout.diagonal()) end = panel_at(end).end;
   return {begin, end < least_end || 4 * end > 3 * all.end ? all.end : end};
 }
 
-Plan plan_for_host_matrix(const Team& team, const Layout& layout, const Blocking& blocking,
+Plan plan_for_host_matrix(const DeviceGroup& group, const Plan& in_core,
                           const WorkspaceBytes& needs) {
   PerDevice<std::size_t> rooms{};
   const auto measure_rooms = [&] {
-    for (int device = 0; device < team.size(); ++device) rooms.at(device) = team.room(device);
+    for (int device = 0; device < group.size(); ++device) rooms.at(device) = group.room(device);
   };
   const auto fits = [&](const Plan& plan) {
-    for (int device = 0; device < team.size(); ++device) {
+    for (int device = 0; device < group.size(); ++device) {
       if (needs(plan, device) > rooms.at(device)) return false;
     }
     return true;
   };
 
-  const Plan in_core{layout, blocking, Space::host, layout.cols};
   measure_rooms();
   if (fits(in_core)) return in_core;
-  for (int device = 0; device < team.size(); ++device) team[device].pool().drop_idle();
+  for (int device = 0; device < group.size(); ++device) group[device].pool().drop_idle();
   measure_rooms();
   if (fits(in_core)) return in_core;
 
-  if (!team.transport().may_stream) throw NoRoom("the matrix does not fit beside other calls");
+  if (!group.transport().may_stream)
+    throw WorkspaceUnavailable("the matrix does not fit beside other calls");
 
   // Every slab has all earlier panels sent to it again, which only a wide slab's updates can hide.
   // So panels give up width until the slab is several times as wide.
@@ -88,9 +99,10 @@ Plan plan_for_host_matrix(const Team& team, const Layout& layout, const Blocking
     const Plan plan = slabs.with_units(units);
     if (units >= (width > kNarrowPanel ? kUnitsWanted : 1) || !plan.out_of_core()) return plan;
   }
-  throw NoRoom("even one column at a time needs ", needs(Slabs(in_core, 1).with_units(1), 0),
-               " bytes on each device, but free memory and MAGMA_DEVICE_MEMORY leave ",
-               *std::min_element(rooms.begin(), rooms.begin() + team.size()));
+  throw WorkspaceUnavailable(
+      "even one column at a time needs ", needs(Slabs(in_core, 1).with_units(1), 0),
+      " bytes on each device, but free memory and MAGMA_DEVICE_MEMORY leave ",
+      *std::min_element(rooms.begin(), rooms.begin() + group.size()));
 }
 
 }  // namespace tephra

@@ -4,7 +4,8 @@
 #include <functional>
 
 #include "core/layout.hpp"
-#include "runtime/team.hpp"
+#include "runtime/device_group.hpp"
+#include "schedule/blocking.hpp"
 
 namespace tephra {
 
@@ -17,7 +18,7 @@ struct Plan {
   Layout layout;
   Blocking blocking;
   Space source = Space::device;
-  Index capacity = 0;  // the columns that the devices hold at once
+  Index capacity = layout.cols;  // the columns that the devices hold at once
 
   bool out_of_core() const { return capacity < layout.cols; }
   bool cpu_panels() const { return blocking.panel == PanelKind::cpu; }
@@ -43,12 +44,12 @@ struct Plan {
   Index capacity_of(int device) const { return layout.local_cols(device, {0, capacity}).end; }
 };
 
-// The device workspace that a plan needs on a member of the team.
+// The device workspace that a plan needs on a member of the group.
 using WorkspaceBytes = std::function<std::size_t(const Plan&, int)>;
 
 // Keeps the whole matrix on the devices if it fits. Throws device_alloc if not even a few columns
 // do.
-Plan plan_for_host_matrix(const Team& team, const Layout& layout, const Blocking& blocking,
+Plan plan_for_host_matrix(const DeviceGroup& group, const Plan& in_core,
                           const WorkspaceBytes& needs);
 
 }  // namespace tephra

@@ -13,35 +13,30 @@ namespace tephra {
 template <Scalar T, FactorizationSteps<T> Steps>
 class Schedule {
  public:
-  // Takes all workspace. Each device gets Steps(context, arena, plan, place, options...).
+  Schedule(DeviceGroup& group, const Plan& plan) : group_(group), plan_(plan) {}
+
+  // Each device gets Steps(context, arena, plan, place, options...). The plan for a host matrix
+  // takes the room that the arenas have left, so this comes last in them.
   template <class... Options>
-  Schedule(Team& team, const Blocking& blocking, const Operand<T>& a, const Options&... options)
-      : team_(team), a_(a), plan_{a.layout, blocking, Space::device, a.layout.cols} {
-    const auto lay_out = [&](Arena& arena, const Plan& plan, int device) {
-      buffers_.at(device) = Buffers<T>(arena, team, plan, device);
-      steps_.at(device).emplace(team[device], arena, plan, team.place(device), options...);
+  void lay_out(Arenas& arenas, const Options&... options) {
+    const auto lay_out_device = [&](Arena& arena, const Plan& plan, int device) {
+      buffers_.at(device) = Buffers<T>(arena, group_, plan, device);
+      steps_.at(device).emplace(group_[device], arena, plan, group_.place(device), options...);
     };
-    if (a.on_host()) {
-      plan_ = plan_for_host_matrix(team, a.layout, blocking, [&](const Plan& plan, int device) {
-        Arena measure;
-        lay_out(measure, plan, device);
+    if (plan_.source == Space::host && !std::exchange(is_fitted_, true)) {
+      plan_ = plan_for_host_matrix(group_, plan_, [&](const Plan& plan, int device) {
+        Arena measure = arenas.at(device);
+        lay_out_device(measure, plan, device);
         return measure.device_bytes();
       });
     }
-    for_each_device([&](int device) {
-      team[device].workspace([&](Arena& arena) { lay_out(arena, plan_, device); });
-    });
-    if (team.size() > 1) {
-      exchange_ = std::make_unique<PeerExchange<T>>(team, plan_, buffers_);
-    } else if (plan_.devices() > 1) {
-      exchange_ = std::make_unique<NetworkExchange<T>>(team, plan_, buffers_[0]);
-    }
-    if (a.on_host()) streaming_.emplace(team, plan_, buffers_, a.host);
+    for_each_device([&](int device) { lay_out_device(arenas.at(device), plan_, device); });
   }
 
+  DeviceGroup& group() const { return group_; }
   const Plan& plan() const { return plan_; }
 
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): every member of the team has its steps
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): every member of the group has its steps
   Steps& steps(int device) { return *steps_.at(device); }
 
   // The whole matrix, if one device holds it.
@@ -50,26 +45,35 @@ class Schedule {
   }
 
   // Afterwards each panel queue is ordered after all work on its device, and a host matrix is
-  // complete. Out of core, Steps::revise is left to the caller.
-  void run() {
+  // complete. Out of core, Steps::apply_deferred_swaps is left to the caller.
+  void run(const Operand<T>& a) {
+    parts_ = a.parts;
+    if (group_.size() > 1) {
+      exchange_ = std::make_unique<PeerExchange<T>>(group_, plan_, buffers_);
+    } else if (plan_.devices() > 1) {
+      exchange_ = std::make_unique<NetworkExchange<T>>(group_, plan_, buffers_[0]);
+    }
+    if (a.on_host()) streaming_.emplace(group_, plan_, buffers_, a.host);
     if constexpr (requires { steps(0).start(); }) {
       for_each_device([&](int device) { steps(device).start(); });
     }
     Range slab = plan_.slab_at(0);
     while (!slab.empty() && sweep(slab)) slab = plan_.slab_at(slab.end);
-    if constexpr (kRevises) {
-      if (!plan_.out_of_core()) revise();
+    if constexpr (kDefersSwaps) {
+      if (!plan_.out_of_core()) apply_deferred_swaps();
     }
     if (streaming_) streaming_->finish();
   }
 
  private:
-  static constexpr bool kRevises = requires(Steps steps, Share<T> a) { steps.revise(a); };
-  static constexpr bool kCompletes = requires(Steps steps, Panel<T> panel) {
-    steps.complete(panel);
+  static constexpr bool kDefersSwaps = requires(Steps steps, LocalPart<T> a) {
+    steps.apply_deferred_swaps(a);
   };
-  static constexpr bool kRetires = requires(Steps steps, Panel<T> panel, Queue& queue) {
-    steps.retire(panel, queue);
+  static constexpr bool kSolvesLocalRows = requires(Steps steps, Panel<T> panel) {
+    steps.solve_local_rows(panel);
+  };
+  static constexpr bool kFollowsLastUpdate = requires(Steps steps, Panel<T> panel, Queue& queue) {
+    steps.after_last_update(panel, queue);
   };
 
   // The columns that a panel has to update: those of the next panel, if it is among them, and the
@@ -87,12 +91,12 @@ class Schedule {
 
   template <class Visit>
   void for_each_device(Visit&& visit) {
-    for (int device = 0; device < team_.size(); ++device) visit(device);
+    for (int device = 0; device < group_.size(); ++device) visit(device);
   }
 
-  Share<T> share(int device, Index col) const {
+  LocalPart<T> share(int device, Index col) const {
     return streaming_ ? streaming_->share(device, col)
-                      : Share<T>{a_.parts.at(device), plan_.layout, team_.place(device)};
+                      : LocalPart<T>{parts_.at(device), plan_.layout, group_.place(device)};
   }
 
   // Applies every panel up to the slab's last to the slab, and factors those within it.
@@ -107,7 +111,7 @@ class Schedule {
       succeeded = produce(cols, fresh, pending);
       if (succeeded) for_each_device([&](int device) { update(device, pending); });
       if (streaming_ && fresh) {
-        streaming_->store({0, kRevises && !plan_.out_of_core() ? cols.end : plan_.layout.rows},
+        streaming_->store({0, kDefersSwaps && !plan_.out_of_core() ? cols.end : plan_.layout.rows},
                           cols);
       }
       cols = next;
@@ -125,18 +129,19 @@ class Schedule {
   bool produce(Range cols, bool fresh, const Pending& pending) {
     const bool reloaded = !fresh && plan_.out_of_core();
     locate(cols, reloaded);
-    const Range rows = plan_.rows_from(kCompletes ? pending.begin : cols.begin);
-    if (streaming_ && reloaded) streaming_->recall(panel_, rows);
-    if constexpr (kCompletes) {
-      if (fresh && !factor_or_recall(cols, true)) return false;
-      if (fresh) for_each_device([&](int device) { steps(device).complete(panel_.at(device)); });
+    const Range rows = plan_.rows_from(kSolvesLocalRows ? pending.begin : cols.begin);
+    if (streaming_ && reloaded) streaming_->reload_panel(panel_, rows);
+    if constexpr (kSolvesLocalRows) {
+      if (fresh && !factor_or_reload(cols, true)) return false;
+      if (fresh)
+        for_each_device([&](int device) { steps(device).solve_local_rows(panel_.at(device)); });
       if (!exchange_) return true;
       // Each column is updated by the panel's row of the same number.
       exchange_->gather_on_all(panel_, pending.ahead, QueueRole::panel);
       exchange_->gather_on_all(panel_, pending.rest, QueueRole::update);
       return true;
     } else {
-      return factor_or_recall(rows, fresh);
+      return factor_or_reload(rows, fresh);
     }
   }
 
@@ -144,8 +149,8 @@ class Schedule {
     const int slot = produced_++ % kPanelSlots;
     for_each_device([&](int device) {
       const Buffers<T>& buffers = buffers_.at(device);
-      const Share<T> own =
-          reloaded ? Share<T>{buffers.recalled.at(slot), plan_.layout, device, 0, cols.begin}
+      const LocalPart<T> own =
+          reloaded ? LocalPart<T>{buffers.reloaded.at(slot), plan_.layout, device, 0, cols.begin}
                    : share(device, cols.begin);
       panel_.at(device) = {
           cols, slot,
@@ -154,11 +159,11 @@ class Schedule {
   }
 
   // These rows of the panel, on one device, which passes them on.
-  bool factor_or_recall(Range rows, bool fresh) {
+  bool factor_or_reload(Range rows, bool fresh) {
     const int root = exchange_ ? exchange_->gather(panel_, rows) : 0;
     bool succeeded = true;
     if (!fresh) {
-      steps(root).recall(panel_.at(root));
+      steps(root).reload_panel(panel_.at(root));
     } else if (root != Exchange<T>::kElsewhere) {
       succeeded = steps(root).factor(panel_.at(root));
     }
@@ -169,20 +174,20 @@ class Schedule {
         [&](int device) { extras.at(device) = steps(device).extras(panel_.at(device)); });
     succeeded = exchange_->broadcast(root, panel_, rows, extras, succeeded);
     for_each_device([&](int device) {
-      if (fresh) copy_from_replica(team_[device].panel_queue(), panel_.at(device), rows);
-      if (device != root) steps(device).adopt(panel_.at(device));
+      if (fresh) copy_from_replica(group_[device].panel_queue(), panel_.at(device), rows);
+      if (device != root) steps(device).receive_panel(panel_.at(device));
     });
     return succeeded;
   }
 
   // Lookahead: the panel queue updates the next panel while the update queue does the rest.
   void update(int device, const Pending& pending) {
-    Queue& critical = team_[device].panel_queue();
-    Queue& bulk = team_[device].update_queue();
+    Queue& critical = group_[device].panel_queue();
+    Queue& bulk = group_[device].update_queue();
     const Panel<T>& panel = panel_.at(device);
     const auto [begin, ahead, rest] = pending;
-    const Share<T> a = share(device, begin);
-    const bool has_bulk = !rest.empty() || kRetires;
+    const LocalPart<T> a = share(device, begin);
+    const bool has_bulk = !rest.empty() || kFollowsLastUpdate;
 
     const Mark panel_ready = has_bulk ? critical.mark() : Mark();
     await_bulk(device);
@@ -190,24 +195,25 @@ class Schedule {
     if (!has_bulk) return;
     bulk.wait(panel_ready);
     if (!rest.empty()) steps(device).update(panel, a, rest, bulk);
-    if constexpr (kRetires) steps(device).retire(panel, bulk);
+    if constexpr (kFollowsLastUpdate) steps(device).after_last_update(panel, bulk);
     bulk_done_.at(device) = bulk.mark();
   }
 
   void await_bulk(int device) {
-    team_[device].panel_queue().wait(std::exchange(bulk_done_.at(device), {}));
+    group_[device].panel_queue().wait(std::exchange(bulk_done_.at(device), {}));
   }
 
-  void revise() {
+  void apply_deferred_swaps() {
     if (streaming_) streaming_->await_stores();
-    for_each_device([&](int device) { steps(device).revise(share(device, 0)); });
+    for_each_device([&](int device) { steps(device).apply_deferred_swaps(share(device, 0)); });
     if (!streaming_) return;
     plan_.for_each_panel([&](Range cols) { streaming_->store(plan_.rows_from(cols.end), cols); });
   }
 
-  Team& team_;
-  const Operand<T>& a_;
+  DeviceGroup& group_;
   Plan plan_;
+  bool is_fitted_ = false;  // to the devices' memory
+  PerDevice<DeviceView<T>> parts_;
   PerDevice<Buffers<T>> buffers_;
   PerDevice<std::optional<Steps>> steps_;
   PerDevice<Panel<T>> panel_;

@@ -2,12 +2,12 @@ set(targets matrix_market_target.cpp settings_target.cpp stand_in_target.cpp)
 
 # libfuzzer.cpp is here so that every build compiles it.
 tephra_test(fuzz SOURCES ${targets} libfuzzer.cpp mutation_test.cpp
-  USES tephra_testing_support tephra_runtime tephra_shim_common)
+  USES tephra_testing_support tephra_runtime tephra_standin_common)
 
 # The program of `make fuzz`. It has its own instrumented copy of the parsers.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_executable(fuzz EXCLUDE_FROM_ALL ${targets} libfuzzer.cpp ../../src/runtime/settings.cpp
-    ../../src/shim/message.cpp ../../src/shim/settings.cpp
+    ../../src/standin/common/message.cpp ../../src/standin/common/settings.cpp
     ../support/line_reader.cpp ../support/matrix.cpp ../support/matrix_market.cpp
     ../support/parallel.cpp)
   target_include_directories(fuzz PRIVATE .. ../../src)

@@ -4,7 +4,7 @@ add_library(tephra_catalogue STATIC ${descriptions}
   common/array.cpp common/call.cpp common/catalogue.cpp common/entry.cpp common/factors.cpp
   common/placed_operand.cpp common/plain_loops.cpp common/problem.cpp common/usage.cpp)
 target_include_directories(tephra_catalogue PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(tephra_catalogue PUBLIC tephra_testing_support PRIVATE tephra_runtime)
+target_link_libraries(tephra_catalogue PUBLIC tephra_testing_support PRIVATE tephra_algorithms)
 
 # The catalogue needs the names of the files, and the testers' links those of the testers.
 set(files "")

@@ -4,11 +4,10 @@ if(NOT MAGMA_ENABLE_CUDA)
 endif()
 
 tephra_layer(backend_cuda
-  SOURCES blas_handles.cpp card_context.cpp cuda_memory.cpp driver_api.cpp
-          cublas.cpp cuda_batch.cpp cuda_blas.cpp cuda_device.cpp cuda_kernels.cpp cuda_queue.cpp diagnosis.cpp
-          survey.cpp
-          cusparse.cpp
-  USES tephra_runtime
+  SOURCES blas_handles.cpp card_context.cpp cublas.cpp cuda_device.cpp cuda_memory.cpp
+          cuda_queue.cpp cusparse.cpp diagnosis.cpp driver_api.cpp level3.cpp survey.cpp
+          batched_blas.cpp batched_factors.cpp blas.cpp cholesky.cpp householder.cpp lu.cpp
+  USES tephra_kernels
   HIDES tephra_magmablas CUDA::cudart CUDA::cublas ${CMAKE_DL_LIBS})
 
 string(REGEX REPLACE "[ \t,;]+" " " architectures "${GPU_TARGET}")

@@ -6,6 +6,9 @@
 #include "core/options.hpp"
 #include "core/view.hpp"
 
+#define TEPHRA_CUBLAS(T, name) \
+  by_scalar<T>(cublasS##name, cublasD##name, cublasC##name, cublasZ##name)
+
 namespace tephra::cuda {
 
 // Throws an Error that names `operation` and the cause.

@@ -1,6 +1,7 @@
 #include "backend/cuda/cuda_queue.hpp"
 
 #include "backend/cuda/cublas.hpp"
+#include "backend/cuda/families.hpp"
 #include "core/error.hpp"
 #include "runtime/after_fork.hpp"
 
@@ -92,8 +93,9 @@ CudaQueue::CudaQueue(Device& device, const StartedCard& card, QueueRole role)
       copy_pitch_limit_(card.copy_pitch),
       own_stream_(create_stream(role)),
       stream_(own_stream_.get(), card.kernels),
-      kernels_(*this) {
-  if (role != QueueRole::panel && role != QueueRole::update) return;
+      is_exclusive_(role == QueueRole::panel || role == QueueRole::update) {
+  provide_families(*this);
+  if (!is_exclusive_) return;
   // A factorization must not run out of memory once it has begun to overwrite the matrix.
   stream_.scratch();
   give_blas_a_workspace();
@@ -105,8 +107,9 @@ CudaQueue::CudaQueue(Device& device, const StartedCard& card, NativeHandles borr
       blas_handles_(card.blas_handles),
       copy_pitch_limit_(card.copy_pitch),
       stream_(static_cast<cudaStream_t>(borrowed.stream), card.kernels),
-      borrowed_blas_(static_cast<cublasHandle_t>(borrowed.blas)),
-      kernels_(*this) {}
+      borrowed_blas_(static_cast<cublasHandle_t>(borrowed.blas)) {
+  provide_families(*this);
+}
 
 // Handles die with their context, and freeing a dead one could hit another that took its address.
 CudaQueue::~CudaQueue() {

@@ -10,9 +10,6 @@
 #include <optional>
 
 #include "backend/cuda/blas_handles.hpp"
-#include "backend/cuda/cuda_batch.hpp"
-#include "backend/cuda/cuda_blas.hpp"
-#include "backend/cuda/cuda_kernels.hpp"
 #include "backend/cuda/current_card.hpp"
 #include "backend/cuda/cusparse.hpp"
 #include "magmablas/device/stream.hpp"
@@ -38,6 +35,9 @@ class CudaQueue final : public Queue {
   // Hold the result while using stream() or blas().
   [[nodiscard]] CurrentCard select() const { return CurrentCard(*context_); }
 
+  // Whether one call of the library has it to itself. Others may be shared, or under capture.
+  bool is_exclusive() const { return is_exclusive_; }
+
   magmablas::Stream& stream() { return stream_; }
 
   template <class Launcher, class... Arguments>
@@ -51,9 +51,7 @@ class CudaQueue final : public Queue {
 
   // Hold the result while using blas() on a queue that threads may share. The handle has one
   // workspace and one pointer mode.
-  [[nodiscard]] std::unique_lock<std::mutex> take_blas_turn() {
-    return std::unique_lock(blas_turn_);
-  }
+  [[nodiscard]] std::unique_lock<std::mutex> lock_blas() { return std::unique_lock(blas_mutex_); }
 
   SparseHandle& sparse() { return sparse_; }
 
@@ -71,9 +69,6 @@ class CudaQueue final : public Queue {
   cublasHandle_t create_blas();
   void give_blas_a_workspace();
 
-  PerScalar<Kernels> all_kernels() override { return kernels_.pointers(); }
-  PerScalar<BlasKernels> all_blas_kernels() override { return blas_kernels_.pointers(); }
-  PerScalar<BatchKernels> all_batch_kernels() override { return batch_kernels_.pointers(); }
   void do_record(Event& event) override;
   void do_wait(Event& event) override;
   void do_sync() override;
@@ -89,12 +84,10 @@ class CudaQueue final : public Queue {
   BlasHandles::Lease own_blas_;
   std::atomic<cublasHandle_t> ready_blas_ = nullptr;  // threads share the default queue
   std::mutex blas_creation_;
-  std::mutex blas_turn_;
+  std::mutex blas_mutex_;
   cublasHandle_t borrowed_blas_ = nullptr;
   SparseHandle sparse_;
-  KernelSet<CudaKernels> kernels_;
-  KernelSet<CudaBlas> blas_kernels_{*this};
-  KernelSet<CudaBatch> batch_kernels_{*this};
+  bool is_exclusive_ = false;
 };
 
 // Returns once the earlier work of the current context's default stream, and of the blocking

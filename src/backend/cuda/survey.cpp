@@ -61,6 +61,7 @@ cudaError_t list_cards(std::vector<DeviceProperties>& cards) {
                      .double_slowdown = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio),
                      .memory_bytes = card.totalGlobalMem,
                      .overhead_bytes = kOverheadBytes,
+                     .keeps_leaves_in_registers = true,
                      .shares_managed_memory = attribute(cudaDevAttrConcurrentManagedAccess) != 0});
   }
   if (result != cudaSuccess) cards.clear();

@@ -1,3 +1,4 @@
 tephra_layer(backend_host
-  SOURCES host_batch.cpp host_blas.cpp host_device.cpp host_kernels.cpp host_memory.cpp host_queue.cpp
-  USES tephra_runtime tephra_lapack)
+  SOURCES host_device.cpp host_memory.cpp host_queue.cpp
+          batched_blas.cpp batched_factors.cpp blas.cpp cholesky.cpp householder.cpp lu.cpp
+  USES tephra_kernels tephra_lapack)

@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 
+#include "backend/host/families.hpp"
 #include "backend/host/host_memory.hpp"
 #include "core/error.hpp"
 
@@ -21,7 +22,7 @@ class HostEvent final : public Event {
     Worker::Mark mark;
     std::shared_ptr<Clock::time_point> time;  // written by the worker before it reaches the mark
 
-    void complete() const {
+    void solve_local_rows() const {
       mark.wait();
       mark.rethrow_failure();
     }
@@ -62,7 +63,7 @@ class HostEvent final : public Event {
   }
 
   void do_sync() override {
-    if (const std::optional<Recording> recording = latest()) recording->complete();
+    if (const std::optional<Recording> recording = latest()) recording->solve_local_rows();
   }
 
   Timing timing_;
@@ -107,8 +108,8 @@ HostQueue::HostQueue(Device& device, std::shared_ptr<Worker> default_worker)
 HostQueue::HostQueue(Device& device, const char* label, Kind kind, std::shared_ptr<Worker> worker)
     : Queue(device, concat("host ", device.index(), " ", label)),
       kind_(kind),
-      worker_(std::move(worker)),
-      kernels_(*this) {
+      worker_(std::move(worker)) {
+  provide_families(*this);
   const std::scoped_lock lock(live().mutex);
   live().queues.insert(this);
 }
@@ -155,7 +156,7 @@ void HostQueue::do_record(Event& event) {
 
 void HostQueue::do_wait(Event& event) {
   if (const auto recording = dynamic_cast<HostEvent&>(event).latest()) {
-    submit([recording = *recording] { recording.complete(); });
+    submit([recording = *recording] { recording.solve_local_rows(); });
   }
 }
 

@@ -5,9 +5,6 @@
 #include <memory>
 #include <string>
 
-#include "backend/host/host_batch.hpp"
-#include "backend/host/host_blas.hpp"
-#include "backend/host/host_kernels.hpp"
 #include "runtime/device.hpp"
 #include "runtime/worker.hpp"
 
@@ -36,9 +33,6 @@ class HostQueue final : public Queue {
 
   void follow_implicit_predecessors();
 
-  PerScalar<Kernels> all_kernels() override { return kernels_.pointers(); }
-  PerScalar<BlasKernels> all_blas_kernels() override { return blas_kernels_.pointers(); }
-  PerScalar<BatchKernels> all_batch_kernels() override { return batch_kernels_.pointers(); }
   void do_record(Event& event) override;
   void do_wait(Event& event) override;
   void do_sync() override;
@@ -46,9 +40,6 @@ class HostQueue final : public Queue {
 
   Kind kind_;
   std::shared_ptr<Worker> worker_;
-  KernelSet<HostKernels> kernels_;
-  KernelSet<HostBlas> blas_kernels_{*this};
-  KernelSet<HostBatch> batch_kernels_{*this};
 };
 
 std::unique_ptr<Event> create_host_event(Timing timing);

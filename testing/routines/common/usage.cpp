@@ -1,17 +1,17 @@
 // How many of the chosen devices a factorization reaches, by the library's own tuning tables.
+#include "algorithms/cholesky/cholesky.hpp"
+#include "algorithms/lu/lu.hpp"
+#include "algorithms/qr/qr.hpp"
 #include "core/error.hpp"
 #include "routines/common/factors.hpp"
-#include "runtime/settings.hpp"
-#include "runtime/tuning.hpp"
 
 namespace tephra::catalogue {
 namespace {
 
-Usage usage_of(tephra::Routine factorization, const Call& call, Index nb) {
+Usage usage_of(const Tuning& tuning, const Call& call, Index nb) {
   if (call.m == 0 || call.n == 0) return {};
-  const tephra::Problem problem{factorization, call.precision, call.m,
-                                call.n,        call.ngpu,      Space::host};
-  if (call.entry->home() == Home::host && stays_on_cpu(problem, read_overrides())) {
+  const tephra::Problem problem{call.precision, call.m, call.n, call.ngpu, Space::host};
+  if (call.entry->home() == Home::host && tuning.stays_on_cpu(problem, read_overrides())) {
     return {0, "small: factored by LAPACK on the CPU"};
   }
   // Where rows are dealt out, the matrix is square.
@@ -23,16 +23,16 @@ Usage usage_of(tephra::Routine factorization, const Call& call, Index nb) {
 
 }  // namespace
 
-Usage lu_usage(const Call& call) { return usage_of(tephra::Routine::lu, call, lu_nb(call)); }
+Usage lu_usage(const Call& call) { return usage_of(kLuTuning, call, lu_nb(call)); }
 
 Usage cholesky_usage(const Call& call) {
-  return usage_of(tephra::Routine::cholesky, call, cholesky_nb(call));
+  return usage_of(kCholeskyTuning, call, cholesky_nb(call));
 }
 
-Usage qr_usage(const Call& call) { return usage_of(tephra::Routine::qr, call, qr_nb(call)); }
+Usage qr_usage(const Call& call) { return usage_of(kQrTuning, call, qr_nb(call)); }
 
 Usage usage_with_host_factors(const Usage& factoring, const Call& call) {
-  if (factoring.devices == 0 || too_few_sides_to_move(call.nrhs, read_overrides())) {
+  if (factoring.devices == 0 || too_few_rhs_to_move(call.nrhs, read_overrides())) {
     return {0, "small, or few right-hand sides: solved on the CPU"};
   }
   return {1, call.ngpu > 1 ? concat("on 1 of ", call.ngpu, " devices: a solve uses one") : ""};

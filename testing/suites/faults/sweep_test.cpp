@@ -4,8 +4,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "api/library.hpp"
 #include "injection.hpp"
+#include "library/library.hpp"
 #include "suites/case.hpp"
 #include "support/scaling.hpp"
 #include "unit/api/fixture.hpp"

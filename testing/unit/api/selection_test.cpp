@@ -1,9 +1,9 @@
 // From settings and a survey to the current device, on machines that are made up.
-#include "api/selection.hpp"
+#include "library/selection.hpp"
 
-#include "api/library.hpp"
 #include "core/error.hpp"
 #include "fixture.hpp"
+#include "library/library.hpp"
 
 namespace tephra::test {
 namespace {

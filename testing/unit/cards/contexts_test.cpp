@@ -156,6 +156,26 @@ TEST_F(OnMock, ManagedHostArgumentsAreTouchedOnlyWhileNoKernelRuns) {
   EXPECT_EQ(magma_dgetrf_gpu(0, 0, nullptr, 1, nullptr, pivots), 0) << "info may be managed too";
 }
 
+TEST_F(OnMock, AManagedHostMatrixIsRefusedOnlyWhereTheHostWouldFault) {
+  for (const bool is_concurrent : {true, false}) {
+    mock::install({{.has_concurrent_managed_access = is_concurrent}});
+    const Initialized library;
+    constexpr magma_int_t n = 1100;
+    std::vector<double> plain(std::size_t{n} * n);
+    auto* const managed = static_cast<double*>(mock::allocate_managed(sizeof(double) * n * n));
+    magma_int_t info = 0;
+    const auto solve = [&](double* a, double* b) {
+      return magma_dposv(MagmaLower, n, 1, a, n, b, n, &info);
+    };
+    if (is_concurrent) {
+      EXPECT_EQ(solve(managed, plain.data()), 0);
+    } else {
+      EXPECT_REPORTS(solve(managed, plain.data()), -115, "A is in managed memory");
+      EXPECT_REPORTS(solve(plain.data(), managed), -115, "B is in managed memory");
+    }
+  }
+}
+
 void use_in_child(magma_queue_t queue, magma_event_t event, double* array) {
   std::vector<double> a{4, 2, 2, 10};
   magma_int_t info = 0;

@@ -295,8 +295,8 @@ TYPED_TEST(Blas, ApplyTEqualsOneReflectorAfterAnother) {
       const Side side = count < 1000 && this->coin() ? Side::right : Side::left;
       const Op flip = side == Side::left ? Op::none : Op::adjoint;
       const auto w = this->output(apply(flip, spread(seed, scale)));
-      this->ops_.apply_t(side, forward == (side == Side::left) ? Op::adjoint : Op::none,
-                         gram_operand, tau_operand, w);
+      this->householder_.apply_t(side, forward == (side == Side::left) ? Op::adjoint : Op::none,
+                                 gram_operand, tau_operand, w);
       EXPECT_TRUE(agree(w.download(), apply(flip, spread(expected, scale)), 128 * this->kEpsilon));
     }
   }

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <vector>
 
-#include "runtime/ops.hpp"
+#include "kernels/blas.hpp"
 #include "unit/support/test_device.hpp"
 #include "unit/support/thrown.hpp"
 
@@ -16,7 +16,7 @@ class DeviceTest : public testing::Test {
  protected:
   // Enough work that a reader which did not wait would find an earlier value.
   void slowly_write(Queue& queue, double value) {
-    Ops<double> ops(queue);
+    Blas<double>& ops = Blas<double>::on(queue);
     for (int i = 0; i < 20; ++i) ops.fill(Part::all, -1, -1, data_.view());
     ops.fill(Part::all, value, value, data_.view());
   }

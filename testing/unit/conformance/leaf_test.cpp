@@ -76,7 +76,7 @@ class LuLeaf : public KernelTest<T> {
     const auto matrix = this->output(a);
     const auto pivots = this->template output<int>(Dense(swaps, 1, -1));
     const auto info = this->template output<int>(Dense(1, 1, static_cast<double>(place.info)));
-    this->ops_.lu_leaf(matrix, pivots, place.origin, info);
+    this->lu_.lu_leaf(matrix, pivots, place.origin, info);
 
     Lu lu{matrix.download(), {}, integer(info.download()(0))};
     const Dense found = pivots.download();
@@ -257,7 +257,7 @@ class QrLeaf : public KernelTest<T> {
     const auto gram = this->output(Dense(kept, kept, kPoison));
     const auto scratch =
         this->output(Dense(qr_scratch_rows(rows), qr_scratch_cols(precision_letter<T>), kPoison));
-    this->ops_.qr_leaf(matrix, tau, v, gram, scratch);
+    this->householder_.qr_leaf(matrix, tau, v, gram, scratch);
     scratch.download();
 
     const Dense factors = matrix.download();
@@ -387,7 +387,7 @@ class CholeskyLeaf : public KernelTest<T> {
     const Dense other(a.rows(), a.cols(), kStale);
     const auto matrix = this->output(apply(op, overlay(Part::lower, a, other)));
     const auto info = this->template output<int>(Dense(1, 1, static_cast<double>(place.info)));
-    this->ops_.cholesky_leaf(uplo, matrix, place.origin, info);
+    this->cholesky_.cholesky_leaf(uplo, matrix, place.origin, info);
 
     const Dense factors = apply(op, matrix.download());
     EXPECT_TRUE(agree(overlay(Part::lower, other, factors), other)) << "the other triangle";

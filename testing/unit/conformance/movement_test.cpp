@@ -116,7 +116,7 @@ TYPED_TEST(Movement, ExtractReflectorsWritesOutOnesAndZeros) {
     const Dense values = overlay(Part::upper, Dense(m, n, kPoison), this->random_.matrix(m, n));
     const auto a = this->input(values);
     const auto v = this->output(Dense(m, n, kPoison));
-    this->ops_.extract_reflectors(a, v);
+    this->householder_.extract_reflectors(a, v);
     EXPECT_TRUE(agree(v.download(), overlay(Part::upper, with_diagonal(Dense(m, n), 1), values)));
   }
 }
@@ -136,7 +136,7 @@ TYPED_TEST(Movement, ShrinkColumnsScalesOnlyThoseNearOverflow) {
     }
     const auto a = this->output(values);
     const auto factors = this->output(Dense(n, 1, kPoison));
-    this->ops_.shrink_columns(a, factors);
+    this->householder_.shrink_columns(a, factors);
     for (Index j = 0; j < n; ++j) scale_column(values, j, expected_factors(j).real());
     EXPECT_TRUE(agree(factors.download(), expected_factors));
     EXPECT_TRUE(agree(a.download(), values));
@@ -161,12 +161,12 @@ TYPED_TEST(Movement, PlannedMovesEqualSwapsInTurn) {
       const std::vector<Index> pivots = make_pivots(kind, count, m, this->random_);
       const auto pivot_operand = this->template input<int>(column_of(pivots, origin));
       const auto moves = this->template output<int>(Dense(count, 3, -1));
-      this->ops_.plan_swaps(pivot_operand, origin, moves);
+      this->lu_.plan_swaps(pivot_operand, origin, moves);
       ASSERT_TRUE(agree(moves.download(), planned_moves(pivots, m)));
 
       Dense values = this->random_.matrix(m, n);
       const auto a = this->output(values);
-      this->ops_.permute_rows(DeviceView<int>(moves), a);
+      this->lu_.permute_rows(DeviceView<int>(moves), a);
       swap_rows(pivots, {0, count}, {0, n}, values);
       EXPECT_TRUE(agree(a.download(), values));
     }
@@ -206,7 +206,7 @@ TYPED_TEST(Movement, SwapAndSolveFollowsALeaf) {
       const Index origin = random.within({0, 1000});
       const auto pivot_operand = this->template input<int>(column_of(pivots, origin));
       const auto a = this->output(values);
-      this->ops_.swap_and_solve(pivot_operand, origin, a, leaf, solve_end);
+      this->lu_.swap_and_solve(pivot_operand, origin, a, leaf, solve_end);
 
       swap_rows(pivots, {0, std::ssize(pivots)}, {0, leaf.begin}, values);
       swap_rows(pivots, {0, std::ssize(pivots)}, {leaf.end, n}, values);
@@ -270,7 +270,7 @@ TYPED_TEST(Movement, FinishedPanelsTakeLaterSwaps) {
       const auto a = this->output(values);
       const auto sources = this->template output<int>(Dense(m, std::ssize(ends), -1));
       const auto scratch = this->output(Dense(m, scratch_cols, kPoison));
-      this->ops_.apply_later_swaps(pivot_operand, end_operand, a, sources, scratch);
+      this->lu_.apply_later_swaps(pivot_operand, end_operand, a, sources, scratch);
 
       Range panel;
       for (const Index end : ends) {

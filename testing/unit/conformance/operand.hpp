@@ -4,7 +4,9 @@
 #include <gtest/gtest.h>
 
 #include "core/error.hpp"
-#include "runtime/ops.hpp"
+#include "kernels/cholesky.hpp"
+#include "kernels/householder.hpp"
+#include "kernels/lu.hpp"
 #include "unit/conformance/reference.hpp"
 #include "unit/support/test_device.hpp"
 
@@ -69,7 +71,10 @@ class KernelTest : public testing::Test {
     return {kernel_queue(), layout_, values};
   }
 
-  Ops<T> ops_{kernel_queue()};
+  Blas<T>& ops_ = Blas<T>::on(kernel_queue());
+  LuKernels<T>& lu_ = LuKernels<T>::on(kernel_queue());
+  HouseholderKernels<T>& householder_ = HouseholderKernels<T>::on(kernel_queue());
+  CholeskyKernels<T>& cholesky_ = CholeskyKernels<T>::on(kernel_queue());
   Random random_{std::numeric_limits<Real<T>>::digits, ComplexScalar<T>};
 
  private:

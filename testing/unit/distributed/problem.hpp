@@ -11,9 +11,11 @@
 #include <vector>
 
 #include "core/options.hpp"
-#include "distributed/scalapack.hpp"
+#include "standin/scalapack/scalapack.hpp"
 
 namespace tephra::test {
+
+enum class Routine { lu, qr, cholesky };
 
 using scalapack::Descriptor;
 using scalapack::Grid;

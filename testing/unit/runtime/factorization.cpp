@@ -3,7 +3,9 @@
 #include <array>
 #include <cmath>
 
-#include "factor/factor.hpp"
+#include "algorithms/cholesky/cholesky.hpp"
+#include "algorithms/lu/lu.hpp"
+#include "algorithms/qr/qr.hpp"
 
 namespace tephra::test {
 namespace {
@@ -13,7 +15,7 @@ constexpr std::array kDriverNames = {
 constexpr Index kLayoutBlock = 8;
 
 Blocking small_blocking(PanelKind panel) {
-  return {.panel = panel, .tiers = {{{64, Factorization::kWidestPanel, 8}, {0, 16, 8}}}, .leaf = 4};
+  return {.panel = panel, .tiers = {{{64, TestMatrix::kWidestPanel, 8}, {0, 16, 8}}}, .leaf = 4};
 }
 
 }  // namespace
@@ -48,25 +50,36 @@ Layout layout_for(Driver driver, Index rows, Index cols, Cyclic cyclic) {
   return {Part::all, rows, cols, cyclic};
 }
 
-Index run_driver(Team& team, Variant variant, const Operand<double>& a, std::vector<double>& vector,
-                 double* blocks) {
-  const Blocking blocking = small_blocking(variant.panel);
-  if (a.layout.form != Part::all) return factor_cholesky(team, blocking, a).info;
-  if (variant.driver == Driver::lu || variant.driver == Driver::lu_without_pivots) {
-    const auto [info, factors, pivots] = factor_lu(
-        team, blocking, variant.driver == Driver::lu ? Pivoting::partial : Pivoting::none, a);
-    vector.insert(vector.end(), pivots.data(), pivots.data() + pivots.rows());
-    return info;
-  }
-  std::optional<QrBlocks<double>> with_blocks;
-  if (variant.driver == Driver::qr_with_blocks) with_blocks = {blocks, kLayoutBlock, true};
-  const Index diagonal = a.layout.diagonal();
-  vector.resize(vector.size() + diagonal);
-  factor_qr(team, blocking, a, {&vector.back() + 1 - diagonal, diagonal}, with_blocks);
-  return 0;
+const Tuning& tuning_of(Driver driver) {
+  if (driver == Driver::lu || driver == Driver::lu_without_pivots) return kLuTuning;
+  return driver == Driver::qr || driver == Driver::qr_with_blocks ? kQrTuning : kCholeskyTuning;
 }
 
-Factorization::Factorization(Device& device, Variant variant, Index rows, Index cols)
+std::unique_ptr<Factorization<double>> make_driver(Driver driver, DeviceGroup& group,
+                                                   const Plan& plan, HostView<double> tau,
+                                                   double* blocks) {
+  if (driver == Driver::lu) return make_lu<double>(group, plan, Pivoting::partial);
+  if (driver == Driver::lu_without_pivots) return make_lu<double>(group, plan, Pivoting::none);
+  if (driver == Driver::qr) return make_qr(group, plan, tau);
+  if (driver != Driver::qr_with_blocks) return make_cholesky<double>(group, plan);
+  return make_qr<double>(group, plan, tau, QrBlocks<double>{blocks, kLayoutBlock, true});
+}
+
+Index run_driver(DeviceGroup& group, Variant variant, const Operand<double>& a,
+                 std::vector<double>& vector, double* blocks) {
+  const Plan plan{a.layout, small_blocking(variant.panel),
+                  a.on_host() ? Space::host : Space::device};
+  const bool is_qr = variant.driver == Driver::qr || variant.driver == Driver::qr_with_blocks;
+  std::vector<double> tau(is_qr ? a.layout.diagonal() : 0);
+  const auto factorization =
+      make_driver(variant.driver, group, plan, {tau.data(), std::ssize(tau)}, blocks);
+  const auto [info, factors, pivots] = factorization->run_alone(group, a);
+  vector.insert(vector.end(), pivots.data(), pivots.data() + pivots.rows());
+  vector.insert(vector.end(), tau.begin(), tau.end());
+  return info;
+}
+
+TestMatrix::TestMatrix(Device& device, Variant variant, Index rows, Index cols)
     : device_(device),
       variant_(variant),
       input_(device, rows, cols),
@@ -81,20 +94,20 @@ Factorization::Factorization(Device& device, Variant variant, Index rows, Index 
   }
 }
 
-void Factorization::upload() { device_.default_queue().copy(input_.view(), matrix_.view()); }
+void TestMatrix::upload() { device_.default_queue().copy(input_.view(), matrix_.view()); }
 
-Index Factorization::run(ContextPool& pool) {
+Index TestMatrix::run(ContextPool& pool) {
   const Layout layout = layout_for(variant_.driver, matrix_.view().rows(), matrix_.view().cols());
   const Operand<double> a{layout, {matrix_.view().block(0, 0, layout.rows, layout.cols)}};
   std::vector<double> unused;
   Index info = 0;
-  Team::run(std::array{&pool}, {}, [&](Team& team) {
-    info = run_driver(team, variant_, a, unused, blocks_.view().data());
+  DeviceGroup::run(std::array{&pool}, {}, [&](DeviceGroup& group) {
+    info = run_driver(group, variant_, a, unused, blocks_.view().data());
   });
   return info;
 }
 
-std::vector<double> Factorization::download() {
+std::vector<double> TestMatrix::download() {
   const DeviceView<double> a = matrix_.view();
   std::vector<double> entries(a.rows() * a.cols());
   device_.default_queue().copy(a, HostView<double>(entries.data(), a.rows(), a.cols(), a.rows()));

@@ -4,8 +4,7 @@
 #include <ostream>
 #include <vector>
 
-#include "core/layout.hpp"
-#include "runtime/team.hpp"
+#include "schedule/factorization.hpp"
 #include "unit/support/test_device.hpp"
 
 namespace tephra::test {
@@ -28,14 +27,20 @@ std::ostream& operator<<(std::ostream& out, const Variant& variant);
 // Cholesky takes the leading square.
 Layout layout_for(Driver driver, Index rows, Index cols, Cyclic cyclic = {});
 
+const Tuning& tuning_of(Driver driver);
+
+std::unique_ptr<Factorization<double>> make_driver(Driver driver, DeviceGroup& group,
+                                                   const Plan& plan, HostView<double> tau,
+                                                   double* blocks = nullptr);
+
 // Returns info, and adds the pivots or tau to `vector`. `blocks` is for Driver::qr_with_blocks.
-Index run_driver(Team& team, Variant variant, const Operand<double>& a, std::vector<double>& vector,
-                 double* blocks = nullptr);
+Index run_driver(DeviceGroup& group, Variant variant, const Operand<double>& a,
+                 std::vector<double>& vector, double* blocks = nullptr);
 
 // A matrix on a device, with everything else that the caller of a driver provides.
-class Factorization {
+class TestMatrix {
  public:
-  Factorization(Device& device, Variant variant, Index rows, Index cols);
+  TestMatrix(Device& device, Variant variant, Index rows, Index cols);
 
   // Starts to copy the input to the device, on the default queue.
   void upload();

@@ -15,7 +15,7 @@ ContextPool& shared_pool() {
 }
 
 // With the caller's transfers around it, which the driver has to be ordered with too.
-void factor(Factorization& problem) {
+void factor(TestMatrix& problem) {
   problem.upload();
   ASSERT_EQ(problem.run(shared_pool()), 0);
   problem.download();
@@ -26,7 +26,7 @@ class Ordering : public testing::TestWithParam<Variant> {};
 TEST_P(Ordering, NoTwoAccessesRace) {
   for (const auto& [m, n] :
        {std::pair(115, 115), {131, 70}, {50, 121}, {17, 17}, {3, 40}, {1, 1}}) {
-    Factorization problem(test_device(), GetParam(), m, n);
+    TestMatrix problem(test_device(), GetParam(), m, n);
     const OrderingChecker checker;
     factor(problem);
     factor(problem);  // reuses the workspace and the events
@@ -36,7 +36,7 @@ TEST_P(Ordering, NoTwoAccessesRace) {
 
 // A single wait may be implied by others, but no pair of waiter and source can do without.
 TEST_P(Ordering, ADroppedWaitOfEachKindIsNoticed) {
-  Factorization problem(test_device(), GetParam(), 60, 60);
+  TestMatrix problem(test_device(), GetParam(), 60, 60);
   const std::vector<std::string> waits = [&] {
     const OrderingChecker checker;
     factor(problem);

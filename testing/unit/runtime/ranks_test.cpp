@@ -5,8 +5,8 @@
 #include <random>
 #include <thread>
 
-#include "ranks/rank_factor.hpp"
-#include "runtime/roll_call.hpp"
+#include "schedule/agree_on_status.hpp"
+#include "schedule/rank_factor.hpp"
 #include "unit/runtime/factorization.hpp"
 #include "unit/runtime/thread_network.hpp"
 #include "unit/support/ordering_checker.hpp"
@@ -108,9 +108,6 @@ class Ranks : public testing::TestWithParam<Variant> {
   Outcome factor(const Input& input) {
     const Driver driver = GetParam().driver;
     const Layout layout = layout_for(driver, input.rows, input.cols);
-    const Routine routine = layout.form != Part::all ? Routine::cholesky
-                            : driver == Driver::lu   ? Routine::lu
-                                                     : Routine::qr;
     std::vector<double> entries = generate(layout, input.zeroed);
     while (std::ssize(pools_) < input.ranks) {
       pools_.emplace_back(*devices_.emplace_back(open_test_device(narrow(std::ssize(pools_)))));
@@ -128,13 +125,16 @@ class Ranks : public testing::TestWithParam<Variant> {
       }
       std::vector<double> tau(layout.diagonal());
       std::vector<int> pivots(layout.diagonal());
-      const RankCall call{
-          routine,     'd',
-          layout.form, layout.rows,
-          layout.cols, network,
-          matrix,      routine == Routine::lu ? static_cast<void*>(pivots.data()) : tau.data()};
+      const RankCall call{'d',     layout.form, layout.rows,  layout.cols,
+                          network, matrix,      pivots.data()};
+      const auto make = [&](DeviceGroup& group, const Plan& plan) {
+        return make_driver(driver, group, plan, {tau.data(), std::ssize(tau)});
+      };
       const Index info = on_all_ranks(
-          network, [&] { return factor_as_rank(pools_[rank], overrides, call); },
+          network,
+          [&] {
+            return factor_as_rank<double>(pools_[rank], overrides, call, tuning_of(driver), make);
+          },
           [&](const std::exception& failure) {
             EXPECT_EQ(rank, input.victim) << failure.what();
             return kFailed;

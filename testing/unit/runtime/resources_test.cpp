@@ -10,7 +10,7 @@ namespace {
 
 class Resources : public testing::TestWithParam<Variant> {
  protected:
-  static std::vector<double> factors(Factorization& problem, ContextPool& pool) {
+  static std::vector<double> factors(TestMatrix& problem, ContextPool& pool) {
     problem.upload();
     EXPECT_EQ(problem.run(pool), 0);
     return problem.download();
@@ -21,8 +21,8 @@ class Resources : public testing::TestWithParam<Variant> {
 };
 
 TEST_P(Resources, AWarmCallCreatesNothing) {
-  Factorization large(test_device(), GetParam(), 100, 90);
-  Factorization small(test_device(), GetParam(), 40, 50);
+  TestMatrix large(test_device(), GetParam(), 100, 90);
+  TestMatrix small(test_device(), GetParam(), 40, 50);
   factors(large, pool_);
   const int when_cold = device_.created();
   factors(large, pool_);
@@ -36,18 +36,18 @@ TEST_P(Resources, AWarmCallCreatesNothing) {
 
 TEST_P(Resources, WorkspaceGrowsWithTheSidesAndNotTheArea) {
   const auto workspace = [&](Index n) {
-    Factorization problem(test_device(), GetParam(), n, n);
+    TestMatrix problem(test_device(), GetParam(), n, n);
     factors(problem, pool_);
     return pool_.device_workspace_bytes();
   };
   constexpr Index kOrder = 640;
-  constexpr std::size_t kBorderBytes = (kOrder + kOrder) * Factorization::kWidestPanel * 8;
+  constexpr std::size_t kBorderBytes = (kOrder + kOrder) * TestMatrix::kWidestPanel * 8;
   const std::size_t small = workspace(kOrder / 4);
   EXPECT_LE(workspace(kOrder), small + 2 * kBorderBytes);
 }
 
 TEST_P(Resources, AFailedAllocationLeavesTheMatrixAndTheNextCallWorks) {
-  Factorization problem(test_device(), GetParam(), 70, 70);
+  TestMatrix problem(test_device(), GetParam(), 70, 70);
   problem.upload();
   const std::vector<double> input = problem.download();
   const std::vector<double> expected = factors(problem, pool_);
@@ -69,7 +69,7 @@ TEST_P(Resources, AFailedAllocationLeavesTheMatrixAndTheNextCallWorks) {
 }
 
 TEST_P(Resources, TheMemoryCapIsExact) {
-  Factorization problem(test_device(), GetParam(), 70, 70);
+  TestMatrix problem(test_device(), GetParam(), 70, 70);
   const std::vector<double> expected = factors(problem, pool_);
   ContextPool too_small(device_, pool_.device_workspace_bytes() - 1);
   ContextPool just_enough(device_, pool_.device_workspace_bytes());

@@ -10,7 +10,7 @@
 #include <set>
 #include <thread>
 
-#include "runtime/ops.hpp"
+#include "kernels/blas.hpp"
 #include "unit/runtime/factorization.hpp"
 #include "unit/support/ordering_checker.hpp"
 #include "unit/support/thrown.hpp"
@@ -42,7 +42,7 @@ class TraceTest : public testing::Test {
     return concat(device_.properties().backend == Backend::cuda ? "cuda" : "host", " 0 ", role);
   }
 
-  void fill(Queue& queue) { Ops<double>(queue).fill(Part::all, 0, 1, matrix_.view()); }
+  void fill(Queue& queue) { Blas<double>::on(queue).fill(Part::all, 0, 1, matrix_.view()); }
 
   std::string path_ = concat(testing::TempDir(), "tephra_trace_", getpid(), ".json");
   Device& device_ = test_device();
@@ -56,7 +56,7 @@ std::set<std::string> names_of(const std::vector<nlohmann::json>& spans) {
 }
 
 TEST_F(TraceTest, ShowsBothQueuesAndTheCpuPanels) {
-  Factorization problem(device_, {Driver::lu, PanelKind::cpu}, 100, 100);
+  TestMatrix problem(device_, {Driver::lu, PanelKind::cpu}, 100, 100);
   problem.upload();
   ContextPool pool(device_);
   const Trace trace(path_);

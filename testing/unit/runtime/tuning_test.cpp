@@ -1,10 +1,11 @@
-#include "runtime/tuning.hpp"
-
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "core/limits.hpp"
+#include "algorithms/cholesky/cholesky.hpp"
+#include "algorithms/lu/lu.hpp"
+#include "algorithms/qr/qr.hpp"
+#include "schedule/rank_factor.hpp"
 
 namespace tephra {
 namespace {
@@ -13,11 +14,12 @@ DeviceProperties card(int architecture, int multiprocessors) {
   return {.backend = Backend::cuda,
           .name = "card",
           .architecture = architecture,
-          .multiprocessors = multiprocessors};
+          .multiprocessors = multiprocessors,
+          .keeps_leaves_in_registers = true};
 }
 
 PanelKind panel_for(char precision, const DeviceProperties& device, Overrides overrides = {}) {
-  return choose_blocking({Routine::lu, precision, 4096, 4096}, device, overrides).panel;
+  return kLuTuning.blocking({precision, 4096, 4096}, device, overrides).panel;
 }
 
 TEST(Tuning, ChoosesThePanelFromTheTableOrTheCard) {
@@ -31,38 +33,39 @@ TEST(Tuning, ChoosesThePanelFromTheTableOrTheCard) {
 }
 
 TEST(Tuning, NarrowsTheLuLeafThatOutgrowsTheRegisters) {
-  const Problem problem{Routine::lu, 'd', 30000, 1000};
-  EXPECT_EQ(choose_blocking(problem, card(900, 132), {}).leaf, 32);
-  EXPECT_EQ(choose_blocking(problem, card(750, 40), {}).leaf, 8);
+  const Problem problem{'d', 30000, 1000};
+  EXPECT_EQ(kLuTuning.blocking(problem, card(900, 132), {}).leaf, 32);
+  EXPECT_EQ(kLuTuning.blocking(problem, card(750, 40), {}).leaf, 8);
 }
 
 TEST(Tuning, KeepsEveryBlockingWithinTheKernelsLimits) {
   std::mt19937 random(7);
   const auto size = [&] { return static_cast<Index>(1 + random() % (2U << random() % 17)); };
   for (int trial = 0; trial < 2000; ++trial) {
-    const Problem problem{static_cast<Routine>(trial % 3), "sdcz"[random() % 4], size(), size()};
-    const Blocking blocking = choose_blocking(problem, card(900, 132), {});
+    const Problem problem{"sdcz"[random() % 4], size(), size()};
+    const Tuning* const tuning = std::array{&kLuTuning, &kQrTuning, &kCholeskyTuning}.at(trial % 3);
+    const Blocking blocking = tuning->blocking(problem, card(900, 132), {});
     const Index diagonal = std::min(problem.rows, problem.cols);
     SCOPED_TRACE(trial);
     const Index widest = problem.rows <= kSmallOrder ? kSmallOrder : leaf_width(problem.precision);
-    EXPECT_LE(blocking.leaf, problem.routine == Routine::cholesky ? kMaxCholeskyLeaf : widest);
-    if (problem.routine == Routine::lu) {
+    EXPECT_LE(blocking.leaf, tuning == &kCholeskyTuning ? kMaxCholeskyLeaf : widest);
+    if (tuning == &kLuTuning) {
       EXPECT_LE(blocking.widest_panel(diagonal, problem.cols), kMaxSwaps);
     }
-    if (problem.routine != Routine::qr) continue;
+    if (tuning != &kQrTuning) continue;
     for (const auto& tier : blocking.tiers)
-      EXPECT_EQ(tier.width % layout_block_size(problem, {}), 0);
+      EXPECT_EQ(tier.width % tuning->block_size(problem, {}), 0);
   }
 }
 
 TEST(Tuning, RanksKeepTheCallersBlockUnlessItIsTooNarrowOrTooWide) {
-  const Problem square{Routine::lu, 'd', 16384, 16384, 2};
+  const Problem square{'d', 16384, 16384, 2};
   EXPECT_EQ(width_among_ranks(square, Part::all, 512, 384), 384);
   for (const Index block : {0, 16, 2048}) {
     EXPECT_EQ(width_among_ranks(square, Part::all, 512, block), 128);
     EXPECT_EQ(width_among_ranks(square, Part::lower, 512, block), 512);
   }
-  EXPECT_EQ(width_among_ranks({Routine::qr, 'd', 100'000, 300, 4}, Part::all, 128, 64), 32);
+  EXPECT_EQ(width_among_ranks({'d', 100'000, 300, 4}, Part::all, 128, 64), 32);
 }
 
 }  // namespace

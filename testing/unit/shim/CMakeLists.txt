@@ -1,5 +1,5 @@
 tephra_test(shim SOURCES semantics_test.cpp settings_test.cpp
-  USES magma_lapack tephra_shim_common tephra_testing_support PER_BACKEND)
+  USES magma_lapack tephra_standin_common tephra_testing_support PER_BACKEND)
 
 # It links the library's objects, to observe their queues.
 tephra_test(writes PER_BACKEND SOURCES writes_test.cpp $<TARGET_OBJECTS:tephra_api> USES tephra_api)

@@ -1,15 +1,15 @@
 // The stand-in's settings, and its rule for what is large.
-#include "shim/settings.hpp"
+#include "standin/common/settings.hpp"
 
 #include <gtest/gtest.h>
 
 #include <climits>
 #include <random>
 
-#include "shim/message.hpp"
-#include "shim/problem.hpp"
+#include "standin/common/message.hpp"
+#include "standin/common/problem.hpp"
 
-namespace tephra::shim {
+namespace tephra::standin {
 
 const char* const kLibraryName = "test_shim";
 
@@ -89,4 +89,4 @@ TEST(StandInSettings, WhatIsLarge) {
 }
 
 }  // namespace
-}  // namespace tephra::shim
+}  // namespace tephra::standin

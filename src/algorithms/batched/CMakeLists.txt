@@ -1,0 +1,1 @@
+tephra_layer(batched SOURCES batched.cpp USES tephra_kernels)

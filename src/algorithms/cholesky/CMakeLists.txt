@@ -1,0 +1,2 @@
+tephra_layer(cholesky SOURCES factor.cpp solve.cpp tuning.cpp
+  USES tephra_schedule HIDES tephra_lapack tephra_triangular)

@@ -1,0 +1,1 @@
+tephra_layer(householder SOURCES reflectors.cpp USES tephra_kernels)

@@ -1,0 +1,39 @@
+#include "algorithms/lu/lu.hpp"
+
+namespace tephra {
+namespace {
+
+using Entry = Tuning::Entry;
+using enum PanelKind;
+
+// Measured on Hopper, and the best guess elsewhere.
+// clang-format off
+constexpr std::array kTable{
+  //    panel scalars   rows  leaf  {columns remaining, panel width, window}...
+  Entry{cpu,  "sdcz",  12288,    8, {{{8192, 512, 256}, {0, 256, 256}}}},
+  Entry{cpu,  "sdcz",      0,   16, {{{8192, 512, 256}, {0, 256, 256}}}},
+  Entry{gpu,  "cz",     8193,   32, {{{8192, 1024, 64}, {4096, 512, 128},
+                                      {0, 256, 256}}}},
+  Entry{gpu,  "sd",    12288,   32, {{{20480, 2048, 128}, {10240, 1024, 128},
+                                      {6144, 512, 256}, {0, 256, 256}}}},
+  Entry{gpu,  "sdcz",   1537,   32, {{{6144, 512, 256}, {0, 256, 256}}}},
+  Entry{gpu,  "sdcz",      0,   32, {{{1537, 256, 256}, {0, 1536, 1536}}}},
+};
+// clang-format on
+
+void adapt(Blocking& blocking, const Problem& problem, const DeviceProperties& device,
+           const Overrides& overrides) {
+  // A leaf that does not fit in the card's registers passes over all its columns for each.
+  if (blocking.panel == gpu && device.keeps_leaves_in_registers &&
+      problem.rows > lu_rows_in_registers(device.multiprocessors)) {
+    blocking = {gpu, {{{16384, 1024, 32}, {0, 512, 32}}}, 8};
+    if (overrides.block_size) blocking.tiers = {{{0, *overrides.block_size, 32}}};
+  }
+  adapt_to_column_leaves(blocking, problem, device, overrides);
+}
+
+}  // namespace
+
+constexpr Tuning kLuTuning{.table = kTable, .largest_block = 512, .cpu_order = 96, .adapt = adapt};
+
+}  // namespace tephra

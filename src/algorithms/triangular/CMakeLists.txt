@@ -1,0 +1,1 @@
+tephra_layer(triangular SOURCES inverse.cpp USES tephra_kernels)

@@ -1,1 +1,0 @@
-tephra_layer(batched SOURCES batched.cpp USES tephra_runtime)

@@ -1,0 +1,1 @@
+tephra_layer(kernels SOURCES blas.cpp USES tephra_runtime)

@@ -1,0 +1,28 @@
+// The kernel of Cholesky. `origin` and `info` are as in kernels/lu.hpp.
+#pragma once
+
+#include "kernels/family.hpp"
+
+namespace tephra {
+
+template <Scalar T>
+class CholeskyKernels : public KernelFamily<CholeskyKernels<T>> {
+ public:
+  using Out = DeviceView<T>;
+
+  static constexpr const char* kName = "Cholesky";
+
+  using KernelFamily<CholeskyKernels>::KernelFamily;
+
+  // Cholesky of a matrix of order at most kMaxCholeskyLeaf. A failure leaves the rows of L up to
+  // the failing one as LAPACK does, with the pivot on its diagonal; the later rows are unspecified.
+  void cholesky_leaf(Uplo uplo, Out a, Index origin, IntsOut info) {
+    this->run(a, {"cholesky_leaf", {a, info}, lu_flops(a) / 2},
+              [&] { do_cholesky_leaf(uplo, a, origin, info); });
+  }
+
+ private:
+  virtual void do_cholesky_leaf(Uplo uplo, Out a, Index origin, IntsOut info) = 0;
+};
+
+}  // namespace tephra

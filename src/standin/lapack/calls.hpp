@@ -1,0 +1,218 @@
+// The arguments of LAPACK's routines, in any precision. Each kind of call can say
+//   bad_argument(precision)  which argument LAPACK would refuse first, or 0
+//   problem()                what there is to do
+//   on_lapack(address)       and on_tephra(address), which make the call.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <initializer_list>
+
+#include "magma_types.h"
+#include "standin/common/problem.hpp"
+#include "standin/common/symbols.hpp"
+
+namespace tephra::standin {
+
+using Int = magma_int_t;
+using In = const Int*;
+using Option = const char*;
+
+// Fortran's hidden argument for an option. Callers in C often leave it out, so theirs is not read.
+inline constexpr std::size_t kOptionLength = 1;
+inline constexpr Int kQuery = -1;
+
+constexpr bool is(Option option, char capital) {
+  return *option == capital || *option == capital - 'A' + 'a';
+}
+
+constexpr bool is_too_short(In ld, Int rows) { return *ld < std::max<Int>(rows, 1); }
+
+constexpr magma_uplo_t triangle(Option uplo) { return is(uplo, 'U') ? MagmaUpper : MagmaLower; }
+
+constexpr magma_trans_t operation(Option trans) {
+  if (is(trans, 'N')) return MagmaNoTrans;
+  return is(trans, 'T') ? MagmaTrans : MagmaConjTrans;
+}
+
+struct Getrf {
+  static constexpr const char* kStem = "getrf";
+  In m, n;
+  void* a;
+  In lda;
+  Int *ipiv, *info;
+
+  int bad_argument(char /*precision*/) const {
+    if (*m < 0) return 1;
+    if (*n < 0) return 2;
+    return is_too_short(lda, *m) ? 4 : 0;
+  }
+  Problem problem() const { return {.factored = {a, *m, *n, *lda}}; }
+  void on_lapack(void* routine) const { call_at(routine, m, n, a, lda, ipiv, info); }
+  void on_tephra(void* routine) const { call_at<Int>(routine, *m, *n, a, *lda, ipiv, info); }
+};
+
+struct Getrs {
+  static constexpr const char* kStem = "getrs";
+  Option trans;
+  In n, nrhs;
+  void* a;
+  In lda, ipiv;
+  void* b;
+  In ldb;
+  Int* info;
+
+  int bad_argument(char /*precision*/) const {
+    if (!is(trans, 'N') && !is(trans, 'T') && !is(trans, 'C')) return 1;
+    if (*n < 0) return 2;
+    if (*nrhs < 0) return 3;
+    if (is_too_short(lda, *n)) return 5;
+    return is_too_short(ldb, *n) ? 8 : 0;
+  }
+  Problem problem() const { return {.sides = {b, *n, *nrhs, *ldb}}; }
+  void on_lapack(void* routine) const {
+    call_at(routine, trans, n, nrhs, a, lda, ipiv, b, ldb, info, kOptionLength);
+  }
+  void on_tephra(void* routine) const {
+    call_at<Int>(routine, operation(trans), *n, *nrhs, a, *lda, ipiv, b, *ldb, info);
+  }
+};
+
+struct Gesv {
+  static constexpr const char* kStem = "gesv";
+  In n, nrhs;
+  void* a;
+  In lda;
+  Int* ipiv;
+  void* b;
+  In ldb;
+  Int* info;
+
+  int bad_argument(char /*precision*/) const {
+    if (*n < 0) return 1;
+    if (*nrhs < 0) return 2;
+    if (is_too_short(lda, *n)) return 4;
+    return is_too_short(ldb, *n) ? 7 : 0;
+  }
+  Problem problem() const { return {{a, *n, *n, *lda}, {b, *n, *nrhs, *ldb}}; }
+  void on_lapack(void* routine) const { call_at(routine, n, nrhs, a, lda, ipiv, b, ldb, info); }
+  void on_tephra(void* routine) const {
+    call_at<Int>(routine, *n, *nrhs, a, *lda, ipiv, b, *ldb, info);
+  }
+  Getrf factorization() const { return {n, n, a, lda, ipiv, info}; }
+};
+
+struct Potrf {
+  static constexpr const char* kStem = "potrf";
+  Option uplo;
+  In n;
+  void* a;
+  In lda;
+  Int* info;
+
+  int bad_argument(char /*precision*/) const {
+    if (!is(uplo, 'U') && !is(uplo, 'L')) return 1;
+    if (*n < 0) return 2;
+    return is_too_short(lda, *n) ? 4 : 0;
+  }
+  Problem problem() const { return {.factored = {a, *n, *n, *lda}}; }
+  void on_lapack(void* routine) const { call_at(routine, uplo, n, a, lda, info, kOptionLength); }
+  void on_tephra(void* routine) const { call_at<Int>(routine, triangle(uplo), *n, a, *lda, info); }
+};
+
+struct Potrs {
+  static constexpr const char* kStem = "potrs";
+  Option uplo;
+  In n, nrhs;
+  void* a;
+  In lda;
+  void* b;
+  In ldb;
+  Int* info;
+
+  int bad_argument(char /*precision*/) const {
+    if (!is(uplo, 'U') && !is(uplo, 'L')) return 1;
+    if (*n < 0) return 2;
+    if (*nrhs < 0) return 3;
+    if (is_too_short(lda, *n)) return 5;
+    return is_too_short(ldb, *n) ? 7 : 0;
+  }
+  Problem problem() const { return {.sides = {b, *n, *nrhs, *ldb}}; }
+  void on_lapack(void* routine) const {
+    call_at(routine, uplo, n, nrhs, a, lda, b, ldb, info, kOptionLength);
+  }
+  void on_tephra(void* routine) const {
+    call_at<Int>(routine, triangle(uplo), *n, *nrhs, a, *lda, b, *ldb, info);
+  }
+};
+
+// The arguments are those of potrs.
+struct Posv : Potrs {
+  static constexpr const char* kStem = "posv";
+
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): calls are never polymorphic
+  Problem problem() const { return {{a, *n, *n, *lda}, {b, *n, *nrhs, *ldb}}; }
+};
+
+// Tephra needs no more than LAPACK's least workspace, so LAPACK answers every query.
+struct Geqrf {
+  static constexpr const char* kStem = "geqrf";
+  In m, n;
+  void* a;
+  In lda;
+  void *tau, *work;
+  In lwork;
+  Int* info;
+
+  int bad_argument(char /*precision*/) const {
+    if (*m < 0) return 1;
+    if (*n < 0) return 2;
+    if (is_too_short(lda, *m)) return 4;
+    return *lwork != kQuery && is_too_short(lwork, *m > 0 ? *n : 1) ? 7 : 0;
+  }
+  Problem problem() const {
+    return *lwork == kQuery ? Problem{} : Problem{.factored = {a, *m, *n, *lda}};
+  }
+  void on_lapack(void* routine) const { call_at(routine, m, n, a, lda, tau, work, lwork, info); }
+  void on_tephra(void* routine) const {
+    call_at<Int>(routine, *m, *n, a, *lda, tau, work, *lwork, info);
+  }
+};
+
+struct Gels {
+  static constexpr const char* kStem = "gels";
+  Option trans;
+  In m, n, nrhs;
+  void* a;
+  In lda;
+  void* b;
+  In ldb;
+  void* work;
+  In lwork;
+  Int* info;
+
+  int bad_argument(char precision) const {
+    if (!is(trans, 'N') && !is(trans, precision == 's' || precision == 'd' ? 'T' : 'C')) return 1;
+    if (*m < 0) return 2;
+    if (*n < 0) return 3;
+    if (*nrhs < 0) return 4;
+    if (is_too_short(lda, *m)) return 6;
+    if (is_too_short(ldb, std::max(*m, *n))) return 8;
+    const std::int64_t diagonal = std::min(*m, *n);
+    const std::int64_t least = diagonal + std::max<std::int64_t>(diagonal, *nrhs);
+    return *lwork != kQuery && *lwork < std::max<std::int64_t>(least, 1) ? 10 : 0;
+  }
+  // Unlike gesv, it leaves A alone if there are no right-hand sides.
+  Problem problem() const {
+    if (*lwork == kQuery || std::min({*m, *n, *nrhs}) == 0) return {};
+    return {{a, *m, *n, *lda}, {b, std::max(*m, *n), *nrhs, *ldb}};
+  }
+  void on_lapack(void* routine) const {
+    call_at(routine, trans, m, n, nrhs, a, lda, b, ldb, work, lwork, info, kOptionLength);
+  }
+  void on_tephra(void* routine) const {
+    call_at<Int>(routine, operation(trans), *m, *n, *nrhs, a, *lda, b, *ldb, work, *lwork, info);
+  }
+};
+
+}  // namespace tephra::standin
