@@ -37,7 +37,7 @@ void parse_array(Parameter& array) {
   }
   if (name.ends_with("[]")) {
     name.erase(name.find('['));
-    array.home = Home::scalapack;
+    array.home = Home::distributed;
   }
 }
 
