@@ -60,7 +60,7 @@ if(MAGMA_BUILD_BENCHMARKS)
   add_subdirectory(benchmarks)
 endif()
 if(MAGMA_BUILD_TESTS)
-  add_subdirectory(testing/install)
+  add_subdirectory(testing/system/install)
   # Fully optimised, the tests would take longer to compile than to run.
   tephra_add_flags_below(testing/unit "${MAGMA_TEST_FLAGS}")
   if(MAGMA_SANITIZE AND CMAKE_BUILD_TYPE STREQUAL "None")

@@ -166,11 +166,13 @@ TEST_P(Arguments, AnEmptyProblemNeedsNoArrays) {
       c.inputs = benign_inputs(call);
       Problem problem = prepare(c);
       catalogue::Places places = problem.places();
-      for (auto& [name, place] : places) {
-        if (name != "info" &&
-            (name != "work" || position_of("work") == entry().parameters.size())) {
-          place.address = nullptr;
-        }
+      for (const catalogue::Operand& operand : catalogue::operands_of(c.call)) {
+        // A number is computed even so, and an array that is called `work` gets its best size.
+        const bool answers =
+            operand.is_scratch
+                ? operand.name == "work" && position_of("work") < entry().parameters.size()
+                : operand.is_written();
+        if (!answers) places.at(operand.name).address = nullptr;
       }
       EXPECT_NO_THROW(problem.run(entry().arguments(problem.call(), places, problem.input()))) << c;
     }

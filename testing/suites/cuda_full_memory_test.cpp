@@ -175,7 +175,7 @@ TEST(FullMemoryAtStart, AnotherProcessIsToldWhy) {
   select_first_card();
   const Setting devices("MAGMA_DEVICES", test::logical_devices(1).c_str());
   const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  const Setting programs("PROGRAMS", (folder / "../../../bin").c_str());
+  const Setting programs("PROGRAMS", (folder / "../../bin").c_str());
   const Hog hog;
   testing::internal::CaptureStdout();
   // NOLINTNEXTLINE(bugprone-command-processor): the command is a literal

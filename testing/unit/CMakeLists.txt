@@ -53,9 +53,12 @@ function(tephra_test name)
 endfunction()
 
 add_subdirectory(support)
-foreach(suite runtime conformance api blas routines cpp fortran shim distributed tester setup cards
-    hard_inputs headers)
-  add_subdirectory(${suite})
+foreach(folder runtime conformance api blas routines cpp fortran tester cards hard_inputs headers)
+  add_subdirectory(${folder})
 endforeach()
-add_subdirectory(../suites suites)
+
+# These are compiled with the same settings.
+foreach(folder suites system/shim system/distributed system/setup)
+  add_subdirectory(../${folder} "${PROJECT_BINARY_DIR}/testing/${folder}")
+endforeach()
 add_subdirectory(../fuzz fuzz)

@@ -39,7 +39,8 @@ struct Entry {
   //   L, N, ...               that letter, for an option of LAPACK's
   //   name=source             a parameter that stands for another; `unused` gives 0 or null
   //
-  // Any other number is taken from the input of that name.
+  // Any other number is taken from the input of that name. LAPACK is given ample room for each
+  // array whose name ends in "work".
   Entry(std::string name, Functions functions, std::string_view parameters);
 
   const Function& in(char precision) const { return functions.at(kPrecisions.find(precision)); }

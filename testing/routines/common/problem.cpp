@@ -296,11 +296,14 @@ std::optional<Values> Problem::run_on_cpu(Index member, double& seconds) const {
   // Enough for LAPACK's widest blocks, and their T. Pages that it does not use cost nothing.
   const Index longest = std::max({call_.m, call_.n, call_.nrhs});
   const Index lwork = std::min<Index>(65 * (longest + 64), std::numeric_limits<int>::max());
-  const support::HostMatrix<Number> work(routine.lapack[0].takes("work") ? lwork : 0, 1,
-                                         support::HostMemory::pageable);
-  places["work"] = {.address = work.data(), .length = lwork};
+  std::vector<support::HostMatrix<Number>> work;
 
   for (const Entry& step : routine.lapack) {
+    for (const Parameter& parameter : step.parameters) {
+      if (parameter.kind != Parameter::Kind::array || !parameter.source.ends_with("work")) continue;
+      work.emplace_back(lwork, 1, support::HostMemory::pageable);
+      places[parameter.source] = {.address = work.back().data(), .length = lwork};
+    }
     const std::vector<Argument> arguments = step.arguments(call_, places, in);
     const auto start = std::chrono::steady_clock::now();
     out.returned = step.in(call_.precision)(arguments);

@@ -2,7 +2,7 @@
 #include <stdexcept>
 
 #include "support/setting.hpp"
-#include "unit/distributed/problem.hpp"
+#include "system/distributed/problem.hpp"
 
 namespace tephra::test {
 namespace {

@@ -11,7 +11,7 @@ import unittest
 from pathlib import Path
 
 BUILD = Path(sys.argv.pop(1)).resolve()
-HELPERS = BUILD / "testing/unit/setup"
+HELPERS = BUILD / "testing/system/setup"
 CHECK = ("bin/magma_machine_display", "--check")
 TESTER = ("testing/testing_dgetrf_gpu", "-n", "50")
 UNUSABLE, WRONG_RESULT, NO_GPU, SKIPPED = 1, 3, 4, 77

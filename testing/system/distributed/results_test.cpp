@@ -1,7 +1,7 @@
 // Tephra's factors, pivots and tau against ScaLAPACK's, entry by entry.
 #include "core/error.hpp"
 #include "support/setting.hpp"
-#include "unit/distributed/problem.hpp"
+#include "system/distributed/problem.hpp"
 
 namespace tephra::test {
 namespace {

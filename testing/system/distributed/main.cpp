@@ -1,7 +1,7 @@
 // Runs the tests on each of four ranks. MAGMA_DEVICES picks the back end.
 #include <iostream>
 
-#include "unit/distributed/problem.hpp"
+#include "system/distributed/problem.hpp"
 
 namespace tephra::test {
 
