@@ -60,7 +60,9 @@ def speedups(runs: list[Run]) -> Figure | None:
         if draw(axes, rows, routine, lambda row: row.speedup("cusolver"), f"C{colour}o-"):
             legend[TITLES[routine]] = axes.lines[-1]
     axes.axhline(1, color="black", linestyle="--", linewidth=1)
-    axes.set(xlabel="n", ylabel="cuSOLVER's time over Tephra's", ylim=(0, None))
+    versions = sorted({run.context["cusolver"] for run in runs if "cusolver" in run.context})
+    peer = f"cuSOLVER {' or '.join(versions)}"
+    axes.set(xlabel="n", ylabel=f"Time of {peer} over Tephra's", ylim=(0, None))
     axes.legend(legend.values(), legend.keys())
     return figure if legend else None
 
