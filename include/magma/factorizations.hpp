@@ -35,9 +35,10 @@ struct SignedLogarithm {
 };
 
 // What the three share. `Method` supplies these, which run with the factors' device current:
-//   solve_on_device(b)  the solution; b is a device matrix that it may overwrite
-//   invert()            the inverse
-//   determinant_from(d) the determinant, given d, the product of the diagonal of factors()
+//   solve_on_device(b)    the solution; b is a device matrix that it may overwrite
+//   invert()              the inverse
+//   estimate_condition(r) stores the reciprocal condition number in *r
+//   determinant_from(d)   the determinant, given d, the product of the diagonal of factors()
 template <class Method, class T>
 class Factorization {
  public:
@@ -88,6 +89,16 @@ class Factorization {
 
   // det(A) / |det(A)| for a square A: 1 or -1, or if A is complex, a number of modulus 1.
   T determinant_sign() const { return static_cast<T>(determinant("determinant_sign").sign); }
+
+  // An estimate of 1 / (|A| |inv(A)|) in the 1-norm, which is near 1 for a well-conditioned A and
+  // near the precision's epsilon for one that is almost singular. For a QR it is that of R.
+  RealOf<T> rcond() const {
+    require_factors("rcond");
+    const OnDevice scope(device_);
+    RealOf<T> estimate = 0;
+    method().estimate_condition(&estimate);
+    return estimate;
+  }
 
  private:
   friend Method;
@@ -171,6 +182,12 @@ class Lu : public detail::Factorization<Lu<T>, T> {
     return a;
   }
 
+  void estimate_condition(detail::RealOf<T>* rcond) const {
+    const auto a = this->factors();
+    detail::call_with_info(Routines::gecon, MagmaOneNorm, a.rows(), a.data(), a.ld(),
+                           detail::RealOf<T>{-1}, rcond);
+  }
+
   Determinant determinant_from(Determinant of_u) const {
     magma_int_t row = 0;
     for (const magma_int_t pivot : pivots_) {
@@ -216,6 +233,12 @@ class Cholesky : public detail::Factorization<Cholesky<T>, T> {
     detail::call_with_info(Routines::potri, uplo_, a.rows(), a.data(), a.ld());
     magma::symmetrize(a, uplo_);
     return a;
+  }
+
+  void estimate_condition(detail::RealOf<T>* rcond) const {
+    const auto a = this->factors();
+    detail::call_with_info(Routines::pocon, uplo_, a.rows(), a.data(), a.ld(),
+                           detail::RealOf<T>{-1}, rcond);
   }
 
   static Determinant determinant_from(Determinant of_factor) {
@@ -301,6 +324,12 @@ class Qr : public detail::Factorization<Qr<T>, T> {
     DeviceMatrix<T> identity(this->rows_, this->rows_);
     magma::fill(identity.diagonal(), 1);
     return solve_on_device(std::move(identity));
+  }
+
+  void estimate_condition(detail::RealOf<T>* rcond) const {
+    const auto a = this->factors();
+    detail::call_with_info(Routines::trcon, MagmaOneNorm, MagmaUpper, MagmaNonUnit, a.cols(),
+                           a.data(), a.ld(), rcond);
   }
 
   // A reflector is the identity if its tau is 0, and otherwise has the determinant -tau /

@@ -117,6 +117,9 @@ struct Routines;
     static constexpr auto potrs = magma_##x##potrs_gpu;           \
     static constexpr auto potri = magma_##x##potri_gpu;           \
     static constexpr auto geqrf = magma_##x##geqrf2_gpu;          \
+    static constexpr auto gecon = magma_##x##gecon_gpu;           \
+    static constexpr auto pocon = magma_##x##pocon_gpu;           \
+    static constexpr auto trcon = magma_##x##trcon_gpu;           \
     static constexpr auto ormqr = magma_##ormqr_name##_gpu;       \
   };
 MAGMA_ROUTINES(float, s, s, sdot, sormqr)

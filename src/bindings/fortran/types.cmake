@@ -16,7 +16,7 @@ set(cuda_handles "cudaStream_t|cublasHandle_t|cusparseHandle_t")
 
 # A pointer to a number is a host array, unless its name is one of these.
 set(device_arrays "^(d|info_array$|input$)")
-set(single_integers "^(info|count|device|major|minor|micro)$")
+set(single_results "^(info|rcond|count|device|major|minor|micro)$")
 
 # Reads a parameter, such as "const double* hA", and sets:
 #   name    its name
@@ -68,7 +68,7 @@ function(translate_parameter routine parameter)
   elseif(number AND suffix STREQUAL "")
     set(outer "${number}, intent(in) :: ${name}")
     set(inner "${number}, value :: ${name}")
-  elseif(number AND suffix STREQUAL "*" AND name MATCHES "${single_integers}")
+  elseif(number AND suffix STREQUAL "*" AND name MATCHES "${single_results}")
     set(outer "${number}, intent(out) :: ${name}")
   elseif(number AND suffix STREQUAL "*" AND (name STREQUAL "devices" OR NOT name MATCHES "${device_arrays}"))
     set(outer "${number}${intent} :: ${name}(*)")
