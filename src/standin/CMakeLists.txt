@@ -15,7 +15,7 @@ set_target_properties(tephra_standin_common PROPERTIES
 
 # A stand-in from the sources in the further arguments, which exports what its folder's map lists.
 function(tephra_stand_in target)
-  add_library(${target} SHARED ${ARGN})
+  add_library(${target} SHARED ${ARGN} "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/common/exit.cpp")
   add_library(magma::${target} ALIAS ${target})
   add_dependencies(${target} magma)
   target_link_libraries(${target} PRIVATE tephra_standin_common)

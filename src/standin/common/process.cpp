@@ -121,6 +121,8 @@ ExitGuard::~ExitGuard() {
   --exit_guards;
 }
 
+void wait_for_calls_before_exit() { before_exit(); }
+
 void wait_before_present_exit_handlers() { std::atexit(before_exit); }
 
 ForkGuard::ForkGuard(Work work) : work_(work) {

@@ -23,6 +23,9 @@ class ExitGuard {
 // that were registered before the latest call of this.
 void wait_before_present_exit_handlers();
 
+// The same wait, at once.
+void wait_for_calls_before_exit();
+
 // While one lives, fork waits for it. It is not made while such a fork is under way.
 class ForkGuard {
  public:

@@ -98,7 +98,8 @@ class Case(unittest.TestCase):
 class Binary(Case):
     def test_exports(self) -> None:
         table = subprocess.check_output(["nm", "-D", "--defined-only", LIBRARY], text=True)
-        expected = {f"{x}{stem}_" for x in "sdcz" for stem in STEMS} | {"magma_lapack_bypass"}
+        expected = {f"{x}{stem}_" for x in "sdcz" for stem in STEMS}
+        expected |= {"magma_lapack_bypass", "exit"}
         self.assertEqual({line.split()[-1] for line in table.splitlines()}, expected)
 
     def test_small_calls_load_nothing(self) -> None:
