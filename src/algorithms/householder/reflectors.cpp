@@ -1,5 +1,7 @@
 #include "algorithms/householder/reflectors.hpp"
 
+#include "algorithms/householder/rhs_headroom.hpp"
+
 namespace tephra {
 namespace {
 
@@ -112,11 +114,14 @@ void ormqr(const Resources& resources, Side side, Op op, DeviceView<const T> a,
   const Index lines = side == Side::left ? c.cols() : c.rows();
   resources.run([&](DeviceGroup& group) {
     Reflectors<T> q;
+    Headroom<T> headroom;
     group.claim_workspace([&](Arenas& arenas) {
       q = {arenas[0], resources.overrides, side, a.rows(), tau.rows(), lines};
+      headroom = {arenas[0], c};
     });
     q.load(group[0].panel_queue(), tau);
-    q.apply(group[0], op, a, c);
+    headroom.around(Blas<T>::on(group[0].panel_queue()), a.rows(),
+                    [&] { q.apply(group[0], op, a, c); });
   });
 }
 

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "algorithms/householder/reflectors.hpp"
+#include "algorithms/householder/rhs_headroom.hpp"
 #include "algorithms/qr/qr.hpp"
 #include "algorithms/qr/rescaling.hpp"
 #include "algorithms/triangular/diagonal.hpp"
@@ -173,12 +174,17 @@ void geqrs(const Resources& resources, DeviceView<const T> a, HostView<const T> 
            QrBlocks<T> blocks, DeviceView<T> b) {
   resources.run([&](DeviceGroup& group) {
     Reflectors<T> q;
+    Headroom<T> headroom;
     group.claim_workspace([&](Arenas& arenas) {
       q = {arenas[0], resources.overrides, Side::left, a.rows(), tau.rows(), b.cols()};
+      headroom = {arenas[0], b};
     });
-    q.load(group[0].panel_queue(), tau);
-    q.apply(group[0], Op::adjoint, a, b);
-    substitute_blocks(Blas<T>::on(group[0].panel_queue()), a, blocks, {0, a.cols()}, b);
+    Blas<T>& ops = Blas<T>::on(group[0].panel_queue());
+    q.load(ops.queue(), tau);
+    headroom.around(ops, a.rows(), [&] {
+      q.apply(group[0], Op::adjoint, a, b);
+      substitute_blocks(ops, a, blocks, {0, a.cols()}, b);
+    });
   });
 }
 

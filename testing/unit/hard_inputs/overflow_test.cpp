@@ -185,5 +185,18 @@ TYPED_TEST(QrNearOverflow, FactorsSolveASystem) {
   }
 }
 
+TYPED_TEST(QrNearOverflow, TheRightHandSideMayBeAsLarge) {
+  using T = TypeParam;
+  const double h = 0.6 * kLargest<T>;
+  const auto a = from_rows<T>({{h, 0}, {1, h}, {0, 1}});
+  const auto b = from_rows<T>({{h}, {h}, {0}});
+  for (const Route& route : routes({Form::host, Form::device, Form::batched, Form::device_with_r,
+                                    Form::device_with_inv_r})) {
+    EXPECT_LE(error_in_eps<T>(Calls<T>::least_squares(route, a, b).b, from_rows<T>({{1}, {1}})),
+              ratio_limit)
+        << route;
+  }
+}
+
 }  // namespace
 }  // namespace tephra::hard_inputs
