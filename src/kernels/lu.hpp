@@ -17,7 +17,7 @@ class LuKernels : public KernelFamily<LuKernels<T>> {
 
   using KernelFamily<LuKernels>::KernelFamily;
 
-  // CardLocks a sequence of swaps into moves that can be made at once. `moves` has a row per pivot:
+  // Turns a sequence of swaps into moves that can be made at once. `moves` has a row per pivot:
   // the row that ends at j, the pivot, and the row that ends at the pivot, all less `origin`.
   void plan_swaps(IntsIn pivots, Index origin, IntsOut moves) {
     this->run(pivots, {"plan_swaps", {pivots, moves}},
@@ -50,10 +50,10 @@ class LuKernels : public KernelFamily<LuKernels<T>> {
   }
 
   // A leaf has no more columns than rows, and at most leaf_width columns or kSmallOrder rows.
-  // Without pivots no rows are swapped.
-  void lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info) {
+  // Without pivots no rows are swapped. With `recodes`, it first brings back hidden infinities.
+  void lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info, bool recodes = false) {
     this->run(a, {"lu_leaf", {a, pivots, info}, lu_flops(a)},
-              [&] { do_lu_leaf(a, pivots, origin, info); });
+              [&] { do_lu_leaf(a, pivots, origin, info, recodes); });
   }
 
   // A complex product with beta = 1 can turn an infinite entry of C into NaN. `hide` replaces such
@@ -69,7 +69,7 @@ class LuKernels : public KernelFamily<LuKernels<T>> {
                                  Index solve_end) = 0;
   virtual void do_apply_later_swaps(IntsIn pivots, IntsIn ends, Out a, IntsOut sources,
                                     Out scratch) = 0;
-  virtual void do_lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info) = 0;
+  virtual void do_lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info, bool recodes) = 0;
   virtual void do_recode_infinities(bool hide, Out a) = 0;
 };
 

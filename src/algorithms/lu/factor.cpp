@@ -118,7 +118,7 @@ class LuSteps {
   }
 
   // Infinite pivots must survive the complex products before them. Each entry is shown again when
-  // it becomes part of U.
+  // it reaches a leaf or becomes part of U.
   bool hides_infinities() const {
     return ComplexScalar<T> && plan_.layout.cols > plan_.blocking.leaf;
   }
@@ -159,7 +159,10 @@ class LuSteps {
   }
 
   void factor_leaf(DeviceView<T> block, Range leaf) {
-    if (!plan_.cpu_panels()) return kernels_.lu_leaf(block, pivots(leaf), leaf.begin, info());
+    if (!plan_.cpu_panels()) {
+      return kernels_.lu_leaf(block, pivots(leaf), leaf.begin, info(), hides_infinities());
+    }
+    show_infinities(kernels_, block);
     const auto found = work_.host_results.rows(pivot_range(leaf));
     const auto copy = bring_to_host(context_, block, work_.staging);
     bool factored = false;

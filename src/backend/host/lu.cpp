@@ -71,7 +71,8 @@ class HostLu final : public LuKernels<T> {
     });
   }
 
-  void do_lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info) override {
+  void do_lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info, bool recodes) override {
+    if (recodes) do_recode_infinities(false, a);
     queue_.submit([=] {
       const Index zero_pivot = pivots.empty()
                                    ? Lapack<T>::getrf_nopiv(in_host(a))

@@ -115,6 +115,22 @@ TYPED_TEST(InfinitePivots, LuWithoutPivoting) {
   }
 }
 
+// It becomes a multiplier, so a finite solution would mean that it was lost.
+TYPED_TEST(InfinitePivots, OneThatIsNoPivotStaysInTheFactors) {
+  using T = TypeParam;
+  for (const Index n : cases<Index>({64}, {700})) {
+    const auto b = support::generate<T>({.seed = 3}, n, 1);
+    for (const Index col : {Index{0}, n / 2 + 3}) {
+      const Matrix<T> a = Matrix<T>::identity(n);
+      a(col, col) = T{1e10};
+      a(n - 2, col) = static_cast<Real<T>>(kInfinity);
+      for (const Route& route : routes({Form::device})) {
+        EXPECT_GT(count_non_finite<T>(Calls<T>::gesv_nopiv_gpu(route, a, b).b), 0) << route;
+      }
+    }
+  }
+}
+
 TYPED_TEST(InfinitePivots, Cholesky) {
   using T = TypeParam;
   for (const Index n : pinned_orders()) {
