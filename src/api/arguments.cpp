@@ -116,7 +116,7 @@ void Arguments::check_arrays(const Device& device) const {
     if (names.space == Space::device) {
       require_on_device(device, names.array, data, alignment);
     } else {
-      (names.is_streamed ? require_on_host_throughout : require_on_host)(device, names.array, data);
+      require_on_host(device, names.array, data);
     }
   }
 }

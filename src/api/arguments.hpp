@@ -31,7 +31,6 @@ struct Names {
   const char* array;
   const char* ld = "";
   Space space = Space::device;
-  bool is_streamed = false;  // from the host, while kernels run
 };
 
 inline constexpr Names kDeviceA{"dA", "ldda"};

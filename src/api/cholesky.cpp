@@ -33,7 +33,7 @@ magma_int_t posv(const char* routine, Space space, Index uplo, Index n, Index nr
     in.size("nrhs", nrhs);
     a.take(part_of(triangle), n, n);
     const Rhs<T> b = take_rhs<T>(in, space, rhs, n, nrhs);
-    const Job<T> job = a.job(routine, kCholeskyTuning);
+    const Job<T> job = a.job(routine, kCholeskyTuning, b);
     return job.empty() ? 0 : tephra::posv(job, b);
   });
 }
@@ -51,7 +51,7 @@ magma_int_t potrs(const char* routine, Space space, Index uplo, Index n, Index n
     const Resources resources = current_resources();
     if (n == 0 || nrhs == 0) return;
     in.check_arrays(resources.device());
-    space == Space::host ? tephra::potrs(factor.job(kCholeskyTuning, resources), b.host)
+    space == Space::host ? tephra::potrs(factor.job(kCholeskyTuning, resources, b.host), b.host)
                          : tephra::potrs<T>(resources, triangle, factor.on_device(), b.device);
   });
 }

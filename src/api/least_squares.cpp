@@ -99,7 +99,7 @@ magma_int_t gels(const char* routine, Space space, Index trans, Index m, Index n
     const Rhs<T> b = take_rhs<T>(in, space, rhs, std::max(m, n), nrhs);
     const Device& device = Library::get().current();
     if (answer_query<T>(in, hwork, lwork) || nrhs == 0 || m + n == 0) return 0;
-    const Job<T> job = a.job(routine, kQrTuning);
+    const Job<T> job = a.job(routine, kQrTuning, b);
     if (job.empty()) in.check_arrays(device);  // B is still set to zero
     return tephra::gels(job, op, b);
   });

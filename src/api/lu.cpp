@@ -71,7 +71,7 @@ magma_int_t gesv(const char* routine, Space space, Index n, Index nrhs, Array gi
     a.take(Part::all, n, n);
     const auto pivots = take_pivots(in, ipiv, n);
     const Rhs<T> b = take_rhs<T>(in, space, rhs, n, nrhs);
-    const Job<T> job = a.job(routine, kLuTuning);
+    const Job<T> job = a.job(routine, kLuTuning, b);
     return job.empty() ? 0 : tephra::gesv(job, pivots, b);
   });
 }
@@ -91,7 +91,7 @@ magma_int_t getrs(const char* routine, Space space, Index trans, Index n, Index 
     if (n == 0 || nrhs == 0) return;
     in.check_arrays(resources.device());
     space == Space::host
-        ? tephra::getrs(lu.job(kLuTuning, resources), op, pivots.checked(), b.host)
+        ? tephra::getrs(lu.job(kLuTuning, resources, b.host), op, pivots.checked(), b.host)
         : tephra::getrs<T>(resources, op, lu.on_device(), pivots.checked(), b.device);
   });
 }

@@ -67,6 +67,15 @@ class MatrixArgument {
     return job;
   }
 
+  // The same for a routine that also solves.
+  Job<T> job(const char* routine, const Tuning& tuning, const Rhs<T>& b) const {
+    Job<T> checked = job(routine, tuning);
+    if (!b.host.empty() && !checked.empty() && !checked.stays_on_cpu()) {
+      require_on_host_throughout(checked.resources().device(), "B", b.host.data());
+    }
+    return checked;
+  }
+
  private:
   bool is_on_host() const { return given_.kind == Matrix::Kind::on_host; }
   bool deals_rows() const {
@@ -112,10 +121,12 @@ class Factors {
   DeviceView<const T> on_device() const { return view_; }
 
   // For factors on the host, once the arrays are checked.
-  Job<T> job(const Tuning& tuning, const Resources& resources) const {
+  Job<T> job(const Tuning& tuning, const Resources& resources, HostView<T> b) const {
     Job<T> job(tuning, resources, layout_, Space::host);
     job.bind(in_host(view_));
-    if (!job.stays_on_cpu()) require_on_host_throughout(resources.device(), "A", view_.data());
+    if (job.stays_on_cpu() || too_few_rhs_to_move(b.cols(), resources.overrides)) return job;
+    require_on_host_throughout(resources.device(), "A", view_.data());
+    require_on_host_throughout(resources.device(), "B", b.data());
     return job;
   }
 
@@ -128,9 +139,7 @@ class Factors {
 template <Scalar T>
 Rhs<T> take_rhs(Arguments& in, Space space, Array b, Index rows, Index cols) {
   if (space == Space::device) return {.device = in.matrix<T>(kDeviceB, b, rows, cols)};
-  return {
-      .host = in_host(in.matrix<T>(
-          {.array = "B", .ld = "ldb", .space = Space::host, .is_streamed = true}, b, rows, cols))};
+  return {.host = in_host(in.matrix<T>({"B", "ldb", Space::host}, b, rows, cols))};
 }
 
 // What the magma_get_X..._nb routines return. The routine that follows refuses a negative size.

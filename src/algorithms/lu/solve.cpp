@@ -58,13 +58,14 @@ Index gesv(const Job<T>& a, std::span<BatchInt> pivots, Rhs<T> b) {
       factorization->lay_out(arenas);
     });
     const Factored<T> lu = factorization->run(matrix);
+    // While no kernel runs, since the caller's array may be managed memory.
+    std::copy_n(lu.pivots.data(), pivots.size(), pivots.begin());
     if (lu.info == 0 && b.cols() > 0) {
       rhs.solve(
           lu.factors,
           [&](DeviceView<T> x) { solve_lu(group[0], rows, Op::none, lu.factors, lu.pivots, x); },
           [&](HostView<T> x) { solve_lu_on_cpu<T>(Op::none, matrix.host, lu.pivots, x); });
     }
-    std::copy_n(lu.pivots.data(), pivots.size(), pivots.begin());
     return lu.info;
   });
 }

@@ -58,12 +58,11 @@ class QrSteps {
   }
 
   // Fetches tau, and adds the columns that this device has scaled down.
-  void finish(HostView<T> tau, std::vector<ShrunkColumn<T>>& shrunk) {
+  void finish(std::vector<ShrunkColumn<T>>& shrunk) {
     const Range later = slots_of({plan_.panel_at(0).end, plan_.layout.cols});
     const Index fetched = later.end + first_panel_rest_.size();
     ops_.queue().copy(work_.results.top(fetched), work_.host_results.top(fetched));
     ops_.queue().sync();
-    std::copy_n(work_.host_results.data(), diagonal(), tau.data());
     const Cyclic& cyclic = plan_.layout.cyclic;
     const Index skipped = cyclic.count(device_, plan_.panel_at(0).end);
     for (Index slot = later.begin; slot < fetched; ++slot) {
@@ -74,6 +73,8 @@ class QrSteps {
                         factor});
     }
   }
+
+  HostView<const T> host_tau() const { return work_.host_results.top(diagonal()); }
 
  protected:
   Index diagonal() const { return plan_.layout.diagonal(); }
@@ -301,8 +302,9 @@ class Qr final : public Factorization<T> {
     DeviceGroup& group = schedule_.group();
     schedule_.run(a);
     std::vector<ShrunkColumn<T>> shrunk;
-    for (int device = 0; device < group.size(); ++device)
-      schedule_.steps(device).finish(tau_, shrunk);
+    for (int device = 0; device < group.size(); ++device) schedule_.steps(device).finish(shrunk);
+    const HostView<const T> tau = schedule_.steps(0).host_tau();
+    std::copy_n(tau.data(), tau.rows(), tau_.data());
     if (a.on_host() && !shrunk.empty()) {
       on_host({"restore", {a.host}}, [&] { restore_r_on_host(shrunk, a.host); });
     }

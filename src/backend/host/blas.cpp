@@ -153,14 +153,12 @@ class HostBlas final : public Blas<T> {
   }
 
   void do_trsm(Side side, Uplo uplo, Op op, Diag diag, T alpha, In a, Out b) override {
-    if (alpha == T{1}) {
-      return queue_.submit([=] { Lapack<T>::trsm(side, uplo, op, diag, in_host(a), in_host(b)); });
-    }
-    submit_in_turn(queue_, [=] {
-      const auto routine = TEPHRA_CBLAS(T, trsm);
-      routine(CblasColMajor, to_cblas(side), to_cblas(uplo), to_cblas(op), to_cblas(diag),
-              narrow(b.rows()), narrow(b.cols()), coefficient(alpha), a.data(), narrow(a.ld()),
-              b.data(), narrow(b.ld()));
+    if (alpha == T{0}) return do_fill(Part::all, T{0}, T{0}, b);
+    queue_.submit([=, b = in_host(b)] {
+      for (Index j = 0; j < b.cols() && alpha != T{1}; ++j) {
+        for (Index i = 0; i < b.rows(); ++i) b(i, j) *= alpha;
+      }
+      Lapack<T>::trsm(side, uplo, op, diag, in_host(a), b);
     });
   }
 

@@ -151,6 +151,11 @@ TEST_F(OnMock, ManagedHostArgumentsAreTouchedOnlyWhileNoKernelRuns) {
   start_a_kernel();
   EXPECT_EQ(magma_dgetrf_gpu(n, n, a.get(), n, pivots, &info), 0);
   start_a_kernel();
+  EXPECT_EQ(magma_dgesv_gpu(n, 1, a.get(), n, pivots, b, n, &info), 0);
+  start_a_kernel();
+  double two = 2;
+  EXPECT_EQ(magma_dposv(MagmaLower, 1, 1, &two, 1, tau, 1, &info), 0) << "this stays on the CPU";
+  start_a_kernel();
   EXPECT_EQ(magma_dgeqrf2_gpu(n, n, a.get(), n, tau, &info), 0);
   start_a_kernel();
   EXPECT_EQ(magma_dgetrf_gpu(0, 0, nullptr, 1, nullptr, pivots), 0) << "info may be managed too";
