@@ -3,6 +3,7 @@
 -include make.inc
 
 BUILD ?= build
+SOURCE := .
 JOBS ?= $(shell nproc)
 DEMO_SIZE ?= 2048
 FUZZ_SECONDS ?= 60
@@ -35,11 +36,12 @@ settings = $(foreach option,$(options),$(call forward,$(option),$(option))) \
 export CC CXX
 export CMAKE_GENERATOR ?= Ninja
 compile = cmake --build $(BUILD) --parallel $(JOBS)
+ctest = ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 demos := testing_dgetrf_gpu testing_dgeqrf_gpu testing_dpotrf_gpu
 venv = $(BUILD)/venv
 
-.PHONY: all configure lib demo check check-threads fuzz install package bench bench-batched \
-  scaling report check-report lint clean
+.PHONY: all configure lib demo check check-quick check-threads fuzz install package bench \
+  bench-batched scaling report check-report lint clean
 .NOTPARALLEL:
 
 all: configure
@@ -47,7 +49,7 @@ all: configure
 
 configure:
 	@tools/install-packages $(PACKAGES)
-	cmake -B $(BUILD) $(strip $(settings))
+	cmake -S $(SOURCE) -B $(BUILD) $(strip $(settings))
 
 lib: configure
 	$(compile) --target magma magma_static
@@ -58,19 +60,23 @@ demo: configure
 
 check: PACKAGES += python3 liblapack-test python3-numpy python3-scipy $(mpi) scalapack-mpi-test
 check: all
-	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
+	$(ctest) --test-dir $(BUILD)
+
+check-quick: PACKAGES += python3
+check-quick: all
+	TEPHRA_QUICK=1 $(ctest) --test-dir $(BUILD) --label-exclude long
 
 # These two need builds of their own, beside the main one.
 host_build = MAGMA_ENABLE_CUDA=OFF MAGMA_BUILD_TESTS=ON MAGMA_BUILD_BENCHMARKS=OFF
 
-# Older runtimes of the thread sanitizer cannot start in a widely randomised address space. The
-# filter leaves out long tests that start no further kind of thread.
+# Tephra is built inside a user's project here, so that one build checks that too. Older runtimes
+# of the thread sanitizer cannot start in a widely randomised address space.
 check-threads:
-	$(MAKE) configure BUILD=$(BUILD)-threads $(host_build) MAGMA_SANITIZE=thread
-	cmake --build $(BUILD)-threads --parallel $(JOBS) --target test_runtime test_schedule test_load
-	GTEST_FILTER='-*TenThousand*:*DroppedWait*:*cholesky_upper*:*AtAnyStep*:*Ranks*_cpu:*Teams*qr_cpu' \
-	  setarch -R ctest --test-dir $(BUILD)-threads --parallel $(JOBS) \
-	  --output-on-failure --no-tests=error --tests-regex '^(runtime|schedule.host|load.host)$$'
+	$(MAKE) configure BUILD=$(BUILD)-threads SOURCE=testing/system/install/parent $(host_build) \
+	  MAGMA_SANITIZE=thread CMAKE_FLAGS='$(CMAKE_FLAGS) -DFETCHCONTENT_SOURCE_DIR_TEPHRA=$(CURDIR) \
+	  -DCMAKE_EXE_LINKER_FLAGS=-fsanitize=thread'
+	cmake --build $(BUILD)-threads --parallel $(JOBS) --target thread_tests with_magma with_magma_static
+	TEPHRA_QUICK=1 setarch -R $(ctest) --test-dir $(BUILD)-threads --label-regex threads
 
 # The limits fail a small input that takes much time or memory.
 fuzz:

@@ -9,8 +9,8 @@
 #include "runtime/device.hpp"
 
 #ifdef MAGMA_HAVE_CUDA
-#include "backend/cuda/current_card.hpp"
 #include "cuda/launch_gate.hpp"
+#include "magmablas/device/stream.hpp"
 #endif
 
 namespace tephra::bench {
@@ -136,7 +136,7 @@ class Recorder final : public Observer {
     left_in_batch_ = kOperationsPerBatch;
     if (queue.device().properties().backend == Backend::host) return;
 #ifdef MAGMA_HAVE_CUDA
-    const cuda::CurrentCard card(queue.device().properties().ordinal);
+    magmablas::check(cudaSetDevice(queue.device().properties().ordinal), "cudaSetDevice");
     gate_.begin_batch(queue.native_handles().stream);
 #endif
     empty_spans_.push_back({kNone, stamp(queue), stamp(queue)});

@@ -1,4 +1,4 @@
-// CardLocks one call of the library into a Schedule with measured times.
+// Turns one call of the library into a Schedule with measured times.
 #pragma once
 
 #include <functional>

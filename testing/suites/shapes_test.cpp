@@ -1,5 +1,6 @@
 // Every routine on one device, over shapes, block sizes, layouts and kinds of matrix.
 #include "suites/case.hpp"
+#include "unit/support/tier.hpp"
 
 namespace tephra::suites {
 namespace {
@@ -58,6 +59,7 @@ TEST_P(Shapes, AroundForcedBlockBoundaries) {
 }
 
 TEST_P(Shapes, AroundTheDefaultBlockBoundaries) {
+  TEPHRA_LONG_TEST();
   for (const Index n : {1, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 255, 256, 257}) {
     for (const Case& c : variants()) {
       if (is_factorization(entry())) {
@@ -165,6 +167,7 @@ class Factorizations : public Shapes {};
 TEPHRA_FOR_ENTRIES(, Factorizations, entries_at(Home::device, is_factorization));
 
 TEST_P(Factorizations, PassOnSeveralDefaultPanels) {
+  TEPHRA_LONG_TEST();
   for (const Case& c : variants()) {
     run(c.sized(530, 515).shifted(1, 1));
     run_if_taken(c, 261, 550);
@@ -204,6 +207,7 @@ void expect_repeatable(const Case& c) {
 }
 
 TEST_P(Factorizations, GiveTheSameBitsFromRunToRun) {
+  TEPHRA_LONG_TEST();
   for (const Case& c : variants()) {
     expect_repeatable(c.sized(290, 270));
     expect_repeatable(c.sized(100, 90).with_nb(8));
@@ -227,6 +231,7 @@ class Tall : public Shapes {};
 TEPHRA_FOR_ENTRIES(, Tall, entries_at(Home::device, has_tall_panels));
 
 TEST_P(Tall, PassesJustPastEachChangeOfPath) {
+  TEPHRA_LONG_TEST();
   for (const Case& c : variants()) {
     for (const Index rows : kModerateHeights) {
       run(c.sized(rows, 3));
@@ -240,6 +245,7 @@ TEST_P(Tall, PassesJustPastEachChangeOfPath) {
 }
 
 TEST_P(Tall, GivesTheSameBitsFromRunToRun) {
+  TEPHRA_LONG_TEST();
   for (const Case& c : variants()) {
     expect_repeatable(c.sized(4097, 35));
     if (has_own_panels(c)) expect_repeatable(c.sized(kGreatHeights[0], 4));
@@ -268,6 +274,7 @@ TEST_P(TallAndHard, PassesOnEveryKind) {
 
 // Each precision takes its own share of the pairs of kind and height; together they take all.
 TEST_P(TallAndHard, PassesAtGreatHeights) {
+  TEPHRA_LONG_TEST();
   for (const Case& c : variants()) {
     std::size_t turn = kPrecisions.find(c.call.precision);
     for (const Index rows : kGreatHeights) {

@@ -12,7 +12,7 @@ namespace tephra::support {
 // The columns of every panel but the last, where k is min(m, n).
 std::vector<Range> panels_with_blocks(Index k, Index nb);
 
-// CardLocks `factors` into LAPACK's form with the R blocks of geqrf3_gpu's `dt`. Returns whether
+// Turns `factors` into LAPACK's form with the R blocks of geqrf3_gpu's `dt`. Returns whether
 // each took the place of the identity's upper triangle.
 template <Scalar T>
 bool restore_r_blocks(HostView<const T> dt, HostView<T> factors);

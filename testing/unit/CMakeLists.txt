@@ -28,13 +28,15 @@ endfunction()
 
 # A GoogleTest executable, test_<name>, which CTest runs as <name> on the host back end.
 #
-#   tephra_test(<name> SOURCES <file>... [USES <target>...] [PER_BACKEND] [MGPU <filter>])
+#   tephra_test(<name> SOURCES <file>... [USES <target>...] [PER_BACKEND] [MGPU <filter>] [THREADS])
 #
 # With PER_BACKEND it runs twice, as <name>.host and as <name>.gpu (label gpu). MGPU does the same,
 # and moves the tests that match a GoogleTest filter to <name>.mgpu.host and <name>.mgpu.gpu (labels
 # gpu and mgpu). Those deal their logical devices over the cards that MAGMA_DEVICES lists.
+# THREADS gives the host run the label threads, and adds the program to the target thread_tests.
+add_custom_target(thread_tests)
 function(tephra_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "PER_BACKEND" "MGPU" "SOURCES;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 test "PER_BACKEND;THREADS" "MGPU" "SOURCES;USES")
   set(program test_${name})
   add_executable(${program} ${test_SOURCES})
   target_link_libraries(${program} PRIVATE ${test_USES} tephra_test_main)
@@ -42,13 +44,19 @@ function(tephra_test name)
     target_precompile_headers(${program} REUSE_FROM tephra_test_main)
   endif()
 
+  set(host_run ${name}.host)
   if(test_MGPU)
     tephra_backend_runs(${name} gpu ${program} "--gtest_filter=-${test_MGPU}")
     tephra_backend_runs(${name}.mgpu "gpu;mgpu" ${program} "--gtest_filter=${test_MGPU}")
   elseif(test_PER_BACKEND)
     tephra_backend_runs(${name} gpu ${program})
   else()
+    set(host_run ${name})
     tephra_host_run(${name} ${program})
+  endif()
+  if(test_THREADS)
+    set_tests_properties(${host_run} PROPERTIES LABELS threads)
+    add_dependencies(thread_tests ${program})
   endif()
 endfunction()
 

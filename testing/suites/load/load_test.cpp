@@ -9,6 +9,7 @@
 #include "suites/case.hpp"
 #include "support/c_interface.hpp"
 #include "unit/api/fixture.hpp"
+#include "unit/support/tier.hpp"
 
 namespace tephra::suites {
 namespace {
@@ -159,6 +160,7 @@ TEST_F(Load, EightThreadsMakeSixHundredCalls) {
 }
 
 TEST_F(Load, EightThreadsMakeTenThousandCallsInFlatMemory) {
+  TEPHRA_LONG_TEST();
   const Initialized library;
   // On a busy machine the pool can take more than ten rounds to reach its bound.
   std::vector<Footprint> footprints;

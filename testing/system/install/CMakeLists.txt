@@ -9,7 +9,7 @@ function(add_script_test name)
 endfunction()
 
 if(MAGMA_INSTALL)
-  add_script_test(moved_prefix RESOURCE_LOCK install_manifest)
+  add_script_test(moved_prefix RESOURCE_LOCK install_manifest LABELS long)
 endif()
 # The sanitizers would add nothing to these.
 if(NOT MAGMA_SANITIZE)
@@ -19,8 +19,7 @@ if(NOT MAGMA_SANITIZE)
   endif()
   find_package(Git)
   if(Git_FOUND)
-    # It compiles the library again, so it starts first.
-    add_script_test(subproject COST 100)
+    add_script_test(subproject)
   endif()
 endif()
 

@@ -1,5 +1,5 @@
-# Builds a project that gets Tephra with FetchContent from a git URL: host-only, as a unity build for
-# speed, and unoptimised since that project names no build type.
+# Configures a project that gets Tephra with FetchContent from a git URL. `make check-threads`
+# compiles and runs that project, which saves a build of the library.
 cmake_minimum_required(VERSION 3.22)
 include("${CMAKE_CURRENT_LIST_DIR}/common.cmake")
 
@@ -22,22 +22,20 @@ set(folder "${scratch}/build")
 string(REPLACE ";" ":" search_path "${search_path}")
 set(ENV{CMAKE_PREFIX_PATH} "${search_path}:$ENV{CMAKE_PREFIX_PATH}")
 run("${CMAKE_COMMAND}" -S "${scratch}/parent" -B "${folder}" -G "${generator}" "-Durl=file://${origin}"
-  "-Dexample=${C_example}" "-DCMAKE_C_COMPILER=${C_compiler}" "-DCMAKE_CXX_COMPILER=${CXX_compiler}"
-  -DMAGMA_ENABLE_CUDA=OFF "-DMAGMA_ILP64=${ilp64}" -DCMAKE_UNITY_BUILD=ON)
-run("${CMAKE_COMMAND}" --build "${folder}")
-expect_example(C "${folder}/shared")
+  "-DCMAKE_C_COMPILER=${C_compiler}" "-DCMAKE_CXX_COMPILER=${CXX_compiler}"
+  -DMAGMA_ENABLE_CUDA=OFF "-DMAGMA_ILP64=${ilp64}")
+file(READ "${folder}/excluded" excluded)
+if(NOT excluded STREQUAL "1 1")
+  message(FATAL_ERROR "The project did not ask for libmagma.a or magma_machine_display")
+endif()
 
 run("${CMAKE_COMMAND}" --install "${folder}" --prefix "${scratch}/installed")
 set(tephra "${folder}/_deps/tephra-build")
-foreach(extra "${tephra}/bin/magma_machine_display" "${tephra}/lib/libmagma.a" "${tephra}/examples"
-    "${tephra}/testing" "${tephra}/benchmarks" "${folder}/compile_commands.json"
-    "${folder}/CPackConfig.cmake" "${scratch}/installed")
+foreach(extra "${tephra}/examples" "${tephra}/testing" "${tephra}/benchmarks"
+    "${folder}/compile_commands.json" "${folder}/CPackConfig.cmake" "${scratch}/installed")
   if(EXISTS "${extra}")
     message(FATAL_ERROR "The project did not ask for ${extra}")
   endif()
 endforeach()
-
-run("${CMAKE_COMMAND}" --build "${folder}" --target static)
-expect_example(C "${folder}/static")
 
 file(REMOVE_RECURSE "${scratch}")

@@ -38,4 +38,5 @@ tephra_backend_runs(start_up gpu
   ${python} "${CMAKE_CURRENT_SOURCE_DIR}/start_up_test.py" "${PROJECT_BINARY_DIR}")
 tephra_host_run(run_tests
   ${python} "${CMAKE_CURRENT_SOURCE_DIR}/run_tests_test.py" "${PROJECT_BINARY_DIR}")
+set_tests_properties(run_tests PROPERTIES LABELS long)
 tephra_host_run(troubleshooting ${python} "${CMAKE_CURRENT_SOURCE_DIR}/troubleshooting_test.py")

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "unit/conformance/operand.hpp"
+#include "unit/support/tier.hpp"
 
 namespace tephra::test {
 namespace {
@@ -25,7 +26,7 @@ double product_tolerance(const Dense& product, Index depth, double epsilon) {
 }
 
 template <Scalar T>
-class Blas : public KernelTest<T> {
+class Products : public KernelTest<T> {
  protected:
   void check_gemm(ProductShape shape, Op op_a, Op op_b, bool overwrite) {
     const auto [m, n, k] = shape;
@@ -136,9 +137,9 @@ class Blas : public KernelTest<T> {
   bool coin() { return this->random_.within({0, 2}) == 0; }
 };
 
-TYPED_TEST_SUITE(Blas, Scalars, PrecisionLetter);
+TYPED_TEST_SUITE(Products, Scalars, PrecisionLetter);
 
-TYPED_TEST(Blas, GemmAcrossTileEdges) {
+TYPED_TEST(Products, GemmAcrossTileEdges) {
   for (const ProductShape shape : {ProductShape{1, 1, 1},
                                    {5, 3, 0},
                                    {15, 17, 3},
@@ -156,7 +157,7 @@ TYPED_TEST(Blas, GemmAcrossTileEdges) {
   }
 }
 
-TYPED_TEST(Blas, GemmWithSmallOutputAndGreatDepth) {
+TYPED_TEST(Products, GemmWithSmallOutputAndGreatDepth) {
   for (const ProductShape shape : {ProductShape{1, 1, 5000},
                                    {16, 16, 4096},
                                    {32, 31, 9001},
@@ -168,7 +169,7 @@ TYPED_TEST(Blas, GemmWithSmallOutputAndGreatDepth) {
   }
 }
 
-TYPED_TEST(Blas, GemmWithLargeOutput) {
+TYPED_TEST(Products, GemmWithLargeOutput) {
   for (const ProductShape shape :
        {ProductShape{300, 257, 300}, {1500, 96, 40}, {130, 1100, 129}, {641, 512, 64}}) {
     this->check_gemm(shape, Op::none, Op::none, false);
@@ -178,7 +179,7 @@ TYPED_TEST(Blas, GemmWithLargeOutput) {
   this->check_gemm({1281, 1153, 256}, Op::none, Op::none, false);
 }
 
-TYPED_TEST(Blas, HerkOnTrianglesAndTrapezoids) {
+TYPED_TEST(Products, HerkOnTrianglesAndTrapezoids) {
   for (const ProductShape shape : {ProductShape{1, 1, 1},
                                    {4, 4, 0},
                                    {16, 16, 16},
@@ -198,7 +199,7 @@ TYPED_TEST(Blas, HerkOnTrianglesAndTrapezoids) {
   this->check_herk({1153, 1153, 130}, Uplo::lower, Op::none, false);
 }
 
-TYPED_TEST(Blas, HerkOnStaircases) {
+TYPED_TEST(Products, HerkOnStaircases) {
   for (const auto& [shape, stairs] : {std::pair(ProductShape{1, 1, 1}, Stairs{}),
                                       {{70, 40, 9}, {4, 0, 1, 3}},
                                       {{21, 70, 5}, {4, 8, 3, 0}},
@@ -215,7 +216,7 @@ TYPED_TEST(Blas, HerkOnStaircases) {
   }
 }
 
-TYPED_TEST(Blas, TrsmInEveryForm) {
+TYPED_TEST(Products, TrsmInEveryForm) {
   for (const auto& [order, count] : {std::pair(1, 1),
                                      {15, 33},
                                      {16, 16},
@@ -242,7 +243,8 @@ TYPED_TEST(Blas, TrsmInEveryForm) {
   }
 }
 
-TYPED_TEST(Blas, TrsmAsTheFactorizationsCallIt) {
+TYPED_TEST(Products, TrsmAsTheFactorizationsCallIt) {
+  TEPHRA_LONG_TEST();
   for (const auto& [order, count] :
        {std::pair(32, 5001), {135, 8500}, {256, 700}, {512, 40}, {600, 67}}) {
     this->check_trsm(order, count, Side::left, Uplo::lower, Op::none, Diag::unit);
@@ -253,7 +255,7 @@ TYPED_TEST(Blas, TrsmAsTheFactorizationsCallIt) {
   }
 }
 
-TYPED_TEST(Blas, ApplyTEqualsOneReflectorAfterAnother) {
+TYPED_TEST(Products, ApplyTEqualsOneReflectorAfterAnother) {
   for (const auto& [order, count] : {std::pair(1, 1),
                                      {15, 33},
                                      {16, 16},

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "unit/conformance/operand.hpp"
+#include "unit/support/tier.hpp"
 
 namespace tephra::test {
 namespace {
@@ -366,6 +367,7 @@ TYPED_TEST(QrLeaf, TallAndThin) { this->check_random(50001, 3); }
 
 // The stack of triangles is itself reduced, and its chunks start in the middle of a triangle.
 TYPED_TEST(QrLeaf, TallEnoughToBeReducedTwice) {
+  TEPHRA_LONG_TEST();
   const Index cols = this->kWidth - 1;
   const Index chunks = 16 * this->kBlockRows / cols + 2;
   this->check(this->rank_deficient(chunks * (cols + this->kBlockRows), cols));

@@ -11,6 +11,7 @@
 #include "unit/runtime/factorization.hpp"
 #include "unit/support/ordering_checker.hpp"
 #include "unit/support/thrown.hpp"
+#include "unit/support/tier.hpp"
 
 namespace tephra::test {
 namespace {
@@ -188,6 +189,7 @@ TEST_P(Teams, AFailedAllocationOnAnyMemberLeaksNothingAndTheNextCallWorks) {
 
 // A single wait may be implied by others, but no pair of kinds of queue can do without.
 TEST_P(Teams, ADroppedWaitOfEachKindIsNoticed) {
+  TEPHRA_LONG_TEST();
   std::set<std::string> asked;
   std::set<std::string> noticed;
   for (const bool peer_access : {true, false}) {

@@ -6,6 +6,7 @@
 #include "algorithms/cholesky/cholesky.hpp"
 #include "algorithms/lu/lu.hpp"
 #include "algorithms/qr/qr.hpp"
+#include "unit/support/tier.hpp"
 
 namespace tephra::test {
 namespace {
@@ -33,6 +34,8 @@ std::vector<Variant> all_variants() {
 std::vector<Variant> shared_variants() {
   std::vector<Variant> variants = all_variants();
   std::erase_if(variants, [](const Variant& variant) {
+    // The other triangle is dealt and shared in the same way.
+    if (is_quick_tier() && variant.driver == Driver::cholesky_upper) return true;
     return variant.driver == Driver::qr_with_blocks || variant.driver == Driver::lu_without_pivots;
   });
   return variants;

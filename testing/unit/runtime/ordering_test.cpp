@@ -5,6 +5,7 @@
 
 #include "unit/runtime/factorization.hpp"
 #include "unit/support/ordering_checker.hpp"
+#include "unit/support/tier.hpp"
 
 namespace tephra::test {
 namespace {
@@ -36,6 +37,7 @@ TEST_P(Ordering, NoTwoAccessesRace) {
 
 // A single wait may be implied by others, but no pair of waiter and source can do without.
 TEST_P(Ordering, ADroppedWaitOfEachKindIsNoticed) {
+  TEPHRA_LONG_TEST();
   TestMatrix problem(test_device(), GetParam(), 60, 60);
   const std::vector<std::string> waits = [&] {
     const OrderingChecker checker;

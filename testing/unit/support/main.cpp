@@ -1,6 +1,5 @@
 // The main function of every test executable. MAGMA_DEVICES picks the back end.
 // With --gpu-or-skip it runs on the GPU, or exits with 77 where there is none.
-// TEPHRA_SKIP_TESTS holds patterns to leave out, besides those that the filter does.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -54,10 +53,6 @@ int main(int argc, char** argv) try {
   // Neither queue threads nor CUDA survive a plain fork.
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   testing::InitGoogleTest(&argc, argv);
-  if (const char* skipped = std::getenv("TEPHRA_SKIP_TESTS")) {
-    const std::string filter = GTEST_FLAG_GET(filter);
-    GTEST_FLAG_SET(filter, filter + (filter.find('-') == std::string::npos ? '-' : ':') + skipped);
-  }
   const bool gpu_or_skip =
       std::find(argv, argv + argc, std::string_view("--gpu-or-skip")) != argv + argc;
   if (const std::optional<int> status = choose_backend(gpu_or_skip)) return *status;
