@@ -37,25 +37,29 @@ class ConditionEstimator {
       return 0;
     const double a_norm = given_norm ? *given_norm : estimate(ops, false, 1);
     if (!(a_norm > 0 && a_norm <= std::numeric_limits<R>::max())) return 0;
+    const auto condition_with = [&](R scale) {
+      return a_norm / scale * estimate(ops, true, scale);
+    };
     const R scale = scale_for(a_norm);
-    const double condition = a_norm / scale * estimate(ops, true, scale);
+    double condition = condition_with(scale);
+    if (scale > 1 && !std::isfinite(condition)) condition = condition_with(1);
     return condition > 0 ? static_cast<R>(1 / condition) : 0;
   }
 
  private:
-  // With right-hand sides of this size, substitution stays in range unless the condition number
-  // does not. Neither they nor the solutions come near underflow.
+  // A power of two for the right-hand sides that keeps them and the solutions from underflow. One
+  // above 1 is needed only if A is well conditioned, and may overflow otherwise.
   static R scale_for(double a_norm) {
     using Limits = std::numeric_limits<R>;
     constexpr R kMargin = Limits::epsilon() * Limits::epsilon();
     if (a_norm > Limits::max() * kMargin) return 1 / kMargin;
-    return static_cast<R>(std::clamp<double>(a_norm, Limits::min() / kMargin, 1));
+    return std::ldexp(R{1}, std::ilogb(std::clamp<double>(a_norm, Limits::min() / kMargin, 1)));
   }
 
   // The norm of scale A, or of scale inv(A). The infinity norm is the 1-norm of the adjoint.
   double estimate(Blas<T>& ops, bool of_inverse, R scale) {
     const std::span<T> x(host_x_.data(), host_x_.rows());
-    return estimate_one_norm(x, [&](Op op) {
+    return estimate_one_norm(x, !of_inverse && factors_.size() > 1, [&](Op op) {
       on_host({"prepare", {host_x_}}, [&] {
         for (T& entry : x) entry *= scale;
       });

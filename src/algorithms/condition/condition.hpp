@@ -1,6 +1,6 @@
 // Estimates of the reciprocal condition number, 1 / (|A| |inv(A)|), from triangular factors. `norm`
-// is one or infinity, and no matrix is empty. The result is 0 if A is singular or not finite, or if
-// the condition number overflows.
+// is one or infinity, and no matrix is empty. The result is 0 if A is singular or holds a NaN, or
+// if the condition number overflows.
 #pragma once
 
 #include <optional>

@@ -13,9 +13,10 @@
 namespace tephra {
 
 // multiply(op) replaces x by B x, or by B' x if `op` is adjoint. It is called at most 11 times.
-// The estimate is not finite if a product is not.
+// The estimate is not finite if a product is not. With `only_columns` it is the norm of a column
+// of B, for products whose sums may cancel badly.
 template <Scalar T, class Multiply>
-double estimate_one_norm(std::span<T> x, Multiply&& multiply) {
+double estimate_one_norm(std::span<T> x, bool only_columns, Multiply&& multiply) {
   using R = Real<T>;
   constexpr int kMostColumns = 4;
   const auto n = static_cast<double>(x.size());
@@ -26,16 +27,19 @@ double estimate_one_norm(std::span<T> x, Multiply&& multiply) {
     return sum;
   };
 
-  std::ranges::fill(x, static_cast<R>(1 / n));
-  double estimate = norm_after(Op::none);
-  if (x.size() == 1) return estimate;
+  const double weight = std::ldexp(1.0, -std::ilogb(n));  // near 1 / n, and exact
+  std::ranges::fill(x, static_cast<R>(weight));
+  double estimate = norm_after(Op::none) / (n * weight);
+  if (x.size() == 1 || !std::isfinite(estimate)) return estimate;
+  if (only_columns) estimate = 0;
 
   // The gradient of |B x| at x is B' sign(B x). Its largest entry names the column to try next.
   auto column = x.end();
   for (int tried = 0; tried < kMostColumns && std::isfinite(estimate); ++tried) {
-    for (T& entry : x)
-      entry = std::abs(entry) > std::numeric_limits<R>::min() ? entry / std::abs(entry) : T{1};
+    for (T& entry : x) entry = entry != T{0} ? entry / std::abs(entry) : T{1};
     multiply(Op::adjoint);
+    if (!std::ranges::all_of(x, [](T entry) { return std::isfinite(std::abs(entry)); }))
+      return std::numeric_limits<double>::infinity();
     const auto steepest = std::ranges::max_element(x, {}, [](T entry) { return std::abs(entry); });
     if (column != x.end() && std::abs(*steepest) <= std::abs(*column)) break;
     column = steepest;
@@ -45,6 +49,7 @@ double estimate_one_norm(std::span<T> x, Multiply&& multiply) {
     if (of_column <= estimate) break;
     estimate = of_column;
   }
+  if (only_columns) return estimate;
 
   // Alternating signs of growing size catch the matrices on which that search stalls.
   double sign = 1;

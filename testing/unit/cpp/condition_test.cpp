@@ -47,6 +47,22 @@ TEST(Rcond, IsZeroIfTheMatrixIsSingularOrNotFinite) {
   }
 }
 
+TEST(Rcond, OfAHugeMatrixMayBeTiny) {
+  EXPECT_NEAR(of_triangle({{1e300, 1e300}, {0, 1e20}}, MagmaOneNorm, MagmaNonUnit) / 5e-281, 1,
+              1e-12);
+}
+
+// Wilkinson's matrix has the condition number n, but its U grows to 2^(n - 1).
+TEST(Rcond, SurvivesTheGrowthOfLu) {
+  constexpr int n = 70;
+  HostMatrix<double> a(n, n);
+  for (int i = 0; i < n; ++i) {
+    for (int j = 0; j < i; ++j) a(i, j) = -1;
+    a(i, i) = a(i, n - 1) = 1;
+  }
+  EXPECT_GT(lu(a).rcond(), 0.1 / n);
+}
+
 TEST(Rcond, RefusesANormThatIsNegativeOrNaN) {
   const DeviceMatrix<double> a{{2}};
   for (const double anorm : {-2.0, double{NAN}}) {
