@@ -80,13 +80,14 @@ TEPHRA_WRAPPED(void*, operator_new, "_Znwm", std::size_t bytes) {
   return real_operator_new(bytes);
 }
 
-// Wrapping pthread_create would not reach the C++ runtime, which is linked dynamically.
-TEPHRA_WRAPPED(void, start_thread, TEPHRA_START_THREAD, std::thread* thread,
-               std::unique_ptr<std::thread::_State> state, void (*depend)()) {
+// Wrapping pthread_create would not reach the C++ runtime, which is linked dynamically. The state
+// is a unique_ptr to a private type, and the ABI passes it by address.
+TEPHRA_WRAPPED(void, start_thread, TEPHRA_START_THREAD, std::thread* thread, void* state,
+               void (*depend)()) {
   if (strikes(Fault::queue, "cannot start a thread")) {
     throw std::system_error(EAGAIN, std::generic_category());
   }
-  real_start_thread(thread, std::move(state), depend);
+  real_start_thread(thread, state, depend);
   count(Resource::thread, 1);
 }
 
