@@ -31,6 +31,14 @@ class Rows {
   }
 
   TEPHRA_DEVICE void show_infinities() {
+    bool any = false;
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+#pragma unroll
+      for (const N& entry : entry_[r])
+        any |= fabs(entry.im) == std::numeric_limits<RealOf<N>>::max();
+    }
+    if (!any) return;
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
 #pragma unroll
