@@ -1,5 +1,6 @@
-// Launchers of the batched kernels. BatchKernels<T> states what they compute. No batch is empty.
-// None uses the stream's scratch memory, so threads and CUDA graphs can share a stream.
+// Launchers of the batched kernels. Their interfaces in src/kernels state what they compute. No
+// batch is empty. None uses the stream's scratch memory, so threads and CUDA graphs can share a
+// stream.
 #pragma once
 
 #include "core/batch.hpp"

@@ -1,4 +1,4 @@
-// Solves in terms of triangular solves, for any kind of operand.
+// A recursive triangular solve, for any kind of operand.
 #pragma once
 
 #include "core/options.hpp"
@@ -7,8 +7,8 @@
 namespace tephra {
 
 // Cuts A after a whole number of `unit`s, of which it has more than one. Calls solve(half, x) for
-// each diagonal block with its unknowns, and subtract(op_x, op_y, x, y, c) for C <- C - op(X)
-// op(Y).
+// each diagonal block with its unknowns, and subtract(op_x, op_y, x, y, c) for the update
+// C <- C - op(X) op(Y).
 template <class In, class Out, class Solve, class Subtract>
 void substitute_by_halves(Side side, Uplo uplo, Op op, In a, Out b, Index unit, Solve&& solve,
                           Subtract&& subtract) {
@@ -26,24 +26,6 @@ void substitute_by_halves(Side side, Uplo uplo, Op op, In a, Out b, Index unit, 
     subtract(Op::none, op, unknowns(first), coupling, unknowns(second));
   }
   solve(second, unknowns(second));
-}
-
-// B <- inv(op(L U)) B. `ops` is a Blas, a BatchedBlas or a Lapack.
-template <class Operations, class In, class Out>
-void substitute_lu(Operations&& ops, Op op, In lu, Out b) {
-  for (const bool first : {true, false}) {
-    const bool lower = first == (op == Op::none);
-    ops.trsm(Side::left, lower ? Uplo::lower : Uplo::upper, op, lower ? Diag::unit : Diag::non_unit,
-             lu, b);
-  }
-}
-
-template <class Operations, class In, class Out>
-void substitute_cholesky(Operations&& ops, Uplo uplo, In factor, Out b) {
-  for (const bool first : {true, false}) {
-    const Op op = first == (uplo == Uplo::lower) ? Op::none : Op::adjoint;
-    ops.trsm(Side::left, uplo, op, Diag::non_unit, factor, b);
-  }
 }
 
 }  // namespace tephra

@@ -66,11 +66,11 @@ Queue& Context::queue(QueueRole role) {
 }
 
 // A new thread starts on card 0, and would create a CUDA context there on returning to it.
-Worker& Context::feeder(QueueRole role) {
-  std::optional<Worker>& feeder = role == QueueRole::upload ? uploader_ : downloader_;
-  if (feeder) return *feeder;
+Worker& Context::copy_thread(QueueRole role) {
+  std::optional<Worker>& thread = role == QueueRole::upload ? uploader_ : downloader_;
+  if (thread) return *thread;
   Worker* started = nullptr;
-  prepare([&] { started = &feeder.emplace(); });
+  prepare([&] { started = &thread.emplace(); });
   started->push([this] { device_.make_current(); });
   started->sync();
   return *started;

@@ -52,7 +52,7 @@ class Context {
   Queue& update_queue() { return queue(QueueRole::update); }
 
   // The thread that feeds the upload or the download queue. Its current card is this device's.
-  Worker& feeder(QueueRole role);
+  Worker& copy_thread(QueueRole role);
 
   // Waits for every queue. `settle` is for clean-up after a failure, and ignores further ones.
   void sync();

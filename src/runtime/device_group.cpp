@@ -44,7 +44,7 @@ void DeviceGroup::sync() {
   for (int member = 0; member < size_; ++member) (*this)[member].sync();
 }
 
-void DeviceGroup::disband() {
+void DeviceGroup::release() {
   sync();
   for (auto& context : std::span(contexts_).first(size_)) {
     if (trims_) context->trim();
@@ -58,7 +58,7 @@ void DeviceGroup::give_up(const std::exception& failure) {
   if (dynamic_cast<const Unprepared*>(&failure) != nullptr) {
     sync();
     for (int member = 0; member < size_; ++member) (*this)[member].shed();
-    return disband();
+    return release();
   }
   const WriteRecord* const record = WriteRecord::current();
   if (record == nullptr || record->has_written()) interrupt_if_shortage(failure);

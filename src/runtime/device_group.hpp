@@ -18,7 +18,7 @@ class DeviceGroup {
     for (ContextPool* pool : pools) group.add(*pool);
     try {
       work(group);
-      group.disband();
+      group.release();
     } catch (const std::exception& failure) {
       group.give_up(failure);
       throw;
@@ -66,7 +66,7 @@ class DeviceGroup {
 
   void add(ContextPool& pool);
   void sync();
-  void disband();
+  void release();
   void give_up(const std::exception& failure);
 
   Transport transport_;

@@ -10,7 +10,7 @@
 
 namespace tephra {
 
-// Ops, Queue::copy and StagedCopier report their writes here. A write counts from when it is
+// Kernels, Queue::copy and StagedCopier report their writes here. A write counts from when it is
 // issued.
 class WriteRecord {
  public:

@@ -22,8 +22,7 @@ using Extras = std::array<Access, 2>;
 // Each device has its own steps. All but `update` work on its panel queue. Optional are:
 //   start()                          before anything else
 //   solve_local_rows(panel)          for a matrix dealt by rows: `factor` has taken only the
-//   diagonal
-//                                    block, and every device now finishes its own rows below
+//                                    diagonal block, and every device now finishes its own rows
 //   after_last_update(panel, queue)  once the panel has updated all columns
 //   apply_deferred_swaps(part)       changes the rows below the panels once all are factored
 template <class Steps, class T>

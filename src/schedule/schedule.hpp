@@ -41,7 +41,7 @@ class Schedule {
 
   // The whole matrix, if one device holds it.
   DeviceView<T> resident() const {
-    return plan_.devices() == 1 && !plan_.out_of_core() ? share(0, 0).stored : DeviceView<T>();
+    return plan_.devices() == 1 && !plan_.out_of_core() ? local_part(0, 0).stored : DeviceView<T>();
   }
 
   // Afterwards each panel queue is ordered after all work on its device, and a host matrix is
@@ -94,8 +94,8 @@ class Schedule {
     for (int device = 0; device < group_.size(); ++device) visit(device);
   }
 
-  LocalPart<T> share(int device, Index col) const {
-    return streaming_ ? streaming_->share(device, col)
+  LocalPart<T> local_part(int device, Index col) const {
+    return streaming_ ? streaming_->local_part(device, col)
                       : LocalPart<T>{parts_.at(device), plan_.layout, group_.place(device)};
   }
 
@@ -151,7 +151,7 @@ class Schedule {
       const Buffers<T>& buffers = buffers_.at(device);
       const LocalPart<T> own =
           reloaded ? LocalPart<T>{buffers.reloaded.at(slot), plan_.layout, device, 0, cols.begin}
-                   : share(device, cols.begin);
+                   : local_part(device, cols.begin);
       panel_.at(device) = {
           cols, slot,
           exchange_ ? undivided(buffers.replicas.at(slot), plan_.layout, cols.begin) : own, own};
@@ -186,7 +186,7 @@ class Schedule {
     Queue& bulk = group_[device].update_queue();
     const Panel<T>& panel = panel_.at(device);
     const auto [begin, ahead, rest] = pending;
-    const LocalPart<T> a = share(device, begin);
+    const LocalPart<T> a = local_part(device, begin);
     const bool has_bulk = !rest.empty() || kFollowsLastUpdate;
 
     const Mark panel_ready = has_bulk ? critical.mark() : Mark();
@@ -205,7 +205,7 @@ class Schedule {
 
   void apply_deferred_swaps() {
     if (streaming_) streaming_->await_stores();
-    for_each_device([&](int device) { steps(device).apply_deferred_swaps(share(device, 0)); });
+    for_each_device([&](int device) { steps(device).apply_deferred_swaps(local_part(device, 0)); });
     if (!streaming_) return;
     plan_.for_each_panel([&](Range cols) { streaming_->store(plan_.rows_from(cols.end), cols); });
   }

@@ -42,18 +42,18 @@ Streaming<T>::Streaming(DeviceGroup& group, const Plan& plan, const PerDevice<Bu
 }
 
 template <Scalar T>
-LocalPart<T> Streaming<T>::share(int device, Index col) const {
+LocalPart<T> Streaming<T>::local_part(int device, Index col) const {
   return {buffers_.at(device).columns, plan_.layout, device, 0, col - col % plan_.capacity};
 }
 
 // A triangle goes by panels, so that little of the other one travels.
 template <Scalar T>
-std::vector<Copy> Streaming<T>::copies(const LocalPart<T>& share, Range rows, Range cols) const {
+std::vector<Copy> Streaming<T>::copies(const LocalPart<T>& local, Range rows, Range cols) const {
   std::vector<Copy> list;
   for (Index begin = cols.begin; begin < cols.end;) {
     const Range piece = plan_.layout.form == Part::all ? cols : plan_.panel_at(begin);
-    plan_.layout.for_each_part(share.device, rows, piece, [&](Range i, Range j, Part part) {
-      list.push_back({host_.block(i, j).region(), share.block(i, j).region(), sizeof(T), part});
+    plan_.layout.for_each_part(local.device, rows, piece, [&](Range i, Range j, Part part) {
+      list.push_back({host_.block(i, j).region(), local.block(i, j).region(), sizeof(T), part});
     });
     begin = piece.end;
   }
@@ -64,7 +64,7 @@ template <Scalar T>
 void Streaming<T>::load(int device, Range cols, const FutureMark& after) {
   Route& route = routes_[device];
   FutureMark loaded =
-      route.up.submit(copies(share(device, cols.begin), plan_.rows_from(0), cols), after);
+      route.up.submit(copies(local_part(device, cols.begin), plan_.rows_from(0), cols), after);
   // Out of core the last slab may be short, and still waits for all of the one before to leave.
   const bool continues_slab = plan_.out_of_core() && cols.begin % plan_.capacity != 0;
   if (continues_slab) route.slabs.pop_back();
@@ -99,8 +99,8 @@ void Streaming<T>::store(Range rows, Range cols) {
     Route& route = routes_[device];
     Queue& last = group_[device].update_queue();
     last.follow(group_[device].panel_queue());
-    route.stores.push_back(
-        route.down.submit(copies(share(device, cols.begin), rows, cols), future_of(last.mark())));
+    route.stores.push_back(route.down.submit(copies(local_part(device, cols.begin), rows, cols),
+                                             future_of(last.mark())));
     if (!plan_.out_of_core()) continue;
     const Range successors{cols.begin + plan_.capacity,
                            std::min(cols.end + plan_.capacity, plan_.layout.cols)};

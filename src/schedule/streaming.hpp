@@ -18,7 +18,7 @@ class Streaming {
             HostView<T> a);
 
   // Where a column of the matrix is while it is on the device.
-  LocalPart<T> share(int device, Index col) const;
+  LocalPart<T> local_part(int device, Index col) const;
 
   // The panel queues wait for the next slab.
   void await_slab();
@@ -47,7 +47,7 @@ class Streaming {
     std::vector<FutureMark> stores;
   };
 
-  std::vector<Copy> copies(const LocalPart<T>& share, Range rows, Range cols) const;
+  std::vector<Copy> copies(const LocalPart<T>& local, Range rows, Range cols) const;
   void load(int device, Range cols, const FutureMark& after);
 
   DeviceGroup& group_;

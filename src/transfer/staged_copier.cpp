@@ -43,7 +43,7 @@ FutureMark future_of(Mark mark) {
 StagedCopier::StagedCopier(Context& context, QueueRole direction, ThreadPool& threads,
                            HostView<std::byte> ring, Options options)
     : queue_(context.queue(direction)),
-      feeder_(options.own_thread ? &context.feeder(direction) : nullptr),
+      copy_thread_(options.own_thread ? &context.copy_thread(direction) : nullptr),
       threads_(threads),
       ring_(ring),
       direction_(direction),
@@ -51,7 +51,7 @@ StagedCopier::StagedCopier(Context& context, QueueRole direction, ThreadPool& th
 
 StagedCopier::~StagedCopier() {
   is_cancelled_ = true;
-  if (feeder_ != nullptr) feeder_->mark().wait();
+  if (copy_thread_ != nullptr) copy_thread_->mark().wait();
 }
 
 FutureMark StagedCopier::submit(std::vector<Copy> copies, FutureMark after) {
@@ -69,10 +69,10 @@ FutureMark StagedCopier::submit(std::vector<Copy> copies, FutureMark after) {
       throw;
     }
   };
-  if (feeder_ == nullptr) return std::async(std::launch::deferred, std::move(work));
+  if (copy_thread_ == nullptr) return std::async(std::launch::deferred, std::move(work));
   const auto task = std::make_shared<std::packaged_task<Mark()>>(std::move(work));
   FutureMark future = task->get_future();
-  feeder_->push([task] { (*task)(); });
+  copy_thread_->push([task] { (*task)(); });
   return future;
 }
 

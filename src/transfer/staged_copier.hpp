@@ -59,12 +59,12 @@ class StagedCopier {
   void unpack(const Arrival& arrival);
 
   Queue& queue_;
-  Worker* feeder_;
+  Worker* copy_thread_;
   ThreadPool& threads_;
   Ring ring_;
   QueueRole direction_;
   bool host_is_pinned_;
-  WriteRecord* record_ = WriteRecord::current();  // the calling thread's, for the feeder
+  WriteRecord* record_ = WriteRecord::current();  // the calling thread's, for the copy thread
   std::atomic<bool> is_cancelled_ = false;
   std::exception_ptr failure_;
 };

@@ -43,7 +43,7 @@ template <Scalar T>
 Arrays inputs(const Call& call, const Source& source, const Values& in) {
   Arrays arrays = factors_from(kForms.at(call.form), call, in);
   if (!call.takes("C")) return arrays;
-  arrays["C"] = support::generate<T>({.seed = 0x501e + source.sides_seed}, call.m, call.n);
+  arrays["C"] = support::generate<T>({.seed = 0x501e + source.rhs_seed}, call.m, call.n);
   return arrays;
 }
 

@@ -31,7 +31,7 @@ Arrays inputs(const Call& call, const Source& source, Data<T> in) {
   const auto diagonal =
       call.diag == Diag::unit ? support::Diagonal::ones : support::Diagonal::stored;
   const Array triangle = support::Trapezoid<T>{in["A"], call.triangle(), diagonal}.dense();
-  auto b = support::generate<T>({.seed = 0x501e + source.sides_seed}, call.m, call.n);
+  auto b = support::generate<T>({.seed = 0x501e + source.rhs_seed}, call.m, call.n);
   support::scale<T>(1 / scale_of(triangle), b);
   return {{"original", triangle}, {"B", std::move(b)}};
 }

@@ -111,7 +111,7 @@ class Graphs : public Batched {
     ASSERT_EQ(cudaGraphInstantiateWithFlags(&replay, graph, 0), cudaSuccess);
     for (int turn = 0; turn < 2; ++turn) {
       c.inputs.first.matrix.seed += 10;
-      c.inputs.first.sides_seed += 10;
+      c.inputs.first.rhs_seed += 10;
       problem.generate(c.inputs);
       problem.load();
       EXPECT_EQ(cudaGraphLaunch(replay, stream), cudaSuccess);

@@ -40,10 +40,10 @@ void subtract(HostView<const T> x, HostView<T> from) {
 // A system whose x and b are scaled alike, so that neither A x nor the residual leaves the range.
 template <Scalar T>
 struct ScaledSystem {
-  ScaledSystem(Op op, HostView<const T> a, HostView<const T> solution, HostView<const T> sides)
+  ScaledSystem(Op op, HostView<const T> a, HostView<const T> solution, HostView<const T> rhs)
       : scaling([&](double s) { return one_norm_of(op, a, s); }),
         x(Matrix<T>::copy_of(solution)),
-        b(Matrix<T>::copy_of(sides)) {
+        b(Matrix<T>::copy_of(rhs)) {
     const double size = one_norm<T>(x);
     const int exponent = std::isnormal(size) ? std::ilogb(scaling.factor) - std::ilogb(size) : 0;
     // In two steps, because the whole factor can lie beyond the range of T.

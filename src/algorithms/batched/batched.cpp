@@ -2,7 +2,8 @@
 // rest is one: LU and QR update the columns to their right, and Cholesky looks to its left.
 #include "algorithms/batched/batched.hpp"
 
-#include "core/substitution.hpp"
+#include "algorithms/cholesky/substitution.hpp"
+#include "algorithms/lu/substitution.hpp"
 
 namespace tephra {
 

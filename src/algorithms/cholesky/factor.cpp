@@ -110,10 +110,10 @@ class CholeskySteps {
 // the later rows of L. Those become zeros.
 template <Scalar T>
 void clear_rows_after_failure(DeviceGroup& group, const Operand<T>& a, Index info) {
-  const auto clear = [&](const auto& share, auto&& ops) {
-    share.layout.for_each_part(share.device, {info, a.layout.rows}, {0, a.layout.cols},
+  const auto clear = [&](const auto& local, auto&& ops) {
+    local.layout.for_each_part(local.device, {info, a.layout.rows}, {0, a.layout.cols},
                                [&](Range rows, Range cols, Part part) {
-                                 ops.fill(part, T{0}, T{0}, share.block(rows, cols));
+                                 ops.fill(part, T{0}, T{0}, local.block(rows, cols));
                                });
   };
   if (a.on_host()) {

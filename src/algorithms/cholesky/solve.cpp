@@ -1,7 +1,7 @@
 // Positive definite systems and inverses, by Cholesky.
 #include "algorithms/cholesky/cholesky.hpp"
+#include "algorithms/cholesky/substitution.hpp"
 #include "algorithms/triangular/inverse.hpp"
-#include "core/substitution.hpp"
 #include "lapack/lapack.hpp"
 #include "schedule/host_solve.hpp"
 

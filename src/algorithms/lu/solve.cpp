@@ -3,7 +3,7 @@
 
 #include "algorithms/lu/lu.hpp"
 #include "algorithms/lu/reordering.hpp"
-#include "core/substitution.hpp"
+#include "algorithms/lu/substitution.hpp"
 #include "lapack/lapack.hpp"
 #include "schedule/host_solve.hpp"
 

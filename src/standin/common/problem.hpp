@@ -21,14 +21,14 @@ struct Array {
 
 struct Problem {
   Array factored{};
-  Array sides{};
+  Array rhs{};
 
-  bool empty() const { return factored.empty() && sides.empty(); }
+  bool empty() const { return factored.empty() && rhs.empty(); }
 
   bool reaches(int order) const {
     // Anything thinner does too little arithmetic on each number that it would send to the device.
     const int thinnest = order / 32;
-    if (factored.empty()) return sides.rows >= order && sides.cols >= thinnest;
+    if (factored.empty()) return rhs.rows >= order && rhs.cols >= thinnest;
     const auto [thin, longer] = std::minmax(factored.rows, factored.cols);
     if (longer < order || thin < thinnest) return false;
     const auto work = [](double length, double width) { return length * width * width; };

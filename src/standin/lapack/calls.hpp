@@ -69,7 +69,7 @@ struct Getrs {
     if (is_too_short(lda, *n)) return 5;
     return is_too_short(ldb, *n) ? 8 : 0;
   }
-  Problem problem() const { return {.sides = {b, *n, *nrhs, *ldb}}; }
+  Problem problem() const { return {.rhs = {b, *n, *nrhs, *ldb}}; }
   void on_lapack(void* routine) const {
     call_at(routine, trans, n, nrhs, a, lda, ipiv, b, ldb, info, kOptionLength);
   }
@@ -137,7 +137,7 @@ struct Potrs {
     if (is_too_short(lda, *n)) return 5;
     return is_too_short(ldb, *n) ? 7 : 0;
   }
-  Problem problem() const { return {.sides = {b, *n, *nrhs, *ldb}}; }
+  Problem problem() const { return {.rhs = {b, *n, *nrhs, *ldb}}; }
   void on_lapack(void* routine) const {
     call_at(routine, uplo, n, nrhs, a, lda, b, ldb, info, kOptionLength);
   }

@@ -48,21 +48,21 @@ Array triangle_of_lu(const Call& call, const support::Recipe& recipe) {
 
 template <Scalar T>
 Array make_sides(const Call& call, const Source& source, Data<T> in) {
-  const support::Recipe recipe{.seed = 0x501e + source.sides_seed};
+  const support::Recipe recipe{.seed = 0x501e + source.rhs_seed};
   Matrix<T> b(std::max(call.m, call.n), call.nrhs);
   const Op op = call.takes("trans") ? call.trans : Op::none;
-  const auto [sides, unread] = b.split_rows(op == Op::none ? call.m : call.n);
+  const auto [rhs, unread] = b.split_rows(op == Op::none ? call.m : call.n);
   const T nan = std::numeric_limits<Real<T>>::quiet_NaN();
   Lapack<T>::fill(Part::all, nan, nan, unread);
   const double factor = scale_of(in.values["original"]);
-  support::generate<T>(recipe, sides);
-  support::scale<T>(1 / factor, sides);
+  support::generate<T>(recipe, rhs);
+  support::scale<T>(1 / factor, rhs);
 
-  const Index unknowns = call.m + call.n - sides.rows();
-  if (unknowns >= sides.rows() || unknowns == 0) return b;
-  const auto exact = support::generate<T>(recipe, unknowns, even_columns(sides).cols());
+  const Index unknowns = call.m + call.n - rhs.rows();
+  if (unknowns >= rhs.rows() || unknowns == 0) return b;
+  const auto exact = support::generate<T>(recipe, unknowns, even_columns(rhs).cols());
   support::scale<T>(factor, exact);
-  Lapack<T>::gemm(op, Op::none, T{1}, in["original"], exact, T{}, even_columns(sides));
+  Lapack<T>::gemm(op, Op::none, T{1}, in["original"], exact, T{}, even_columns(rhs));
   return b;
 }
 

@@ -23,7 +23,7 @@ Arrays random_operands(const Call& call, const Source& source) {
   Arrays arrays;
   for (std::uint64_t index = 0; const Operand& operand : operands_of(call)) {
     const std::uint64_t seed =
-        3 * source.matrix.seed + index + (index > 0 ? source.sides_seed << 32 : 0);
+        3 * source.matrix.seed + index + (index > 0 ? source.rhs_seed << 32 : 0);
     ++index;
     if (operand.read.columns == 0) continue;
     arrays[operand.name] =
@@ -106,7 +106,7 @@ void Problem::generate(const Inputs& inputs) {
   const auto source_of = [&](Index member) {
     Source source = inputs.first;
     source.matrix.seed += layout_.shared_inputs ? 0 : member % inputs.distinct;
-    source.sides_seed += member % inputs.distinct;
+    source.rhs_seed += member % inputs.distinct;
     return source;
   };
   sources_.clear();

@@ -47,7 +47,7 @@ struct Usage {
 // What the inputs of one problem, or of one member of a batch, are made from.
 struct Source {
   support::Recipe matrix = {};
-  std::uint64_t sides_seed = 0;               // of the other inputs
+  std::uint64_t rhs_seed = 0;                 // of the other inputs
   std::optional<Array> given = std::nullopt;  // takes the place of the generated matrix
   Edit edit = nullptr;                        // changes the matrix, before any factorization
   std::function<void(Arrays&)> edit_inputs = nullptr;

@@ -193,8 +193,8 @@ TEST_F(Load, QueuedCallsLeaveMemoryFlat) {
   EXPECT_TRUE(is_flat(footprints));
 }
 
-// Leaves warm contexts on two devices, with their feeders and the crew. The matrix is just large
-// enough to be given feeders.
+// Leaves warm contexts on two devices, with their copy threads and the thread pool. The matrix is
+// just large enough to be given feeders.
 void use_every_kind_of_thread() {
   Call call = call_of("getrf_m", 'd', 20, 20);
   call.ngpu = 2;

@@ -44,7 +44,9 @@ class Troubleshooting(unittest.TestCase):
 
     def test_every_message_is_on_the_page(self) -> None:
         known = [part for part in quoted_fragments() + INTERNAL if len(part) >= TELLING_LENGTH]
-        opening = r"\b(?:Error\(|WorkspaceUnavailable\(|notify\(|say\(|do_without\(|\{(?:absent|broken),)"
+        opening = (
+            r"\b(?:Error\(|WorkspaceUnavailable\(|notify\(|say\(|do_without\(|\{(?:absent|broken),)"
+        )
         statements = re.findall(rf'{opening}(?:{LITERAL}|[^";])*;', library_source())
         messages = ["<>".join(literals(statement)) for statement in statements]
         messages = [message for message in messages if len(message) >= TELLING_LENGTH]

@@ -37,7 +37,7 @@ Device& device_at(int index) {
   return *devices.at(index);
 }
 
-class Teams : public testing::TestWithParam<Variant> {
+class DeviceGroups : public testing::TestWithParam<Variant> {
  protected:
   void SetUp() override { set_cap(std::numeric_limits<std::size_t>::max()); }
 
@@ -81,10 +81,10 @@ class Teams : public testing::TestWithParam<Variant> {
     if (parts.empty()) a.host = host;
     const auto for_each_piece = [&](auto&& copy) {
       for (int device = 0; device < std::ssize(parts); ++device) {
-        const LocalPart<double> share{a.parts.at(device), layout, device};
+        const LocalPart<double> local{a.parts.at(device), layout, device};
         layout.for_each_piece(device, {0, layout.rows}, {0, layout.cols}, [&](Range i, Range j) {
           copy(device_at(device).default_queue(), undivided(host, layout).block(i, j),
-               share.block(i, j));
+               local.block(i, j));
         });
       }
     };
@@ -139,7 +139,7 @@ class Teams : public testing::TestWithParam<Variant> {
   std::map<std::pair<Index, Index>, std::vector<double>> on_one_device_;
 };
 
-TEST_P(Teams, DealtMatricesAreFactoredInOrder) {
+TEST_P(DeviceGroups, DealtMatricesAreFactoredInOrder) {
   for (const int devices : {1, 2, 3, 8}) {
     for (const bool peer_access : {true, false}) {
       const Placement placement{Home::dealt, devices, peer_access, peer_access ? 8 : 16};
@@ -150,7 +150,7 @@ TEST_P(Teams, DealtMatricesAreFactoredInOrder) {
   }
 }
 
-TEST_P(Teams, HostMatricesAreFactoredInOrderAndWithinTheCap) {
+TEST_P(DeviceGroups, HostMatricesAreFactoredInOrderAndWithinTheCap) {
   for (const std::size_t cap : {std::size_t{1} << 20, std::size_t{44} << 10}) {
     set_cap(cap);
     for (const int devices : {1, 2, 3, 8}) {
@@ -167,7 +167,7 @@ TEST_P(Teams, HostMatricesAreFactoredInOrderAndWithinTheCap) {
   }
 }
 
-TEST_P(Teams, AMatrixLargerThanFreeMemoryIsStreamed) {
+TEST_P(DeviceGroups, AMatrixLargerThanFreeMemoryIsStreamed) {
   constexpr Index kOrder = 100;
   constexpr std::size_t kFree = kOrder * kOrder * sizeof(double) * 9 / 10;
   devices_[0].report_free_memory(kFree);
@@ -175,7 +175,7 @@ TEST_P(Teams, AMatrixLargerThanFreeMemoryIsStreamed) {
   EXPECT_LE(devices_[0].largest_device_allocation(), kFree);
 }
 
-TEST_P(Teams, AFailedAllocationOnAnyMemberLeaksNothingAndTheNextCallWorks) {
+TEST_P(DeviceGroups, AFailedAllocationOnAnyMemberLeaksNothingAndTheNextCallWorks) {
   const Placement placement{Home::pageable, 3, false};
   for (const auto& [kind, status] : {std::pair(Memory::device, Status::device_alloc),
                                      std::pair(Memory::pinned, Status::host_alloc)}) {
@@ -188,7 +188,7 @@ TEST_P(Teams, AFailedAllocationOnAnyMemberLeaksNothingAndTheNextCallWorks) {
 }
 
 // A single wait may be implied by others, but no pair of kinds of queue can do without.
-TEST_P(Teams, ADroppedWaitOfEachKindIsNoticed) {
+TEST_P(DeviceGroups, ADroppedWaitOfEachKindIsNoticed) {
   TEPHRA_LONG_TEST();
   std::set<std::string> asked;
   std::set<std::string> noticed;
@@ -212,7 +212,7 @@ TEST_P(Teams, ADroppedWaitOfEachKindIsNoticed) {
   EXPECT_EQ(noticed, asked);
 }
 
-INSTANTIATE_TEST_SUITE_P(Drivers, Teams, testing::ValuesIn(shared_variants()),
+INSTANTIATE_TEST_SUITE_P(Drivers, DeviceGroups, testing::ValuesIn(shared_variants()),
                          testing::PrintToStringParamName());
 
 }  // namespace

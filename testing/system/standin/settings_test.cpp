@@ -11,7 +11,7 @@
 
 namespace tephra::standin {
 
-const char* const kLibraryName = "test_shim";
+const char* const kLibraryName = "test_standin";
 
 namespace {
 
@@ -76,7 +76,7 @@ TEST(StandInSettings, WhatIsLarge) {
     return Problem{.factored = {nullptr, rows, cols}}.reaches(order);
   };
   const auto solves = [](int n, int nrhs, int order) {
-    return Problem{.sides = {nullptr, n, nrhs}}.reaches(order);
+    return Problem{.rhs = {nullptr, n, nrhs}}.reaches(order);
   };
   EXPECT_TRUE(factors(1, 1, 0) && solves(1, 1, 0));
   EXPECT_TRUE(factors(4096, 4096, 4096));

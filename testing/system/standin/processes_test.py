@@ -13,7 +13,7 @@ from stand_in import STEMS, TOTAL, Counts, other_messages, read_statistics
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--library", type=Path, required=True, help="libmagma_lapack.so")
-parser.add_argument("--clients", type=Path, required=True, help="the folder of shim_plain")
+parser.add_argument("--clients", type=Path, required=True, help="the folder of standin_plain")
 options, unittest_arguments = parser.parse_known_args()
 LIBRARY: Path = options.library.absolute()
 CLIENTS: Path = options.clients.absolute()
@@ -29,7 +29,7 @@ SLOW_MOCK = {"MOCK_SLOW": "1", "MOCK_INFO": "-116"}
 
 
 def plain(*steps: object) -> list[str]:
-    return [str(CLIENTS / "shim_plain"), *map(str, steps)]
+    return [str(CLIENTS / "standin_plain"), *map(str, steps)]
 
 
 def python(*statements: str) -> list[str]:
@@ -38,7 +38,7 @@ def python(*statements: str) -> list[str]:
 
 def module(name: str) -> str:
     """Opened with RTLD_LOCAL, as Python's modules are."""
-    return f"ctypes.CDLL({str(CLIENTS / f'libshim_{name}.so')!r})"
+    return f"ctypes.CDLL({str(CLIENTS / f'libstandin_{name}.so')!r})"
 
 
 def potrf_of_zeros(precision: str, order: int) -> list[str]:
@@ -91,7 +91,7 @@ class Case(unittest.TestCase):
 
     def with_mock(self) -> str:
         folder = self.folder()
-        shutil.copy(CLIENTS / "libshim_failing_magma.so", folder / "libmagma.so.2")
+        shutil.copy(CLIENTS / "libstandin_failing_magma.so", folder / "libmagma.so.2")
         return str(shutil.copy(LIBRARY, folder))
 
 
@@ -115,12 +115,12 @@ class Routes(Case):
         self.expect(plain(19, 20, 19), Counts(3, 6))
 
     def test_linked(self) -> None:
-        for program in "shim_linked", "shim_as_needed":
+        for program in "standin_linked", "standin_as_needed":
             with self.subTest(program):
                 self.expect([str(CLIENTS / program), "19", "20"], Counts(3, 3), LD_PRELOAD="")
 
     def test_the_cmake_target_lets_the_linker_drop_nothing(self) -> None:
-        self.assertTrue(b"libopenblas" in (CLIENTS / "shim_linked").read_bytes())
+        self.assertTrue(b"libopenblas" in (CLIENTS / "standin_linked").read_bytes())
 
     def test_modules(self) -> None:
         for name, preload in ("plain_module", str(LIBRARY)), ("linked_module", ""):

@@ -1,4 +1,4 @@
-tephra_test(shim SOURCES semantics_test.cpp settings_test.cpp
+tephra_test(standin SOURCES semantics_test.cpp settings_test.cpp
   USES magma_lapack tephra_standin_common tephra_testing_support PER_BACKEND)
 
 # It links the library's objects, to observe their queues.
@@ -21,23 +21,23 @@ function(add_client name kind)
 endfunction()
 
 set(openblas ${TEPHRA_OPENBLAS_LINK_LIBRARIES})
-add_client(shim_plain PROGRAM ${openblas})
-add_client(shim_linked PROGRAM magma_lapack ${openblas})
-add_client(shim_as_needed PROGRAM -Wl,--as-needed magma_lapack ${openblas})
-add_client(shim_plain_module MODULE ${openblas})
-add_client(shim_linked_module MODULE -Wl,--no-as-needed magma_lapack ${openblas})
+add_client(standin_plain PROGRAM ${openblas})
+add_client(standin_linked PROGRAM magma_lapack ${openblas})
+add_client(standin_as_needed PROGRAM -Wl,--as-needed magma_lapack ${openblas})
+add_client(standin_plain_module MODULE ${openblas})
+add_client(standin_linked_module MODULE -Wl,--no-as-needed magma_lapack ${openblas})
 foreach(mock other_width failing_magma)
-  add_library(shim_${mock} MODULE ${mock}.c)
-  target_include_directories(shim_${mock} PRIVATE "${PROJECT_BINARY_DIR}/include")
-  set_target_properties(shim_${mock} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  add_library(standin_${mock} MODULE ${mock}.c)
+  target_include_directories(standin_${mock} PRIVATE "${PROJECT_BINARY_DIR}/include")
+  set_target_properties(standin_${mock} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endforeach()
-set_target_properties(shim_plain_module shim_linked_module PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(standin_plain_module standin_linked_module PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # Debian's Python, since the NumPy of pip brings a LAPACK with other names.
 set(python /usr/bin/python3 -B)
 set(library --library "$<TARGET_FILE:magma_lapack>")
 set(here "${CMAKE_CURRENT_SOURCE_DIR}")
-tephra_host_run(shim.processes ${python} "${here}/processes_test.py" ${library}
+tephra_host_run(standin.processes ${python} "${here}/processes_test.py" ${library}
   --clients "${CMAKE_CURRENT_BINARY_DIR}")
 
 # Debian's programs have 32-bit integers.
@@ -53,7 +53,7 @@ function(add_debian_test name needed)
   endif()
 endfunction()
 
-add_debian_test(shim.numpy /usr/lib/python3/dist-packages/scipy
+add_debian_test(standin.numpy /usr/lib/python3/dist-packages/scipy
   ${python} "${here}/numpy_test.py" ${library})
 set(programs "/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/lapack")
 foreach(precision s d c z)
@@ -62,7 +62,7 @@ foreach(precision s d c z)
   if(precision STREQUAL "d")
     set(brief "")
   endif()
-  add_debian_test(shim.lapack_suite.${precision} "${programs}/xlintst${precision}"
+  add_debian_test(standin.lapack_suite.${precision} "${programs}/xlintst${precision}"
     ${python} "${here}/lapack_suite.py" ${library} --programs "${programs}" --precisions ${precision}
     ${brief})
 endforeach()
