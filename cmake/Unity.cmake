@@ -22,6 +22,7 @@ function(tephra_compile_alone target)
 endfunction()
 
 tephra_compile_alone(tephra_api src/api/cyclic_transfers.cpp)
-tephra_compile_alone(tephra_standin_common src/standin/common/loader.cpp src/standin/common/statistics.cpp)
+# Tests link single objects of it.
+set_target_properties(tephra_standin_common PROPERTIES UNITY_BUILD OFF)
 tephra_compile_alone(test_programs testing/unit/tester/solvers_test.cpp)
 tephra_compile_alone(test_faults testing/suites/faults/cuda_faults.cpp)

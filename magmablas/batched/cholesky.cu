@@ -38,7 +38,7 @@ struct Failure {
       : is_first(report.origin == 0 || report.info[member] == 0), column(is_first ? failure : 1) {}
 
   TEPHRA_DEVICE bool clears(int row, int col) const {
-    return col + 1 >= column && !(is_first && row + 1 == column);
+    return col + 1 >= column && (!is_first || row + 1 != column);
   }
 
   bool is_first;

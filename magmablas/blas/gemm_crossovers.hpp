@@ -18,7 +18,9 @@ struct LargeGemmCrossovers {
 };
 
 struct GemmCrossovers {
-  Index max_thin_edge;  // within either of these two, the small tile is faster than cuBLAS
+  // Within either of these two, the small tile is faster than cuBLAS. The edge is at least a leaf's
+  // width, since LU relies on that tile to keep an infinite entry of C.
+  Index max_thin_edge;
   double max_small_work;
   Index max_unsliced_depth;
   Index min_slice_depth;

@@ -1,8 +1,6 @@
 // LU of at most kTile columns held in registers, two rows to a thread. Rows never move: a swap
 // exchanges their labels, and each is written once, where it ends. One block takes 512 rows, a
 // cluster 8192, and a cooperative grid 512 for each multiprocessor.
-#include "core/infinities.hpp"
-#include "magmablas/lu/infinities.hpp"
 #include "magmablas/lu/lu.hpp"
 #include "magmablas/lu/pivot_search.cuh"
 
@@ -27,25 +25,6 @@ class Rows {
       const int row = (blockIdx.x * kRows + r) * blockDim.x + threadIdx.x;
       position_[r] = row < a.rows ? row : -1;
       load_line(entry_[r], &a(row, 0), a.ld, row < a.rows ? static_cast<int>(a.cols) : 0);
-    }
-  }
-
-  TEPHRA_DEVICE void show_infinities() {
-    bool any = false;
-#pragma unroll
-    for (int r = 0; r < kRows; ++r) {
-#pragma unroll
-      for (const N& entry : entry_[r])
-        any |= fabs(entry.im) == std::numeric_limits<RealOf<N>>::max();
-    }
-    if (!any) return;
-#pragma unroll
-    for (int r = 0; r < kRows; ++r) {
-#pragma unroll
-      for (N& entry : entry_[r]) {
-        const auto [re, im] = recode_infinity(false, entry.re, entry.im);
-        entry = {re, im};
-      }
     }
   }
 
@@ -149,13 +128,10 @@ class Rows {
 
 template <class N, bool AcrossGrid>
 __global__ void __launch_bounds__(kLuWarps* kWarpSize, 1)
-    lu_leaf_kernel(Matrix<N> a, LeafReport report, GridSlots grid, bool recodes) {
+    lu_leaf_kernel(Matrix<N> a, LeafReport report, GridSlots grid) {
   PivotSearch<N, AcrossGrid> search(grid);
   await_previous_kernel();
   Rows<N> rows(a, report.pivots != nullptr);
-  if constexpr (!std::is_floating_point_v<N>) {
-    if (recodes) rows.show_infinities();
-  }
   search.finish_open();
   rows.find_candidate(0, 0);
 
@@ -189,16 +165,9 @@ __global__ void __launch_bounds__(kLuWarps* kWarpSize, 1)
 }  // namespace
 
 template <Scalar T>
-void lu_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, IntsOut info,
-             bool recodes) {
+void lu_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, IntsOut info) {
   using N = Number<T>;
-  const auto recode_then = [&](auto factor) {
-    if constexpr (ComplexScalar<T>) {
-      if (recodes) recode_infinities(stream, false, a);
-    }
-    factor(stream, a, pivots, origin, info);
-  };
-  if (a.cols() > kTile<N>) return recode_then(lu_small<T>);
+  if (a.cols() > kTile<N>) return lu_small(stream, a, pivots, origin, info);
   const Capabilities& card = stream.card();
   const Index warps = ceil_div(a.rows(), kWarpRows);
   const Index fewest_blocks = ceil_div(warps, kLuWarps);
@@ -214,24 +183,23 @@ void lu_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, Ints
     if (try_launch<lu_leaf_kernel<N, false>>(
             "lu_leaf", stream,
             fewest_blocks == 1 ? shape(1, SyncScope::none) : shape(blocks, SyncScope::cluster),
-            to_matrix(a), report, GridSlots{}, recodes)) {
+            to_matrix(a), report, GridSlots{})) {
       return;
     }
   }
   if (a.rows() <= lu_rows_in_registers(card.multiprocessors)) {
     const GridSlots grid{reinterpret_cast<TaggedWords*>(stream.scratch()->messages),
                          stream.fresh_tags(kTile<N>)};
-    if (try_launch<lu_leaf_kernel<N, true>>("lu_leaf", stream,
-                                            shape(fewest_blocks, SyncScope::grid), to_matrix(a),
-                                            report, grid, recodes)) {
+    if (try_launch<lu_leaf_kernel<N, true>>(
+            "lu_leaf", stream, shape(fewest_blocks, SyncScope::grid), to_matrix(a), report, grid)) {
       return;
     }
   }
-  recode_then(lu_tall_leaf<T>);
+  lu_tall_leaf(stream, a, pivots, origin, info);
 }
 
 #define TEPHRA_INSTANTIATE(T) \
-  template void lu_leaf(Stream&, DeviceView<T>, IntsOut, Index, IntsOut, bool);
+  template void lu_leaf(Stream&, DeviceView<T>, IntsOut, Index, IntsOut);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 
 }  // namespace tephra::magmablas

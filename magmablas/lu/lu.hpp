@@ -13,8 +13,7 @@ void swap_and_solve(Stream& stream, IntsIn pivots, Index origin, DeviceView<T> a
                     Index solve_end);
 
 template <Scalar T>
-void lu_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, IntsOut info,
-             bool recodes);
+void lu_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, IntsOut info);
 
 // The same for leaves that do not fit in the card's registers.
 template <Scalar T>

@@ -23,7 +23,8 @@ TEPHRA_DEVICE void look_for_growth(SharedState<N>& shared, int cols, RealOf<N> b
   load_line(changes, shared.changes[row], 1, kTile<N>);
   const RealOf<N> largest = largest_part(changes);
   if (lane_index() < cols) shared.largest_change[row] = largest;
-  const bool found = __any_sync(~0U, lane_index() < cols && largest > kMaxGrowth / 4 * fabs(beta));
+  const bool found =
+      __any_sync(~0U, lane_index() < cols && largest > RealOf<N>{kMaxGrowth} / 4 * fabs(beta));
   if (lane_index() == 0) shared.may_have_grown = found;
   sync_block();
 }

@@ -50,14 +50,15 @@ class LuKernels : public KernelFamily<LuKernels<T>> {
   }
 
   // A leaf has no more columns than rows, and at most leaf_width columns or kSmallOrder rows.
-  // Without pivots no rows are swapped. With `recodes`, it first brings back hidden infinities.
-  void lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info, bool recodes = false) {
+  // Without pivots no rows are swapped.
+  void lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info) {
     this->run(a, {"lu_leaf", {a, pivots, info}, lu_flops(a)},
-              [&] { do_lu_leaf(a, pivots, origin, info, recodes); });
+              [&] { do_lu_leaf(a, pivots, origin, info); });
   }
 
-  // A complex product with beta = 1 can turn an infinite entry of C into NaN. `hide` replaces such
-  // an entry by one whose parts are both the largest number, and otherwise this is undone.
+  // A complex product with beta = 1 can turn an infinite entry of C into NaN, unless it is no
+  // deeper than a leaf is wide. `hide` replaces such an entry by one whose parts are both the
+  // largest number, and otherwise this is undone.
   void recode_infinities(bool hide, Out a) {
     this->run(a, {"recode_infinities", {a}}, [&] { do_recode_infinities(hide, a); });
   }
@@ -69,7 +70,7 @@ class LuKernels : public KernelFamily<LuKernels<T>> {
                                  Index solve_end) = 0;
   virtual void do_apply_later_swaps(IntsIn pivots, IntsIn ends, Out a, IntsOut sources,
                                     Out scratch) = 0;
-  virtual void do_lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info, bool recodes) = 0;
+  virtual void do_lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info) = 0;
   virtual void do_recode_infinities(bool hide, Out a) = 0;
 };
 

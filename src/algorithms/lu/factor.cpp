@@ -34,10 +34,7 @@ class LuSteps {
   }
 
   bool factor(const Panel<T>& panel) {
-    if (panel.cols.begin == 0)
-      hide_infinities(kernels_, panel.whole.block(plan_.rows_from(0), panel.cols));
     factor_columns(panel, panel.cols);
-    show_infinities(kernels_, panel.whole.block(panel.cols, panel.cols));
     receive_panel(panel);
     return true;
   }
@@ -117,16 +114,13 @@ class LuSteps {
     };
   }
 
-  // Infinite pivots must survive the complex products before them. Each entry is shown again when
-  // it reaches a leaf or becomes part of U.
-  bool hides_infinities() const {
-    return ComplexScalar<T> && plan_.layout.cols > plan_.blocking.leaf;
+  // Infinite pivots must survive the deep complex products before them. Each entry is shown again
+  // when its window starts, or when it becomes part of U.
+  static void hide_infinities(LuKernels<T>& kernels, DeviceView<T> a) {
+    if (ComplexScalar<T>) kernels.recode_infinities(true, a);
   }
-  void hide_infinities(LuKernels<T>& kernels, DeviceView<T> a) const {
-    if (hides_infinities()) kernels.recode_infinities(true, a);
-  }
-  void show_infinities(LuKernels<T>& kernels, DeviceView<T> a) const {
-    if (hides_infinities()) kernels.recode_infinities(false, a);
+  static void show_infinities(LuKernels<T>& kernels, DeviceView<T> a) {
+    if (ComplexScalar<T>) kernels.recode_infinities(false, a);
   }
 
   Range pivot_range(Range cols) const { return pivot_count_ > 0 ? cols : Range{}; }
@@ -149,6 +143,10 @@ class LuSteps {
   }
 
   void factor_window(const Panel<T>& panel, Range window) {
+    const Range rows = plan_.rows_from(panel.cols.begin);
+    window.begin == 0
+        ? hide_infinities(kernels_, panel.whole.block(rows, {window.end, panel.cols.end}))
+        : show_infinities(kernels_, panel.whole.block(rows, window));
     for (Index j = window.begin; j < window.end; j += plan_.blocking.leaf) {
       const Range leaf = window.piece(j, plan_.blocking.leaf);
       factor_leaf(panel.whole.block(plan_.rows_from(j), leaf), leaf);
@@ -159,10 +157,7 @@ class LuSteps {
   }
 
   void factor_leaf(DeviceView<T> block, Range leaf) {
-    if (!plan_.cpu_panels()) {
-      return kernels_.lu_leaf(block, pivots(leaf), leaf.begin, info(), hides_infinities());
-    }
-    show_infinities(kernels_, block);
+    if (!plan_.cpu_panels()) return kernels_.lu_leaf(block, pivots(leaf), leaf.begin, info());
     const auto found = work_.host_results.rows(pivot_range(leaf));
     const auto copy = bring_to_host(context_, block, work_.staging);
     bool factored = false;

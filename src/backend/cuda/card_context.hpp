@@ -21,6 +21,7 @@ class CardContext {
   CardContext& operator=(const CardContext&) = delete;
   ~CardContext();
 
+  const DriverApi& driver() const { return driver_; }
   int ordinal() const { return ordinal_; }
   CUcontext handle() const { return handle_; }
   bool is_primary() const { return is_primary_; }

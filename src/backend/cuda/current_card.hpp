@@ -35,7 +35,8 @@ inline int current_card() {
 // that is being captured is captured all the same.
 class RelaxedCapture {
  public:
-  RelaxedCapture() : is_relaxed_(driver_.exchange_capture_mode(&mode_) == CUDA_SUCCESS) {}
+  explicit RelaxedCapture(const DriverApi& driver = driver_api()) noexcept
+      : driver_(driver), is_relaxed_(driver.exchange_capture_mode(&mode_) == CUDA_SUCCESS) {}
   RelaxedCapture(const RelaxedCapture&) = delete;
   RelaxedCapture& operator=(const RelaxedCapture&) = delete;
   ~RelaxedCapture() {
@@ -43,7 +44,7 @@ class RelaxedCapture {
   }
 
  private:
-  const DriverApi& driver_ = driver_api();
+  const DriverApi& driver_;
   CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
   bool is_relaxed_;
 };
@@ -53,15 +54,16 @@ class RelaxedCapture {
 // context, and would create a context on card 0 when it returned there.
 class CurrentCard {
  public:
-  explicit CurrentCard(const CardContext& context) {
+  explicit CurrentCard(const CardContext& context) : driver_(driver_api()) {
     check(select(context), "cuCtxSetCurrent");
-    relaxed_.emplace();
+    relaxed_.emplace(driver_);
   }
 
   // For destructors, and a context that is alive.
-  CurrentCard(const CardContext& context, std::nothrow_t /*tag*/) noexcept {
+  CurrentCard(const CardContext& context, std::nothrow_t /*tag*/) noexcept
+      : driver_(context.driver()) {
     select(context);
-    relaxed_.emplace();
+    relaxed_.emplace(driver_);
   }
 
   CurrentCard(const CurrentCard&) = delete;
@@ -85,7 +87,7 @@ class CurrentCard {
     return switched;
   }
 
-  const DriverApi& driver_ = driver_api();
+  const DriverApi& driver_;
   CUcontext callers_ = nullptr;
   bool must_restore_ = false;
   std::optional<RelaxedCapture> relaxed_;

@@ -51,7 +51,7 @@ const Cusparse& cusparse() {
 }  // namespace
 
 SparseHandle::~SparseHandle() {
-  if (is_owned_) cusparse().destroy(handle_);
+  if (destroy_ != nullptr) destroy_(handle_);
 }
 
 cusparseContext* SparseHandle::bound_to(void* stream) {
@@ -61,7 +61,7 @@ cusparseContext* SparseHandle::bound_to(void* stream) {
     cusparseContext* created = nullptr;
     library.check(library.create(&created), "cusparseCreate");
     handle_ = created;
-    is_owned_ = true;
+    destroy_ = library.destroy;
   }
   // Another thread may be using the handle, so it is changed only if it must be.
   cudaStream_t bound = nullptr;

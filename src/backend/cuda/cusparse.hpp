@@ -26,7 +26,7 @@ class SparseHandle {
  private:
   std::mutex mutex_;  // threads share the default queue
   cusparseContext* handle_ = nullptr;
-  bool is_owned_ = false;
+  int (*destroy_)(cusparseContext*) = nullptr;  // unless the handle is borrowed
 };
 
 // On a queue of another back end, the first does nothing and the second returns null.

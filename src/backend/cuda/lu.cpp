@@ -52,8 +52,8 @@ class CudaLu final : public LuKernels<T> {
     queue_.launch(magmablas::apply_later_swaps<T>, pivots, ends, a, sources, scratch);
   }
 
-  void do_lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info, bool recodes) override {
-    queue_.launch(magmablas::lu_leaf<T>, a, pivots, origin, info, recodes);
+  void do_lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info) override {
+    queue_.launch(magmablas::lu_leaf<T>, a, pivots, origin, info);
   }
 
   void do_recode_infinities(bool hide, Out a) override {

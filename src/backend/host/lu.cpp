@@ -71,8 +71,7 @@ class HostLu final : public LuKernels<T> {
     });
   }
 
-  void do_lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info, bool recodes) override {
-    if (recodes) do_recode_infinities(false, a);
+  void do_lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info) override {
     queue_.submit([=] {
       const Index zero_pivot = pivots.empty()
                                    ? Lapack<T>::getrf_nopiv(in_host(a))
