@@ -2,6 +2,7 @@
 // step a thread holds kStep rows of one of kStep columns, and one sum over the block gives a
 // column's norm, its update and a row of V'V. The step's reflectors then reach the other columns
 // as a block.
+#include "magmablas/batched/reflect_shrunk.cuh"
 #include "magmablas/batched/resident.cuh"
 #include "magmablas/device/reduce.cuh"
 #include "magmablas/device/unblocked_qr.cuh"
@@ -138,9 +139,10 @@ class Step {
 };
 
 // Row i of `w` takes T' V' times column i of the panels after the first. A warp takes two panels,
-// with the entries of double_mma.
+// with the entries of double_mma. Returns false in some thread if the update could overflow.
 template <class N>
-TEPHRA_DEVICE void form_products(Resident<N> a, const SharedState<N>& shared, Row<N>* w) {
+TEPHRA_DEVICE bool form_products(Resident<N> a, const SharedState<N>& shared, Row<N>* w) {
+  RealOf<N> size = 0;
   const int lane = threadIdx.x % kWarpSize;
   const int group = threadIdx.x % kWarpSize / 4;
   const int pair = threadIdx.x % 4;
@@ -179,9 +181,11 @@ TEPHRA_DEVICE void form_products(Resident<N> a, const SharedState<N>& shared, Ro
 #pragma unroll
       for (int k = 0; k < j; ++k) x[j] = multiply_add(-shared.gram[j][k], x[k], x[j]);
       x[j] = x[j] * conjugated(shared.tau[j]);
+      size += magnitude(x[j]);
     }
     own[lane].line = x;
   }
+  return is_safe_product(size);
 }
 
 template <class N>
@@ -202,7 +206,8 @@ __global__ void __launch_bounds__(sizeof(N) <= 8 ? 3 * kMaxResidentRows / 2 : kM
   for (Resident<N> a = whole; min(a.rows, a.cols) > 0; a = a.rest()) {
     const PanelWarps panel_warps(a);
     if (__syncthreads_or(panel_warps.includes_this_warp &&
-                         Step<N>(panel_warps, shared).factor(a))) {
+                         Step<N>(panel_warps, shared).factor(a)) ||
+        __syncthreads_or(!form_products(a, shared, w))) {
       failure = factor_unblocked(member_of(batch, blockIdx.x).data, batch.rows(), batch.cols(),
                                  batch.ld(), tau);
       if (threadIdx.x == 0) report.note(blockIdx.x, failure);
@@ -213,8 +218,6 @@ __global__ void __launch_bounds__(sizeof(N) <= 8 ? 3 * kMaxResidentRows / 2 : kM
       store_global(&tau[col], shared.tau[j]);
       if (isnan(real_part(shared.r[j][j]))) failure = min(failure, col);
     }
-    form_products(a, shared, w);
-    __syncthreads();
     subtract_step(a, 0, [&](int p, int k, int j) { return w[(p - 1) * kStep + j].pair(k); });
     __syncthreads();
     Step<N>::put_back_r(a, shared);

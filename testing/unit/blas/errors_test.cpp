@@ -63,8 +63,9 @@ TEST_F(BlasError, AValueBecomesNanAndAnIndexZero) {
   EXPECT_REPORTS(std::isnan(magma_zdotc(2, nullptr, 1, z, 1, nullptr).y), true, "dx is null");
   EXPECT_REPORTS(std::isnan(magma_dnrm2(2, nullptr, 1, nullptr)), true, "(error -115)");
   EXPECT_REPORTS(magma_idamax(2, nullptr, 1, nullptr), 0, "magma_idamax");
-  EXPECT_REPORTS(std::isnan(magmablas_dlange(magma_norm_t{}, 2, 2, a, 2, a, 1, nullptr)), true,
-                 "(norm)", "(error -1)");
+  EXPECT_REPORTS(std::isnan(magmablas_dlange(static_cast<magma_norm_t>(MagmaLower), 2, 2, a, 2, a,
+                                             1, nullptr)),
+                 true, "(norm)", "(error -1)");
   EXPECT_REPORTS(std::isnan(magmablas_dlange(MagmaMaxNorm, 2, 2, a, 2, nullptr, 1, nullptr)), true,
                  "dwork is null");
   EXPECT_REPORTS(std::isnan(magmablas_dlange(MagmaMaxNorm, 2, 2, a, 2, a, 0, nullptr)), true,
