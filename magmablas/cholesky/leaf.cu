@@ -5,6 +5,7 @@
 // that keeps a trip through global memory off the critical path. Tiles are handed out by columns as
 // blocks start, so a block waits only for blocks that already run. U is L with the strides
 // exchanged.
+#include "core/cholesky_limits.hpp"
 #include "magmablas/cholesky/cholesky.hpp"
 #include "magmablas/device/launch.cuh"
 #include "magmablas/device/pivot.cuh"

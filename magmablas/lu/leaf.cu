@@ -1,6 +1,7 @@
 // LU of at most kTile columns held in registers, two rows to a thread. Rows never move: a swap
 // exchanges their labels, and each is written once, where it ends. One block takes 512 rows, a
 // cluster 8192, and a cooperative grid 512 for each multiprocessor.
+#include "core/lu_limits.hpp"
 #include "magmablas/lu/lu.hpp"
 #include "magmablas/lu/pivot_search.cuh"
 

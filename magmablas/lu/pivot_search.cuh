@@ -2,6 +2,7 @@
 // a cluster by writing into each other's, and across a grid through tagged words in the L2 cache.
 #pragma once
 
+#include "core/lu_limits.hpp"
 #include "magmablas/device/cluster_exchange.cuh"
 #include "magmablas/device/pivot.cuh"
 

@@ -7,6 +7,7 @@
 // reflector.cuh for the inputs that then need the fallback.
 #include "magmablas/qr/householder.cuh"
 
+#include "core/qr_limits.hpp"
 #include "magmablas/device/launch.cuh"
 #include "magmablas/qr/fallback.cuh"
 #include "magmablas/qr/householder_leader.cuh"

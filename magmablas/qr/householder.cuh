@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/limits.hpp"
+#include "core/qr_limits.hpp"
 #include "magmablas/device/matrix.cuh"
 #include "magmablas/device/stream.hpp"
 

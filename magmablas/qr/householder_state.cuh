@@ -3,6 +3,7 @@
 // the columns' scales, round j + 1 serves column j, and the guards may add a last one.
 #pragma once
 
+#include "core/qr_limits.hpp"
 #include "magmablas/device/cluster_exchange.cuh"
 #include "magmablas/device/reduce.cuh"
 #include "magmablas/qr/householder.cuh"

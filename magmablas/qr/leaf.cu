@@ -2,6 +2,7 @@
 // Gram matrix. So if they are Q times a short stack of triangles, the QR of the square on that
 // stack has the same R, tau and V' V, and Q takes its reflectors to the true ones.
 // The result is LAPACK's for any condition number. fallback.cuh sees to rows of unequal weight.
+#include "core/qr_limits.hpp"
 #include "magmablas/device/launch.cuh"
 #include "magmablas/device/shared_tile.cuh"
 #include "magmablas/qr/householder.cuh"

@@ -1,6 +1,7 @@
 // The kernel of Cholesky. `origin` and `info` are as in kernels/lu.hpp.
 #pragma once
 
+#include "core/cholesky_limits.hpp"
 #include "kernels/family.hpp"
 
 namespace tephra {

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/layout.hpp"
+#include "core/qr_limits.hpp"
 #include "runtime/resources.hpp"
 #include "transfer/staged_copier.hpp"
 

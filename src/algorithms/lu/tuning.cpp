@@ -1,4 +1,5 @@
 #include "algorithms/lu/lu.hpp"
+#include "core/lu_limits.hpp"
 
 namespace tephra {
 namespace {

@@ -1,6 +1,7 @@
 // Right-looking Householder QR. A block reflector is kept as V, tau and the Gram matrix V' V.
 // Columns near overflow are scaled down before their first update, and R is scaled back at the end.
 #include "algorithms/qr/qr.hpp"
+#include "core/qr_limits.hpp"
 #include "kernels/householder.hpp"
 #include "lapack/lapack.hpp"
 #include "lapack/shrunk_columns.hpp"

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/qr_limits.hpp"
 #include "unit/conformance/operand.hpp"
 #include "unit/support/tier.hpp"
 

@@ -5,6 +5,7 @@
 #include "algorithms/cholesky/cholesky.hpp"
 #include "algorithms/lu/lu.hpp"
 #include "algorithms/qr/qr.hpp"
+#include "core/cholesky_limits.hpp"
 #include "schedule/rank_factor.hpp"
 
 namespace tephra {
