@@ -67,6 +67,7 @@ TEST_F(Fork, TheChildSeesTheWorkThatWasQueued) {
       EXPECT_EQ(to.entries(), from.entries());
       EXPECT_EQ(magma_dsetvector(1, from.data() + 1, 1, to.data(), 1, queue), MAGMA_SUCCESS);
       EXPECT_EQ(to.entries(), (std::vector<double>{2, 2}));
+      // NOLINTNEXTLINE(bugprone-lambda-function-name)
       EXPECT_EQ(magma_queue_destroy(queue), MAGMA_SUCCESS);
     }));
   }

@@ -103,6 +103,7 @@ TEST_P(CaptureElsewhere, MemoryQueuesAndEventsComeAndGo) {
     magma_event_t event = nullptr;
     double* array = nullptr;
     const PinnedArray entries({3, 4});
+    // NOLINTNEXTLINE(bugprone-lambda-function-name)
     ASSERT_EQ(magma_queue_create(current_device(), &queue), MAGMA_SUCCESS);
     ASSERT_EQ(magma_event_create(&event), MAGMA_SUCCESS);
     ASSERT_EQ(magma_dmalloc(&array, 2), MAGMA_SUCCESS);

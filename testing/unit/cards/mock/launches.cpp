@@ -117,8 +117,8 @@ using namespace tephra::mock;
 extern "C" {
 
 // nvcc's start-up code calls this for each kernel, with further arguments that are of no use here.
-// NOLINTNEXTLINE(clang-diagnostic-reserved-identifier)
-void __cudaRegisterFunction(void**, const char* kernel, char*, const char* mangled_name) {
+void register_function(void**, const char*, char*, const char*) asm("__cudaRegisterFunction");
+void register_function(void**, const char* kernel, char*, const char* mangled_name) {
   mangled_names()[kernel] = mangled_name;
 }
 
