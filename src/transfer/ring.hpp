@@ -29,7 +29,7 @@ class Ring {
 
   Ring() = default;
   explicit Ring(HostView<std::byte> memory) : chunk_bytes_(memory.rows()) {
-    for (int i = 0; i < kBuffers; ++i) buffers_.at(i).data = &memory(0, i);
+    for (int i = 0; i < kBuffers && !memory.empty(); ++i) buffers_.at(i).data = &memory(0, i);
   }
 
   Buffer& next() { return buffers_.at(std::exchange(next_, (next_ + 1) % kBuffers)); }

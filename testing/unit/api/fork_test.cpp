@@ -75,6 +75,9 @@ TEST_F(Fork, TheChildSeesTheWorkThatWasQueued) {
 }
 
 TEST_F(Fork, OtherThreadsMayBeInTheLibrary) {
+#if defined(__SANITIZE_ADDRESS__)
+  GTEST_SKIP() << "AddressSanitizer's allocator can stay locked in the child of a busy process";
+#endif
   const Initialized library;
   const auto keep_busy = [](const std::stop_token& stop) {
     while (!stop.stop_requested()) expect_lu_to_work(97);
