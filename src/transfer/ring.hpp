@@ -29,7 +29,8 @@ class Ring {
 
   Ring() = default;
   explicit Ring(HostView<std::byte> memory) : chunk_bytes_(memory.rows()) {
-    for (int i = 0; i < kBuffers && !memory.empty(); ++i) buffers_.at(i).data = &memory(0, i);
+    if (memory.data() == nullptr) return;  // the arena is only measuring
+    for (int i = 0; i < kBuffers; ++i) buffers_.at(i).data = &memory(0, i);
   }
 
   Buffer& next() { return buffers_.at(std::exchange(next_, (next_ + 1) % kBuffers)); }
