@@ -73,8 +73,8 @@ host_build = MAGMA_ENABLE_CUDA=OFF MAGMA_BUILD_TESTS=ON MAGMA_BUILD_BENCHMARKS=O
 # of the thread sanitizer cannot start in a widely randomised address space.
 check-threads:
 	$(MAKE) configure BUILD=$(BUILD)-threads SOURCE=testing/system/install/parent $(host_build) \
-	  MAGMA_SANITIZE=thread CMAKE_FLAGS='$(CMAKE_FLAGS) -DFETCHCONTENT_SOURCE_DIR_TEPHRA=$(CURDIR) \
-	  -DCMAKE_EXE_LINKER_FLAGS=-fsanitize=thread'
+	  MAGMA_SANITIZE=thread CFLAGS='$(CFLAGS) -fsanitize=thread' \
+	  CMAKE_FLAGS='$(CMAKE_FLAGS) -DFETCHCONTENT_SOURCE_DIR_TEPHRA=$(CURDIR)'
 	cmake --build $(BUILD)-threads --parallel $(JOBS) --target thread_tests with_magma with_magma_static
 	TEPHRA_QUICK=1 setarch -R $(ctest) --test-dir $(BUILD)-threads --label-regex threads
 

@@ -33,6 +33,7 @@ file(GENERATE OUTPUT excluded CONTENT "${excluded}")
 foreach(library magma magma_static)
   add_executable(with_${library} "${tephra_SOURCE_DIR}/examples/cholesky.c")
   target_link_libraries(with_${library} PRIVATE magma::${library})
+  set_target_properties(with_${library} PROPERTIES LINKER_LANGUAGE C)
   add_test(NAME with_${library} COMMAND with_${library})
   set_tests_properties(with_${library} PROPERTIES LABELS threads
     PASS_REGULAR_EXPRESSION " 2.000\n 1.000 3.000\n 3.000 2.000 1.000"
