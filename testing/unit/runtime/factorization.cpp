@@ -34,8 +34,10 @@ std::vector<Variant> all_variants() {
 std::vector<Variant> shared_variants() {
   std::vector<Variant> variants = all_variants();
   std::erase_if(variants, [](const Variant& variant) {
-    // The other triangle is dealt and shared in the same way.
-    if (is_quick_tier() && variant.driver == Driver::cholesky_upper) return true;
+    // The other triangle, and the other CPU panels, are shared in the same way.
+    const bool repeats = variant.driver == Driver::cholesky_upper ||
+                         (variant.panel == PanelKind::cpu && variant.driver != Driver::lu);
+    if (is_quick_tier() && repeats) return true;
     return variant.driver == Driver::qr_with_blocks || variant.driver == Driver::lu_without_pivots;
   });
   return variants;
