@@ -54,6 +54,9 @@ TEST_F(Fork, ChildGrandchildAndParentAllGoOn) {
   factor();
 }
 
+// The macro passes __func__, which means little in a lambda.
+magma_int_t destroy(magma_queue_t queue) { return magma_queue_destroy(queue); }
+
 TEST_F(Fork, TheChildSeesTheWorkThatWasQueued) {
   const Initialized library;
   magma_queue_t queue = nullptr;
@@ -67,8 +70,7 @@ TEST_F(Fork, TheChildSeesTheWorkThatWasQueued) {
       EXPECT_EQ(to.entries(), from.entries());
       EXPECT_EQ(magma_dsetvector(1, from.data() + 1, 1, to.data(), 1, queue), MAGMA_SUCCESS);
       EXPECT_EQ(to.entries(), (std::vector<double>{2, 2}));
-      // NOLINTNEXTLINE(bugprone-lambda-function-name)
-      EXPECT_EQ(magma_queue_destroy(queue), MAGMA_SUCCESS);
+      EXPECT_EQ(destroy(queue), MAGMA_SUCCESS);
     }));
   }
   magma_queue_destroy(queue);
