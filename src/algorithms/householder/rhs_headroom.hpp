@@ -8,6 +8,14 @@
 namespace tephra {
 
 template <Scalar T>
+void scale_matrix(Blas<T>& ops, Real<T> factor, DeviceView<T> a) {
+  if (factor == 1) return;
+  for (Index j = 0; j < a.cols(); ++j) {
+    ops.scal_by_real(factor, {a.cols_from(j).data(), a.rows(), 1});
+  }
+}
+
+template <Scalar T>
 class Headroom {
  public:
   Headroom() = default;
@@ -19,18 +27,12 @@ class Headroom {
   void around(Blas<T>& ops, Index length, Work&& work) const {
     const Real<T> factor =
         shrink_factor(ops.norm(Norm::max, c_, work_), reflection_limit<Real<T>>(length));
-    scale(ops, factor);
+    scale_matrix(ops, factor, c_);
     work();
-    scale(ops, 1 / factor);
+    scale_matrix(ops, 1 / factor, c_);
   }
 
  private:
-  void scale(Blas<T>& ops, Real<T> factor) const {
-    for (Index j = 0; j < c_.cols() && factor != 1; ++j) {
-      ops.scal_by_real(factor, {c_.cols_from(j).data(), c_.rows(), 1});
-    }
-  }
-
   DeviceView<T> c_;
   DeviceView<Real<T>> work_;
 };

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "algorithms/householder/rhs_headroom.hpp"
 #include "core/headroom.hpp"
 #include "kernels/blas.hpp"
 #include "runtime/interrupted.hpp"
@@ -69,10 +70,7 @@ void Rescaling<T>::scale(const Resources& resources, Real<T> factor, Rhs<T> a) {
   if (a.device.empty()) return;
   try {
     resources.run([&](DeviceGroup& group) {
-      for (Index j = 0; j < a.device.cols(); ++j) {
-        Blas<T>::on(group[0].panel_queue())
-            .scal_by_real(factor, {a.device.cols_from(j).data(), a.device.rows(), 1});
-      }
+      scale_matrix(Blas<T>::on(group[0].panel_queue()), factor, a.device);
     });
   } catch (const std::exception& failure) {
     interrupt_if_shortage(failure);  // an earlier scaling may stand
