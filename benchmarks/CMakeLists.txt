@@ -5,12 +5,11 @@ add_subdirectory(lapack)
 add_subdirectory(scalapack)
 
 add_library(tephra_benchmark_support STATIC
-  cases.cpp contenders.cpp environment.cpp problem.cpp solve_problem.cpp tephra_calls.cpp
-  host/host_machine.cpp batched/batch_cases.cpp batched/batch_problem.cpp)
+  cases.cpp contenders.cpp environment.cpp probes.cpp problem.cpp trials.cpp host/host_machine.cpp)
 target_include_directories(tephra_benchmark_support PUBLIC .)
 target_link_libraries(tephra_benchmark_support PUBLIC tephra_catalogue)
 if(MAGMA_ENABLE_CUDA)
-  target_sources(tephra_benchmark_support PRIVATE cuda/cuda_machine.cpp)
+  target_sources(tephra_benchmark_support PRIVATE cuda/cuda_machine.cpp cuda/nvidia_solver.cpp)
   target_link_libraries(tephra_benchmark_support PUBLIC CUDA::cusolver CUDA::curand)
   # For native_scalar.hpp. Linking the layer would put a second copy of the library in the program.
   target_include_directories(tephra_benchmark_support PUBLIC
@@ -34,14 +33,14 @@ endif()
 target_compile_definitions(benchmark_scaling PRIVATE TEPHRA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Nothing in these is timed, and optimising CLI11 and the JSON library takes long.
 set_source_files_properties(scaling/files.cpp scaling/options.cpp scaling/simulator_test.cpp
-  problem_test.cpp solve_problem_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  problem_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # Libraries copied beside a program are found there, so that it runs on another machine.
 set_target_properties(bench_factor benchmark_scaling PROPERTIES BUILD_RPATH "$ORIGIN")
 
 if(MAGMA_BUILD_TESTS)
   find_package(GTest REQUIRED)
-  add_executable(bench_problem_test problem_test.cpp solve_problem_test.cpp)
+  add_executable(bench_problem_test problem_test.cpp)
   target_link_libraries(bench_problem_test PRIVATE tephra_benchmark_support GTest::gtest_main)
   add_test(NAME benchmarks.residual_check COMMAND bench_problem_test)
 

@@ -1,83 +1,49 @@
-// What is timed: the cases, who runs each, and how often.
+// What is timed: calls of the catalogue's entry points, at one size.
 #pragma once
 
 #include <array>
 #include <string>
 #include <vector>
 
-#include "core/options.hpp"
-#include "core/scalar.hpp"
+#include "routines/common/catalogue.hpp"
 
 namespace tephra::bench {
 
-enum class Routine { gemm, lu, qr, qr_illcond, chol_lower, chol_upper, copy };
+using catalogue::Call;
 
-inline constexpr std::array kFactorizations{Routine::lu, Routine::qr, Routine::chol_lower,
-                                            Routine::chol_upper};
+// Where a case's matrices come from. The catalogue makes and checks its own on the CPU, which is
+// too slow for the largest cases. The other kinds are made in place, and checked by probes.hpp.
+enum class Input { catalogue, general, parallel_columns, definite };
 
-const char* name_of(Routine routine);
-
-// What is done with the factors. `inverse` is getrf and getri; `getri` is for batches.
-enum class Solve { none, gesv, gels, inverse, getrs, potrs, potri, ormqr, orgqr, getri };
-
-const char* name_of(Solve solve);
-
-enum class Contender {
-  tephra,     // the _gpu entry points, with geqrf2_gpu for QR
-  tephra_dt,  // geqrf_gpu, which also fills dT
-  hybrid,     // as tephra, with MAGMA_PANEL=cpu
-  cusolver,   // cuBLAS for GEMM and for most batches
-  lapack,     // on the CPU; BLAS for GEMM
-
-  // From a matrix in host memory to its factors there.
-  host_pageable,  // the host-matrix entry points
-  host_pinned,
-  host_capped,    // as host_pinned, with MAGMA_DEVICE_MEMORY at a quarter of the matrix
-  host_cusolver,  // cudaMemcpy, cuSOLVER and cudaMemcpy, from pageable memory
-};
-
-// The leading dimension is always m, so an odd m gives an odd one. m >= n.
-struct Case {
-  Routine routine = Routine::lu;
-  char precision = 'd';
-  Index m = 0;
+struct Sizes {
+  Index m = 0;  // of A, and its leading dimension, so an odd m gives an odd one. m >= n.
   Index n = 0;
-  Solve solve = Solve::none;  // in double precision only
-  Index columns = 0;          // of its result
-  Index members = 0;          // of a batch; 0 outside the batched trials
-
-  bool operator==(const Case&) const = default;
-  bool is_qr() const { return routine == Routine::qr || routine == Routine::qr_illcond; }
-  bool is_cholesky() const {
-    return routine == Routine::chol_lower || routine == Routine::chol_upper;
-  }
-  Uplo triangle() const { return routine == Routine::chol_lower ? Uplo::lower : Uplo::upper; }
-  bool has_driver() const { return solve == Solve::gesv || solve == Solve::gels; }
-  bool times_factorization() const {
-    return solve == Solve::none || has_driver() || solve == Solve::inverse;
-  }
-  double flops() const;
-  Index bytes() const;
+  Index columns = 0;  // of a solver's result
+  Index members = 0;  // of a batch
 };
 
-struct Trial {
-  Case task;
-  Contender contender = Contender::tephra;
+struct Case : Sizes {
+  std::string routine;  // such as lu, solve/getrs or batched/lu
+  char precision = 'd';
+  Input input = Input::catalogue;
+  std::vector<Call> before;  // each contender makes these calls once, outside the time
+  std::vector<Call> timed;
 
-  // Such as lu/d/4096x4096/tephra, solve/getrs/d/4096x4096x1024/tephra or
-  // batched/lu/d/8x100000/tephra.
+  // Such as lu/d/4096x4096, solve/getrs/d/4096x4096x1024 or batched/lu/d/8x100000.
   std::string name() const;
-
-  // Both follow from the size alone, never from a measured time.
-  int repetitions() const;
-  bool warms_up() const;
+  bool calls(std::string_view entry) const { return timed.back().entry->name == entry; }
+  double flops() const;
+  Index bytes() const;  // of A
 };
+
+Case case_of(std::string_view routine, char precision, Sizes sizes);
+
+inline constexpr std::array kFactorizations{"lu", "qr", "chol_lower", "chol_upper"};
 
 // Every solver at one order.
 std::vector<Case> solve_cases(Index n);
 
-// Trials that share an input are adjacent. `gpu_bytes` is the free memory of the card that Tephra
-// runs on, and 0 where it runs on the host.
-std::vector<Trial> plan_trials(Index gpu_bytes);
+// The same call through the routine's entry point for a matrix in that memory.
+Call with_matrix_in(catalogue::Home home, Call call);
 
 }  // namespace tephra::bench

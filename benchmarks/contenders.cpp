@@ -2,53 +2,53 @@
 
 #include <magma_v2.h>
 
-#include <optional>
-
-#include "batched/tephra_batch.hpp"
+#include "catalogue_solver.hpp"
 #include "host/host_machine.hpp"
 #include "host_solvers.hpp"
-#include "routines/common/factors.hpp"
 #include "support/setting.hpp"
-#include "tephra_solve.hpp"
 
 #ifdef MAGMA_HAVE_CUDA
 #include "cuda/cuda_machine.hpp"
-#include "cuda/cusolver_solve.hpp"
-#include "cuda/nvidia_batch.hpp"
+#include "cuda/nvidia_solver.hpp"
 #endif
 
 namespace tephra::bench {
 namespace {
 
 template <Scalar T>
-class DeviceMatrixSolver final : public TephraSolver<T> {
+class HybridSolver final : public CatalogueSolver<T> {
  public:
-  DeviceMatrixSolver(Contender contender, const Problem<T>& problem) : TephraSolver<T>(problem) {
-    if (contender == Contender::hybrid) panel_.emplace("MAGMA_PANEL", "cpu");
-    catalogue::Call call = factorization_of(problem.task(), "_gpu");
-    if (contender == Contender::tephra_dt) {
-      call.entry = &catalogue::entry_named("geqrf_gpu");
-      const catalogue::Size size = catalogue::dt_size(call);
-      dt_ = {size.rows, size.cols};
-    }
-    this->bind(call, {{"A", {problem.work().data(), problem.work().ld()}}, {"T", {dt_.data()}}});
-  }
-
-  Outputs<T> outputs() override {
-    Outputs<T> result = TephraSolver<T>::outputs();
-    if (!dt_.empty()) {
-      const Index n = this->problem_.task().n;
-      const Index nb = dt_.rows();
-      const Index before_last_panel = round_up(n, nb) - nb;
-      result.inverted_blocks = dt_.cols({n, n + before_last_panel});
-    }
-    return result;
-  }
+  explicit HybridSolver(Problem<T>& problem)
+      : CatalogueSolver<T>(problem, problem.task().timed, false) {}
 
  private:
-  support::DeviceMatrix<T> dt_{0, 0};
-  std::optional<support::Setting> panel_;
+  support::Setting panel_{"MAGMA_PANEL", "cpu"};
 };
+
+// The memory bound: one copy of the whole batch.
+template <Scalar T>
+class BatchCopy final : public Solver<T> {
+ public:
+  explicit BatchCopy(const Problem<T>& problem)
+      : machine_(problem.machine()), from_(problem.work("A")), to_(problem.work("B")) {}
+
+  void run() override { machine_.copy(from_, to_); }
+  Outputs<T> finish() override { return {}; }
+
+ private:
+  Machine<T>& machine_;
+  DeviceView<T> from_;
+  DeviceView<T> to_;
+};
+
+// NVIDIA's libraries on a GPU, and otherwise LAPACK.
+template <Scalar T>
+std::unique_ptr<Solver<T>> make_peer([[maybe_unused]] Contender contender, Problem<T>& problem) {
+#ifdef MAGMA_HAVE_CUDA
+  if (runs_on_gpu(contender)) return make_nvidia_solver(contender, problem);
+#endif
+  return std::make_unique<CatalogueSolver<T>>(problem, problem.task().timed, true);
+}
 
 }  // namespace
 
@@ -65,12 +65,18 @@ std::shared_ptr<Machine<T>> open_machine([[maybe_unused]] Contender contender) {
 }
 
 template <Scalar T>
-std::unique_ptr<Solver<T>> make_solver(Contender contender, const Problem<T>& problem,
+std::unique_ptr<Solver<T>> make_solver(Contender contender, Problem<T>& problem,
                                        HostBuffers& buffers) {
+  if (problem.task().routine == "batched/copy") return std::make_unique<BatchCopy<T>>(problem);
+  std::vector<Call> timed = problem.task().timed;
   switch (contender) {
-    case Contender::cusolver:
-    case Contender::lapack:
-      return problem.machine().peer(problem.task(), problem.input(), problem.work());
+    case Contender::tephra_dt:
+      timed.front().entry = &catalogue::entry_named("geqrf_gpu");
+      [[fallthrough]];
+    case Contender::tephra:
+      return std::make_unique<CatalogueSolver<T>>(problem, timed, false);
+    case Contender::hybrid:
+      return std::make_unique<HybridSolver<T>>(problem);
     case Contender::host_pageable:
       return std::make_unique<HostMatrixSolver<T>>(problem, HostMemory::pageable, buffers);
     case Contender::host_pinned:
@@ -78,38 +84,15 @@ std::unique_ptr<Solver<T>> make_solver(Contender contender, const Problem<T>& pr
     case Contender::host_capped:
       return std::make_unique<CappedSolver<T>>(problem, buffers);
     case Contender::host_cusolver:
-      return std::make_unique<RoundTripSolver<T>>(problem, buffers);
+      return std::make_unique<RoundTripSolver<T>>(problem, make_peer(contender, problem), buffers);
     default:
-      return std::make_unique<DeviceMatrixSolver<T>>(contender, problem);
+      return make_peer(contender, problem);
   }
 }
 
-std::unique_ptr<Solver<double>> make_solver([[maybe_unused]] Contender contender,
-                                            SolveProblem& problem) {
-  problem.matrix().restore();
-#ifdef MAGMA_HAVE_CUDA
-  if (contender == Contender::cusolver) return std::make_unique<CusolverSolve>(problem);
-#endif
-  return std::make_unique<TephraSolve>(problem);
-}
-
-template <Scalar T>
-std::unique_ptr<Solver<T>> make_solver([[maybe_unused]] Contender contender,
-                                       const BatchProblem<T>& problem) {
-  if (problem.task().routine == Routine::copy) return std::make_unique<BatchCopy<T>>(problem);
-#ifdef MAGMA_HAVE_CUDA
-  if (contender == Contender::cusolver) {
-    const bool timed_once = Trial{problem.task(), contender}.repetitions() == 1;
-    return std::make_unique<NvidiaBatch<T>>(problem, timed_once);
-  }
-#endif
-  return std::make_unique<TephraBatch<T>>(problem);
-}
-
-#define INSTANTIATE(T)                                                                \
-  template std::shared_ptr<Machine<T>> open_machine<T>(Contender);                    \
-  template std::unique_ptr<Solver<T>> make_solver(Contender, const BatchProblem<T>&); \
-  template std::unique_ptr<Solver<T>> make_solver(Contender, const Problem<T>&, HostBuffers&);
+#define INSTANTIATE(T)                                             \
+  template std::shared_ptr<Machine<T>> open_machine<T>(Contender); \
+  template std::unique_ptr<Solver<T>> make_solver(Contender, Problem<T>&, HostBuffers&);
 TEPHRA_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tephra::bench

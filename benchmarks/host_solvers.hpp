@@ -1,42 +1,38 @@
 // The contenders whose matrix starts and ends in host memory.
 #pragma once
 
+#include "catalogue_solver.hpp"
 #include "core/error.hpp"
 #include "environment.hpp"
 #include "host_buffers.hpp"
 #include "restart.hpp"
-#include "tephra_solver.hpp"
 
 namespace tephra::bench {
 
 template <Scalar T>
-class HostMatrixSolver : public TephraSolver<T> {
+class HostMatrixSolver : public CatalogueSolver<T> {
  public:
-  HostMatrixSolver(const Problem<T>& problem, HostMemory memory, HostBuffers& buffers)
-      : TephraSolver<T>(problem), a_(problem, memory, buffers) {
-    const catalogue::Call call = factorization_of(problem.task(), "");
-    if (call.takes("work"))
-      work_ = {catalogue::operands_of(call).back().rows, 1, HostMemory::pageable};
-    this->bind(call, {{"A", {a_.view().data(), a_.view().ld()}},
-                      {"work", {.address = work_.data(), .length = work_.rows()}}});
+  HostMatrixSolver(Problem<T>& problem, HostMemory memory, HostBuffers& buffers)
+      : CatalogueSolver<T>(problem), a_(problem, memory, buffers) {
+    this->bind({with_matrix_in(catalogue::Home::host, problem.task().timed.front())},
+               {{"A", {a_.view().data(), a_.view().ld()}}});
   }
 
   void prepare() override { a_.fetch(); }
 
-  Outputs<T> outputs() override {
+  Outputs<T> finish() override {
     a_.put_back();
-    return TephraSolver<T>::outputs();
+    return CatalogueSolver<T>::finish();
   }
 
  private:
   HostCopy<T> a_;
-  support::HostMatrix<T> work_{0, 0, HostMemory::pageable};
 };
 
 template <Scalar T>
 class CappedSolver final : public HostMatrixSolver<T> {
  public:
-  CappedSolver(const Problem<T>& problem, HostBuffers& buffers)
+  CappedSolver(Problem<T>& problem, HostBuffers& buffers)
       : HostMatrixSolver<T>(problem, HostMemory::pinned, buffers),
         cap_(problem.task().bytes() / 4),
         restart_("MAGMA_DEVICE_MEMORY", concat(cap_)),
@@ -59,14 +55,12 @@ class CappedSolver final : public HostMatrixSolver<T> {
   Index peak_ = 0;
 };
 
-// Copies a pageable matrix to the device, calls the machine's peer, and copies it back.
+// Copies a pageable matrix to the device, calls the peer, and copies it back.
 template <Scalar T>
 class RoundTripSolver final : public Solver<T> {
  public:
-  RoundTripSolver(const Problem<T>& problem, HostBuffers& buffers)
-      : problem_(problem),
-        a_(problem, HostMemory::pageable, buffers),
-        peer_(problem.machine().peer(problem.task(), problem.input(), problem.work())) {}
+  RoundTripSolver(const Problem<T>& problem, std::unique_ptr<Solver<T>> peer, HostBuffers& buffers)
+      : problem_(problem), a_(problem, HostMemory::pageable, buffers), peer_(std::move(peer)) {}
 
   void prepare() override { a_.fetch(); }
 
@@ -79,9 +73,9 @@ class RoundTripSolver final : public Solver<T> {
     problem_.machine().copy(problem_.work(), a_.view());
   }
 
-  Outputs<T> outputs() override {
+  Outputs<T> finish() override {
     a_.put_back();
-    return peer_->outputs();
+    return peer_->finish();
   }
 
  private:

@@ -2,44 +2,15 @@
 // place, so only vectors ever cross the bus.
 #pragma once
 
-#include <map>
 #include <memory>
-#include <string>
 #include <vector>
 
-#include "cases.hpp"
 #include "core/options.hpp"
 #include "core/view.hpp"
 
 namespace tephra::bench {
 
 using Buffer = std::shared_ptr<void>;
-using Counters = std::map<std::string, Index>;
-
-// What a factorization leaves beside the matrix.
-template <Scalar T>
-struct Outputs {
-  Index info = 0;
-  std::vector<Index> pivots;  // 1-based
-  std::vector<T> tau;
-  DeviceView<const T> inverted_blocks;  // geqrf_gpu's inverses of R's diagonal blocks, in a row
-};
-
-// One contender, set up for one case: only run() is timed.
-template <Scalar T>
-class Solver {
- public:
-  virtual ~Solver() = default;
-
-  // A solver with a matrix of its own fills it from the problem's working copy in prepare(), and
-  // puts the factors there in outputs().
-  virtual void prepare() {}
-  virtual void run() = 0;
-  virtual Outputs<T> outputs() = 0;
-
-  virtual void warm_up() { run(); }
-  virtual Counters counters() const { return {}; }
-};
 
 template <Scalar T>
 class Machine {
@@ -61,6 +32,7 @@ class Machine {
   void copy(From from, To to) {
     copy_region(from.region(), to.region());
   }
+  virtual void copy_region(Region from, Region to) = 0;
 
   // c = op(a) + beta b, where c overlaps neither.
   virtual void add(Op op, In a, T beta, In b, Out c) = 0;
@@ -70,12 +42,6 @@ class Machine {
   virtual Vector multiply_triangle(Uplo uplo, Op op, Diag diag, In a, Vector x) = 0;
   virtual Vector solve_upper(In a, Vector x) = 0;
   virtual Vector apply_q(Op op, In reflectors, const Vector& tau, Vector x) = 0;
-
-  // cuSOLVER or LAPACK, which factors `work` in place. For GEMM, work = input * input.
-  virtual std::unique_ptr<Solver<T>> peer(const Case& task, In input, Out work) = 0;
-
- private:
-  virtual void copy_region(Region from, Region to) = 0;
 };
 
 }  // namespace tephra::bench

@@ -31,47 +31,36 @@ class Runner {
   int failures() const { return failures_; }
 
  private:
-  template <class Kept, Scalar T>
-  Kept& problem_for(const Trial& trial) {
-    const bool on_gpu = runs_on_gpu(trial.contender);
-    auto* kept = std::any_cast<Kept>(&problem_);
-    if (kept != nullptr && kept->task() == trial.task && problem_on_gpu_ == on_gpu) return *kept;
-    problem_on_gpu_ = on_gpu;
-    return problem_.emplace<Kept>(trial.task, open_machine<T>(trial.contender));
+  template <Scalar T>
+  Problem<T>& problem_for(const Trial& trial) {
+    const std::string key = concat(trial.task.name(), runs_on_gpu(trial.contender));
+    if (key != problem_key_) {
+      problem_key_.clear();
+      problem_.emplace<Problem<T>>(trial.task, open_machine<T>(trial.contender));
+      problem_key_ = key;
+    }
+    return std::any_cast<Problem<T>&>(problem_);
   }
 
   template <Scalar T>
   void run_in(const Trial& trial, benchmark::State& state) {
-    if (trial.task.members > 0 && trial.task.routine != Routine::gemm) {
-      auto& problem = problem_for<BatchProblem<T>, T>(trial);
-      record(trial, problem, *make_solver(trial.contender, problem), state);
-    } else if (trial.task.solve == Solve::none) {
-      auto& problem = problem_for<Problem<T>, T>(trial);
-      record(trial, problem, *make_solver(trial.contender, problem, host_buffers_), state);
-    } else {
-      auto& problem = problem_for<SolveProblem, double>(trial);
-      record(trial, problem, *make_solver(trial.contender, problem), state);
-    }
-  }
-
-  template <Scalar T>
-  static void record(const Trial& trial, auto& problem, Solver<T>& solver,
-                     benchmark::State& state) {
-    if (trial.warms_up()) warm_up(problem, solver);
-    const Measurement timed = measure(problem, solver, trial.repetitions());
+    Problem<T>& problem = problem_for<T>(trial);
+    const auto solver = make_solver(trial.contender, problem, host_buffers_);
+    if (trial.warms_up()) warm_up(problem, *solver);
+    const Measurement timed = measure(problem, *solver, trial.repetitions());
     state.SetIterationTime(timed.seconds);
     state.counters["tflops"] = trial.task.flops() / timed.seconds / 1e12;
     state.counters["residual"] = timed.residual;
     state.counters["runs"] = trial.repetitions();
     state.counters["spread"] = timed.spread;
-    for (const auto& [name, count] : solver.counters()) {
+    for (const auto& [name, count] : solver->counters()) {
       state.counters[name] = static_cast<double>(count);
     }
   }
 
   HostBuffers host_buffers_;
   std::any problem_;  // the latest one, which the next contender may share
-  bool problem_on_gpu_ = false;
+  std::string problem_key_;
   int failures_ = 0;
 };
 

@@ -1,11 +1,11 @@
-// Times a solver's calls, and checks each result. It takes a Problem, SolveProblem or BatchProblem.
+// Times a solver's calls, and checks each result.
 #pragma once
 
 #include <algorithm>
 #include <chrono>
 
 #include "core/error.hpp"
-#include "problem.hpp"
+#include "solver.hpp"
 #include "support/check.hpp"
 
 namespace tephra::bench {
@@ -17,7 +17,7 @@ struct Measurement {
 };
 
 template <Scalar T>
-void prepare(auto& problem, Solver<T>& solver) {
+void prepare(Problem<T>& problem, Solver<T>& solver) {
   problem.restore();
   solver.prepare();
   problem.machine().synchronize();
@@ -25,21 +25,21 @@ void prepare(auto& problem, Solver<T>& solver) {
 
 // Returns the residual of the latest call, or throws if it is too large.
 template <Scalar T>
-double check(const auto& problem, Solver<T>& solver) {
-  const double residual = problem.residual(solver.outputs());
+double check(Problem<T>& problem, Solver<T>& solver) {
+  const double residual = problem.residual(solver.finish());
   if (!support::passes(residual)) throw Error(Status::unknown, "the residual is ", residual);
   return residual;
 }
 
 template <Scalar T>
-void warm_up(auto& problem, Solver<T>& solver) {
+void warm_up(Problem<T>& problem, Solver<T>& solver) {
   prepare(problem, solver);
   solver.warm_up();
   problem.machine().synchronize();
 }
 
 template <Scalar T>
-Measurement measure(auto& problem, Solver<T>& solver, int repetitions) {
+Measurement measure(Problem<T>& problem, Solver<T>& solver, int repetitions) {
   std::vector<double> seconds(repetitions);
   double residual = 0;
   for (double& time : seconds) {

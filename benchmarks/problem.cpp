@@ -1,113 +1,208 @@
 #include "problem.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "core/error.hpp"
-#include "vectors.hpp"
+#include "probes.hpp"
+#include "routines/common/problem.hpp"
 
 namespace tephra::bench {
 namespace {
+
+// A prime, so that the members which share a warp or a block keep changing places.
+constexpr Index kDistinctMembers = 61;
+
+// The rest of the matrix has a spectral radius near 2.3 sqrt(n) at most. A diagonal of n would also
+// be definite, but would hide errors off the diagonal from the check.
+double definite_diagonal(Index n) { return 4 * std::sqrt(static_cast<double>(n)); }
 
 template <class T>
 DeviceView<T> alternate_columns(DeviceView<T> a, Index first) {
   return {a.cols_from(first).data(), a.rows(), a.cols() / 2, 2 * a.ld()};
 }
 
+Array columns_of(const Array& a, Range cols) {
+  return {a.type(), a.address(0, cols.begin), a.rows(), cols.size(), a.ld()};
+}
+
+Region region_of(const Array& a) {
+  const Index bytes = catalogue::bytes_of(a.type());
+  return {reinterpret_cast<std::byte*>(a.address()), a.rows() * bytes, a.cols(), a.ld() * bytes};
+}
+
+bool any_writes(const std::vector<Call>& calls, const std::string& name) {
+  for (const Call& call : calls) {
+    for (const catalogue::Operand& operand : catalogue::operands_of(call)) {
+      if (operand.name == name && operand.is_written()) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 template <Scalar T>
 Problem<T>::Problem(const Case& task, std::shared_ptr<Machine<T>> machine)
-    : task_(task),
-      machine_(std::move(machine)),
-      input_buffer_(machine_->allocate(task.m * task.n)),
-      work_buffer_(machine_->allocate(task.m * task.n)),
-      input_(static_cast<T*>(input_buffer_.get()), task.m, task.n, task.m),
-      work_(static_cast<T*>(work_buffer_.get()), task.m, task.n, task.m) {
-  generate();
-}
-
-template <Scalar T>
-void Problem<T>::generate() {
-  machine_->randomize(work_, 0);
-  if (task_.is_cholesky()) {
-    // The rest has a spectral radius near 2.3 sqrt(n) at most. A diagonal of n would also be
-    // definite, but would hide errors off the diagonal from the check.
-    machine_->add(Op::adjoint, work_, T{1}, work_, input_);
-    machine_->set_diagonal(4 * std::sqrt(static_cast<Real<T>>(task_.n)), input_);
-    return;
+    : task_(task), machine_(std::move(machine)) {
+  for (const std::vector<Call>& calls : {task.before, task.timed}) {
+    for (const Call& call : calls) {
+      for (const catalogue::Operand& shape : catalogue::operands_of(call)) {
+        if (!shape.is_scratch && !operands_.contains(shape.name)) allocate(call, shape);
+      }
+    }
   }
-  machine_->copy(work_, input_);
-  if (task_.routine == Routine::qr_illcond) {
-    // Nearly parallel neighbours make every panel ill-conditioned, however its columns are scaled.
-    constexpr auto angle = static_cast<Real<T>>(1e-10);
-    machine_->add(Op::none, alternate_columns(work_, 0), angle, alternate_columns(work_, 1),
-                  alternate_columns(input_, 1));
-  }
-}
-
-template <Scalar T>
-void Problem<T>::restore() {
-  machine_->copy(input_, work_);
+  task.input == Input::catalogue ? generate_by_catalogue() : generate_in_place();
   machine_->synchronize();
 }
 
 template <Scalar T>
-double Problem<T>::residual(const Outputs<T>& outputs) const {
-  if (outputs.info != 0) throw Error(Status::unknown, "info is ", outputs.info);
-  const Vector x = random_vector<T>(task_.n);
-  const Vector ax = machine_->multiply(Op::none, input_, x);
-  if (task_.routine == Routine::gemm) {
-    return scaled_distance(machine_->multiply(Op::none, work_, x),
-                           machine_->multiply(Op::none, input_, ax));
-  }
-  if (task_.routine == Routine::lu) return scaled_distance(multiply_lu(outputs.pivots, x), ax);
-  if (task_.is_cholesky()) return scaled_distance(multiply_cholesky(x), ax);
-
-  const Vector rx = multiply_r(outputs.inverted_blocks, x);
-  const Vector qrx = machine_->apply_q(Op::none, work_, outputs.tau, rx);
-  const double backward = scaled_distance(qrx, ax);
-  const double orthogonality =
-      scaled_distance(machine_->apply_q(Op::adjoint, work_, outputs.tau, qrx), rx);
-  return std::isnan(orthogonality) ? orthogonality : std::max(backward, orthogonality);
-}
-
-template <Scalar T>
-auto Problem<T>::multiply_lu(const std::vector<Index>& pivots, const Vector& x) const -> Vector {
-  Vector y = machine_->multiply_triangle(Uplo::upper, Op::none, Diag::non_unit, work_, x);
-  y = machine_->multiply_triangle(Uplo::lower, Op::none, Diag::unit, work_, y);
-  for (Index row = task_.n - 1; row >= 0; --row) {
-    const Index pivot = pivots.at(row);
-    if (pivot <= row || pivot > task_.m) {
-      throw Error(Status::unknown, "pivot ", row + 1, " is out of range: ", pivot);
-    }
-    std::swap(y[row], y[pivot - 1]);
-  }
-  return y;
-}
-
-template <Scalar T>
-auto Problem<T>::multiply_cholesky(const Vector& x) const -> Vector {
-  const bool lower = task_.triangle() == Uplo::lower;
-  const auto multiply = [&](bool adjoint, const Vector& y) {
-    return machine_->multiply_triangle(task_.triangle(), adjoint ? Op::adjoint : Op::none,
-                                       Diag::non_unit, work_, y);
+void Problem<T>::allocate(const Call& call, const catalogue::Operand& shape) {
+  char type = shape.element == catalogue::Element::integer ? 'i' : call.precision;
+  if (shape.element == catalogue::Element::real) type = catalogue::real_type(type);
+  const auto home = call.entry->find(catalogue::Parameter::Kind::array, shape.name)->home;
+  const Index cols = shape.cols * members();
+  const auto another = [&]() -> Array {
+    if (home == catalogue::Home::host) return {type, shape.rows, cols};
+    const Index bytes = shape.rows * cols * catalogue::bytes_of(type);
+    buffers_.push_back(machine_->allocate(ceil_div(bytes, sizeof(T))));
+    return {type, buffers_.back().get(), shape.rows, cols, shape.rows};
   };
-  return multiply(!lower, multiply(lower, x));
+  Operand& operand = operands_[shape.name];
+  operand.written_before = any_writes(task_.before, shape.name);
+  operand.written_in_time = any_writes(task_.timed, shape.name);
+  operand.input = another();
+  operand.start = operand.written_before ? another() : operand.input;
+  operand.work = operand.written_in_time ? another() : operand.start;
 }
 
 template <Scalar T>
-auto Problem<T>::multiply_r(DeviceView<const T> inverted_blocks, const Vector& x) const -> Vector {
-  Vector y =
-      machine_->multiply_triangle(Uplo::upper, Op::none, Diag::non_unit, work_.top(task_.n), x);
-  // Where a diagonal block was moved out, the matrix holds the identity in its place.
-  const Index nb = inverted_blocks.rows();
-  for (Index first = 0; first < inverted_blocks.cols(); first += nb) {
-    const Vector piece(x.begin() + first, x.begin() + first + nb);
-    const Vector product = machine_->solve_upper(inverted_blocks.cols({first, first + nb}), piece);
-    for (Index i = 0; i < nb; ++i) y[first + i] += product[i] - piece[i];
+void Problem<T>::generate_in_place() {
+  // With A's seed, B would be A's first columns.
+  for (unsigned seed = 0; const char* name : {"A", "B", "C"}) {
+    if (operands_.contains(name)) machine_->randomize(input(name), seed++);
   }
-  y.resize(task_.m);
-  return y;
+  if (task_.input == Input::general) return;
+  machine_->copy(input(), work());
+  if (task_.input == Input::definite) {
+    machine_->add(Op::adjoint, work(), T{1}, work(), input());
+    machine_->set_diagonal(static_cast<Real<T>>(definite_diagonal(task_.n)), input());
+  } else {
+    // Nearly parallel neighbours make every panel ill-conditioned, however its columns are scaled.
+    constexpr auto angle = static_cast<Real<T>>(1e-10);
+    machine_->add(Op::none, alternate_columns(work(), 0), angle, alternate_columns(work(), 1),
+                  alternate_columns(input(), 1));
+  }
+}
+
+template <Scalar T>
+void Problem<T>::generate_by_catalogue() {
+  Call call = task_.timed.front();
+  call.batch = std::min(kDistinctMembers, members());
+  catalogue::Inputs inputs{.first = {.matrix = {.seed = 1}}, .distinct = call.batch};
+  if (call.routine().positive_definite) {
+    inputs.first.edit = [](HostView<catalogue::Number> a) {
+      for (Index i = 0; i < a.cols(); ++i) a(i, i) = definite_diagonal(a.cols());
+    };
+  }
+  const catalogue::Problem distinct(call, {}, inputs);
+  made_.resize(call.members());
+  for (Index index = 0; index < call.members(); ++index) made_[index] = distinct.input(index);
+
+  for (const auto& [name, operand] : operands_) {
+    const Array& batch = operand.input;
+    const Index width = batch.cols() / members();
+    for (Index index = 0; index < call.members(); ++index) {
+      // An output starts as zeros.
+      const Array piece(batch.type(), batch.rows(), width);
+      if (made_[index].arrays.contains(name)) piece.assign(made_[index][name]);
+      copy(piece, member(batch, index));
+    }
+    for (Index filled = call.members() * width; filled < batch.cols(); filled *= 2) {
+      const Range next = Range{0, batch.cols()}.piece(filled, filled);
+      copy(columns_of(batch, {0, next.size()}), columns_of(batch, next));
+    }
+  }
+}
+
+template <Scalar T>
+Array Problem<T>::member(const Array& batch, Index index) const {
+  const Index width = batch.cols() / members();
+  return columns_of(batch, {index * width, (index + 1) * width});
+}
+
+template <Scalar T>
+Array Problem<T>::download(const Array& array) const {
+  Array result(array.type(), array.rows(), array.cols());
+  copy(array, result);
+  return result;
+}
+
+template <Scalar T>
+void Problem<T>::copy(const Array& from, const Array& to) const {
+  if (from.address() != to.address()) machine_->copy_region(region_of(from), region_of(to));
+}
+
+template <Scalar T>
+void Problem<T>::start_with(const std::function<void()>& before) {
+  for (const auto& [name, operand] : operands_) {
+    if (operand.written_before) copy(operand.input, operand.work);
+  }
+  machine_->synchronize();
+  before();
+  for (const auto& [name, operand] : operands_) {
+    if (operand.written_before) copy(operand.work, operand.start);
+  }
+}
+
+// A goes last, so that what the copy leaves in the cache does not depend on the other operands.
+template <Scalar T>
+void Problem<T>::restore() {
+  for (auto at = operands_.rbegin(); at != operands_.rend(); ++at) {
+    copy(at->second.start, at->second.work);
+  }
+  machine_->synchronize();
+}
+
+template <Scalar T>
+std::vector<Index> Problem<T>::sample() const {
+  if (members() == 1) return {0};
+  return {0, members() / 2, members() - 1};
+}
+
+template <Scalar T>
+double Problem<T>::residual(const Outputs<T>& outputs) {
+  if (outputs.info != 0) throw Error(Status::unknown, "info is ", outputs.info);
+  if (task_.input != Input::catalogue) return probe(*this, outputs);
+  double worst = 0;
+  for (const Index index : sample()) worst = support::worst(worst, catalogue_ratio(index));
+  return worst;
+}
+
+// A check can take much longer than the call, so a result with the same bits keeps its ratio.
+template <Scalar T>
+double Problem<T>::catalogue_ratio(Index index) {
+  catalogue::Arrays written;
+  for (const auto& [name, operand] : operands_) {
+    if (operand.written_in_time) written[name] = download(member(operand.work, index));
+  }
+  Checked& checked = checked_[index];
+  if (written == checked.written) return checked.ratio;
+
+  const Call& call = task_.timed.front();
+  const auto ratio_of = [&](const catalogue::Values& in, const catalogue::Values& out) {
+    const catalogue::Ratios ratios = call.routine().check(call, in, out);
+    return std::accumulate(ratios.begin(), ratios.end(), 0.0, support::worst);
+  };
+  catalogue::Values in = made_[index % std::ssize(made_)];
+  catalogue::Values out{written};
+  checked = {written, ratio_of(in, out)};
+  if (written.contains("invA")) {
+    // A stable inversion bounds the residual on one side only, and the peer's may be the other.
+    std::swap(in.arrays["original"], out.arrays["invA"]);
+    checked.ratio = std::min(checked.ratio, ratio_of(in, out));
+  }
+  return checked.ratio;
 }
 
 #define INSTANTIATE(T) template class Problem<T>;

@@ -1,7 +1,9 @@
-// The check that guards every timing accepts true factors and refuses spoilt ones. It runs on the
-// GPU where Tephra does.
+// The check that guards every timing accepts true results and refuses spoilt ones. It runs on the
+// GPU, and on cuSOLVER's results too, where Tephra does.
 #include <gtest/gtest.h>
 #include <magma_v2.h>
+
+#include <limits>
 
 #include "contenders.hpp"
 #include "core/error.hpp"
@@ -21,59 +23,69 @@ class ResidualCheck : public testing::Test {
     return runs_on_gpu(Contender::cusolver) ? Contender::cusolver : Contender::lapack;
   }
 
-  static Problem<T> problem_of(Routine routine, Index m, Index n) {
-    return {{routine, precision_letter<T>, m, n}, open_machine<T>(peer())};
+  static Problem<T> problem_of(const char* routine, Index m, Index n) {
+    return {case_of(routine, precision_letter<T>, {m, n}), open_machine<T>(peer())};
   }
 
-  static Outputs<T> solve(Problem<T>& problem) {
-    HostBuffers buffers;
-    const auto solver = make_solver(peer(), problem, buffers);
+  Outputs<T> solve(Problem<T>& problem) {
+    const auto solver = make_solver(peer(), problem, buffers_);
     problem.restore();
     solver->run();
-    return solver->outputs();
+    return solver->finish();
   }
+
+  HostBuffers buffers_;
 };
+
+// The matrix that holds the result.
+template <class T>
+DeviceView<T> result_of(const Problem<T>& problem) {
+  for (const char* name : {"invA", "C", "B"}) {
+    if (problem.has(name)) return problem.work(name);
+  }
+  return problem.work();
+}
 
 using Scalars = testing::Types<float, double, std::complex<float>, std::complex<double>>;
 TYPED_TEST_SUITE(ResidualCheck, Scalars);
 
 TYPED_TEST(ResidualCheck, RefusesOneWrongEntry) {
-  for (const Routine routine : {Routine::gemm, Routine::lu, Routine::qr, Routine::qr_illcond,
-                                Routine::chol_lower, Routine::chol_upper}) {
+  for (const char* routine : {"gemm", "lu", "qr", "qr_illcond", "chol_lower", "chol_upper"}) {
     auto problem = this->problem_of(routine, 37, 37);
-    SCOPED_TRACE(Trial({problem.task(), this->peer()}).name());
+    SCOPED_TRACE(routine);
     const auto outputs = this->solve(problem);
     EXPECT_LT(problem.residual(outputs), support::ratio_limit);
-    problem.machine().set_diagonal(100, problem.work().block(5, 5, 1, 1));
+    problem.machine().set_diagonal(100, result_of(problem).block(5, 5, 1, 1));
     EXPECT_GT(problem.residual(outputs), support::ratio_limit);
   }
 }
 
 TYPED_TEST(ResidualCheck, RefusesWrongPivotsAndInfo) {
-  auto problem = this->problem_of(Routine::lu, 37, 37);
+  auto problem = this->problem_of("lu", 37, 37);
   auto outputs = this->solve(problem);
   outputs.info = 3;
   EXPECT_THROW(problem.residual(outputs), Error);
   outputs.info = 0;
-  outputs.pivots[0] = outputs.pivots[0] % 37 + 1;
+  magma_int_t& pivot = problem.array("ipiv").template as<magma_int_t>()(0);
+  pivot = pivot % 37 + 1;
   EXPECT_GT(problem.residual(outputs), support::ratio_limit);
-  outputs.pivots[0] = 38;
+  pivot = 38;
   EXPECT_THROW(problem.residual(outputs), Error);
 }
 
 TYPED_TEST(ResidualCheck, RefusesAWrongReflectorOfATallMatrix) {
-  auto problem = this->problem_of(Routine::qr, 90, 12);
+  auto problem = this->problem_of("qr", 90, 12);
   auto outputs = this->solve(problem);
   EXPECT_LT(problem.residual(outputs), support::ratio_limit);
-  outputs.tau[4] /= 2;
+  problem.array("tau").template as<TypeParam>()(4) /= 2;
   EXPECT_GT(problem.residual(outputs), support::ratio_limit);
 }
 
 // The capped contender is planned only at sizes too large for a test.
 TYPED_TEST(ResidualCheck, SeesTheHostMatrixAndNotTheWorkingCopy) {
   const support::Setting small_blocks("MAGMA_NB", "4");
-  HostBuffers buffers;
-  auto problem = this->problem_of(Routine::chol_upper, 160, 160);
+  HostBuffers& buffers = this->buffers_;
+  auto problem = this->problem_of("chol_upper", 160, 160);
   for (const Contender contender : {Contender::host_pageable, Contender::host_pinned,
                                     Contender::host_capped, Contender::host_cusolver}) {
     SCOPED_TRACE(Trial({problem.task(), contender}).name());
@@ -87,23 +99,73 @@ TYPED_TEST(ResidualCheck, SeesTheHostMatrixAndNotTheWorkingCopy) {
   }
 }
 
-using BatchCheck = ResidualCheck<double>;
+class ResultCheck : public ResidualCheck<double> {
+ protected:
+  // Hands over each case after a call whose result has passed.
+  void for_each_result(const std::vector<Case>& cases, const auto& spoil) {
+    for (const Contender contender : {Contender::tephra, Contender::cusolver}) {
+      if (contender == Contender::cusolver && !runs_on_gpu(contender)) continue;
+      for (const Case& task : cases) {
+        SCOPED_TRACE(Trial({task, contender}).name());
+        Problem<double> problem(task, open_machine<double>(contender));
+        const auto solver = make_solver(contender, problem, buffers_);
+        EXPECT_LT(measure(problem, *solver, 2).residual, support::ratio_limit);
+        spoil(problem, *solver);
+      }
+    }
+  }
 
-TEST_F(BatchCheck, RefusesAWrongLastMemberAndACallThatDidNothing) {
-  constexpr Index n = 9;
-  for (const Case& task : {Case{Routine::lu, 'd', n, n, Solve::none, 0, 70},
-                           Case{Routine::qr, 'd', n, n, Solve::none, 0, 70},
-                           Case{Routine::chol_upper, 'd', n, n, Solve::none, 0, 70},
-                           Case{Routine::lu, 'd', n, n, Solve::getrs, 1, 70},
-                           Case{Routine::chol_lower, 'd', n, n, Solve::potrs, 1, 70},
-                           Case{Routine::lu, 'd', n, n, Solve::getri, n, 70},
-                           Case{Routine::copy, 'd', n, n, Solve::none, n, 70}}) {
-    SCOPED_TRACE(Trial({task}).name());
-    BatchProblem<double> problem(task, open_machine<double>(Contender::tephra));
-    const auto solver = make_solver(Contender::tephra, problem);
+  static std::vector<Case> batches() {
+    std::vector<Case> cases;
+    for (const char* routine :
+         {"lu", "qr", "chol_upper", "getrs", "potrs_lower", "getri", "copy"}) {
+      cases.push_back(case_of(concat("batched/", routine), 'd', {9, 9, 1, 70}));
+    }
+    return cases;
+  }
+};
+
+TEST_F(ResultCheck, RefusesAWrongLastMember) {
+  for_each_result(batches(), [](Problem<double>& problem, Solver<double>& solver) {
+    const DeviceView<double> result = result_of(problem);
+    problem.machine().set_diagonal(100, result.block(8, result.cols() - 1, 1, 1));
+    EXPECT_THROW(check(problem, solver), Error);
+  });
+}
+
+TEST_F(ResultCheck, RefusesOneSlightlyWrongEntryAndNaN) {
+  for_each_result(solve_cases(37), [](Problem<double>& problem, Solver<double>& solver) {
+    // Off the diagonal, and within potri's triangle.
+    const bool lower = problem.task().routine.ends_with("_lower");
+    const auto entry = result_of(problem).block(5, lower ? 0 : problem.task().columns - 1, 1, 1);
+    const Outputs<double> outputs = solver.finish();
+    double value = 0;
+    problem.machine().copy(entry, HostView<double>(&value, 1));
+    for (const double error : {1e-7, std::numeric_limits<double>::quiet_NaN()}) {
+      problem.machine().set_diagonal(value + error, entry);
+      EXPECT_FALSE(support::passes(problem.residual(outputs)));
+    }
+  });
+}
+
+TEST_F(ResultCheck, RefusesACallThatDidNothingAndAPositiveInfo) {
+  for (const std::vector<Case>& cases : {solve_cases(37), batches()}) {
+    for_each_result(cases, [](Problem<double>& problem, Solver<double>& solver) {
+      EXPECT_THROW(problem.residual({3}), Error);
+      prepare(problem, solver);
+      EXPECT_THROW(check(problem, solver), Error);
+    });
+  }
+}
+
+TEST_F(ResultCheck, RefusesAWrongOrMissingEstimate) {
+  for (const char* routine : {"solve/gecon", "solve/pocon", "solve/trcon"}) {
+    SCOPED_TRACE(routine);
+    Problem<double> problem(case_of(routine, 'd', {37, 37, 1}),
+                            open_machine<double>(Contender::tephra));
+    const auto solver = make_solver(Contender::tephra, problem, buffers_);
     EXPECT_LT(measure(problem, *solver, 2).residual, support::ratio_limit);
-    const DeviceView<double> written = task.columns > 0 ? problem.result() : problem.work();
-    problem.machine().set_diagonal(100, written.block(n - 1, written.cols() - 1, 1, 1));
+    problem.array("rcond").as<double>()(0) *= 100;
     EXPECT_THROW(check(problem, *solver), Error);
     prepare(problem, *solver);
     EXPECT_THROW(check(problem, *solver), Error);

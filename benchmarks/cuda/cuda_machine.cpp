@@ -3,7 +3,6 @@
 #include <curand.h>
 
 #include "cuda/cusolver_ormqr.hpp"
-#include "cuda/cusolver_solver.hpp"
 #include "cuda/vendor.hpp"
 
 namespace tephra::bench {
@@ -87,11 +86,6 @@ class CudaMachine final : public Machine<T> {
     return operand.download();
   }
 
-  std::unique_ptr<Solver<T>> peer(const Case& task, In input, Out work) override {
-    return std::make_unique<CusolverSolver<T>>(task, input, work);
-  }
-
- private:
   void copy_region(Region from, Region to) override {
     if (from.pitch == from.column_bytes && to.pitch == to.column_bytes) {
       CHECKED(cudaMemcpy(to.data, from.data, to.column_bytes * to.columns, cudaMemcpyDefault));
@@ -101,6 +95,7 @@ class CudaMachine final : public Machine<T> {
     }
   }
 
+ private:
   Handles with_ = handles();
 };
 

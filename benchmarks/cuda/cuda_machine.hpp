@@ -1,4 +1,4 @@
-// The current CUDA device, with cuSOLVER as the peer.
+// The current CUDA device.
 #pragma once
 
 #include "machine.hpp"

@@ -34,11 +34,8 @@ class CusolverOrmqr {
   }
 
  private:
-  static constexpr auto ormqr =
-      by_scalar<T>(cusolverDnSormqr, cusolverDnDormqr, cusolverDnCunmqr, cusolverDnZunmqr);
-  static constexpr auto query =
-      by_scalar<T>(cusolverDnSormqr_bufferSize, cusolverDnDormqr_bufferSize,
-                   cusolverDnCunmqr_bufferSize, cusolverDnZunmqr_bufferSize);
+  static constexpr auto ormqr = CUSOLVER_EITHER(T, ormqr, unmqr);
+  static constexpr auto query = CUSOLVER_EITHER(T, ormqr_bufferSize, unmqr_bufferSize);
 
   cusolverStatus_t call(auto routine, Index group, auto... workspace) const {
     const Range columns = Range{0, reflectors_.cols()}.piece(group * group_size_, group_size_);

@@ -14,6 +14,10 @@
 
 #define CUBLAS(T, name) \
   ::tephra::by_scalar<T>(cublasS##name, cublasD##name, cublasC##name, cublasZ##name)
+#define CUSOLVER_EITHER(T, real, complex)                                            \
+  ::tephra::by_scalar<T>(cusolverDnS##real, cusolverDnD##real, cusolverDnC##complex, \
+                         cusolverDnZ##complex)
+#define CUSOLVER(T, name) CUSOLVER_EITHER(T, name, name)
 
 namespace tephra::bench {
 

@@ -18,47 +18,6 @@ HostView<T> column(std::vector<T>& x) {
   return {x.data(), std::ssize(x)};
 }
 
-// Calls LAPACKE directly, because Lapack<T> adds guards that a user of LAPACK does not pay for.
-template <Scalar T>
-class LapackSolver final : public Solver<T> {
- public:
-  LapackSolver(const Case& task, HostView<const T> input, HostView<T> work)
-      : task_(task),
-        input_(input),
-        work_(work),
-        pivots_(task.n),
-        tau_(task.n),
-        scratch_(Lapack<T>::geqrf_work(task.n)) {}
-
-  void run() override {
-    const int m = narrow(task_.m);
-    const int n = narrow(task_.n);
-    T* a = work_.data();
-    if (task_.routine == Routine::gemm) {
-      Lapack<T>::gemm(Op::none, Op::none, T{1}, input_, input_, T{0}, work_);
-    } else if (task_.routine == Routine::lu) {
-      info_ = TEPHRA_LAPACKE(T, getrf)(LAPACK_COL_MAJOR, m, n, a, m, pivots_.data());
-    } else if (task_.is_cholesky()) {
-      const auto uplo = static_cast<char>(task_.triangle());
-      info_ = TEPHRA_LAPACKE(T, potrf)(LAPACK_COL_MAJOR, uplo, n, a, m);
-    } else {
-      info_ = TEPHRA_LAPACKE(T, geqrf)(LAPACK_COL_MAJOR, m, n, a, m, tau_.data(), scratch_.data(),
-                                       narrow(std::ssize(scratch_)));
-    }
-  }
-
-  Outputs<T> outputs() override { return {info_, {pivots_.begin(), pivots_.end()}, tau_, {}}; }
-
- private:
-  Case task_;
-  HostView<const T> input_;
-  HostView<T> work_;
-  std::vector<lapack_int> pivots_;
-  std::vector<T> tau_;
-  std::vector<T> scratch_;
-  lapack_int info_ = 0;
-};
-
 template <Scalar T>
 class HostMachine final : public Machine<T> {
  public:
@@ -120,11 +79,6 @@ class HostMachine final : public Machine<T> {
     return x;
   }
 
-  std::unique_ptr<Solver<T>> peer(const Case& task, In input, Out work) override {
-    return std::make_unique<LapackSolver<T>>(task, in_host(input), in_host(work));
-  }
-
- private:
   void copy_region(Region from, Region to) override {
     for (Index j = 0; j < to.columns; ++j) {
       std::memcpy(to.data + j * to.pitch, from.data + j * from.pitch, to.column_bytes);

@@ -24,6 +24,7 @@ SOLVE_TITLES = {
     "ormqr": "`ormqr`",
     "orgqr": "`orgqr`",
 }
+ESTIMATES = ["gecon", "pocon", "trcon"]
 ABSENT = "-"
 
 Column = tuple[str, Callable[[Row], str]]
@@ -120,6 +121,15 @@ SOLVE_COLUMNS: list[Column] = [
 ]
 
 
+ESTIMATE_COLUMNS: list[Column] = [
+    ("Routine", lambda row: f"`{row.case.routine}`"),
+    ("Size", lambda row: size(row.case)),
+    ("Tephra, ms", lambda row: time_of(row, "tephra")),
+    ("LAPACK, ms", lambda row: time_of(row, "lapack")),
+    ("LAPACK / Tephra", lambda row: marked_ratio(row.speedup("lapack"))),
+]
+
+
 def row_table(rows: list[Row], columns: list[Column]) -> str:
     used = [column for column in columns if any(column[1](row) != ABSENT for row in rows)]
     ordered = sorted(rows, key=lambda row: "dscz".index(row.case.precision))
@@ -173,6 +183,9 @@ def section(runs: list[Run], images: list[str]) -> str:
             blocks += [f"#### {title}", row_table(rows, COLUMNS)]
     if solves := [row for name in SOLVE_TITLES for row in tephra if row.case.routine == name]:
         blocks += ["#### Solvers, double precision", row_table(solves, SOLVE_COLUMNS)]
+    if estimates := [row for row in tephra if row.case.routine in ESTIMATES]:
+        blocks.append("#### Condition estimates, double precision")
+        blocks.append(row_table(estimates, ESTIMATE_COLUMNS))
     if any(row.case.precision == "d" for row in hybrid):
         blocks.append("#### Hybrid (`MAGMA_PANEL=cpu`), double precision, ms")
         blocks.append(overview(hybrid, lambda row: time_of(row, "hybrid")))

@@ -124,12 +124,15 @@ class ReportTest(unittest.TestCase):
             entry("solve/getrs/d/32x32x1/cusolver", 1),
             entry("solve/getrs/d/32x32x8/tephra", 4, tflops=7),
             entry("solve/getrs/d/32x32x8/cusolver", 5),
+            entry("solve/gecon/d/32x32x1/tephra", 2),
+            entry("solve/gecon/d/32x32x1/lapack", 6),
             entry("solve/gels/d/64x32x1/tephra", 777, residual=31),
         )
         factorizations, solvers = self.report().split("#### Solvers")
         self.assertNotIn("32", factorizations)
         self.assertIn("| `getrs` | 32 | 1 | 2.00 | 1.00 | **0.50 (loss)** |", solvers)
         self.assertIn("| `getrs` | 32 | 8 | 4.00 | 5.00 | 1.25 | 7.00 |", solvers)
+        self.assertIn("| `gecon` | 32 | 2.00 | 6.00 | 3.00 |", solvers)
         self.assertIn("| `gels` | 64 x 32 | 1 | failed |", solvers)
         self.assertEqual(self.failures, ["2.json: solve/gels/d/64x32x1/tephra"])
 

@@ -1,28 +1,33 @@
 // The _mgpu routines. The matrix is dealt out and collected without passing through the host.
 #pragma once
 
+#include "catalogue_solver.hpp"
 #include "core/cyclic.hpp"
 #include "support/c_interface.hpp"
-#include "tephra_solver.hpp"
 
 namespace tephra::bench {
 
+inline Call distributed_call(const Case& task, int devices) {
+  Call call = with_matrix_in(catalogue::Home::distributed, task.timed.front());
+  call.ngpu = devices;
+  return call;
+}
+
 inline support::Distribution distribution_of(const Case& task, int devices) {
-  const catalogue::Operand a = catalogue::operands_of(factorization_of(task, "_mgpu")).front();
+  const catalogue::Operand a = catalogue::operands_of(distributed_call(task, devices)).front();
   return {devices, a.nb, a.blocks};
 }
 
 template <Scalar T>
-class DistributedSolver final : public TephraSolver<T> {
+class DistributedSolver final : public CatalogueSolver<T> {
  public:
-  DistributedSolver(const Problem<T>& problem, int devices)
-      : TephraSolver<T>(problem),
+  DistributedSolver(Problem<T>& problem, int devices)
+      : CatalogueSolver<T>(problem),
         distribution_(distribution_of(problem.task(), devices)),
         a_(problem.task().m, problem.task().n, distribution_),
         parts_(support::parts_to_c(a_)) {
-    catalogue::Call call = factorization_of(problem.task(), "_mgpu");
-    call.ngpu = devices;
-    this->bind(call, {{"A", {static_cast<void*>(parts_.data()), a_.ld()}}});
+    this->bind({distributed_call(problem.task(), devices)},
+               {{"A", {static_cast<void*>(parts_.data()), a_.ld()}}});
   }
 
   int devices() const { return distribution_.devices; }
@@ -31,13 +36,13 @@ class DistributedSolver final : public TephraSolver<T> {
     for_each_block([&](auto whole, auto dealt) { problem_.machine().copy(whole, dealt); });
   }
 
-  Outputs<T> outputs() override {
+  Outputs<T> finish() override {
     for_each_block([&](auto whole, auto dealt) { problem_.machine().copy(dealt, whole); });
-    return TephraSolver<T>::outputs();
+    return CatalogueSolver<T>::finish();
   }
 
  private:
-  using TephraSolver<T>::problem_;
+  using CatalogueSolver<T>::problem_;
 
   // Calls visit(the block in the problem's working copy, the block on its device).
   template <class Visit>

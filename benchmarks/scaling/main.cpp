@@ -13,7 +13,7 @@ void run(const Options& options) {
   const std::vector<std::string> devices = describe_devices(options.devices);
   print_devices(devices);
   std::vector<Study> studies;
-  for (const Routine routine : options.routines) {
+  for (const std::string& routine : options.routines) {
     studies.push_back(study_scaling(routine, static_cast<int>(devices.size()), options));
     print_measured(studies.back());
     if (options.model) print_model(studies.back(), *options.model);

@@ -11,16 +11,13 @@ namespace tephra::bench {
 std::variant<Options, int> parse_options(int argc, char** argv) {
   Options options;
   ModelOptions model;
-  std::vector<std::string> routine_names;
-  std::map<std::string, Routine> routines;
-  for (const Routine routine : kFactorizations) routines[name_of(routine)] = routine;
 
   CLI::App app(
       "Times one problem through _gpu, then through _mgpu on 1, 2, ... of the devices that "
       "MAGMA_DEVICES provides, and checks every timed result.");
-  app.add_option("routine", routine_names, "Default: all")
+  app.add_option("routine", options.routines, "Default: all")
       ->delimiter(',')
-      ->check(CLI::IsMember(routines));
+      ->check(CLI::IsMember(options.routines));
   app.add_option("-n", options.n, "The order; default: 16384 on a GPU, 2048 on the host")
       ->check(CLI::Range(1, 1 << 20));
   app.add_option("-p,--precision", options.precision, "Default: d")
@@ -65,8 +62,6 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error);
   }
-  if (!routine_names.empty()) options.routines.clear();
-  for (const std::string& name : routine_names) options.routines.push_back(routines.at(name));
   if (*modelled) {
     std::set<int> cards(model.cards.begin(), model.cards.end());
     cards.insert(1);

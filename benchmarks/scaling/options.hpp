@@ -19,7 +19,7 @@ struct ModelOptions {
 };
 
 struct Options {
-  std::vector<Routine> routines{kFactorizations.begin(), kFactorizations.end()};
+  std::vector<std::string> routines{kFactorizations.begin(), kFactorizations.end()};
   std::optional<int> n;
   char precision = 'd';
   std::optional<int> devices;

@@ -73,7 +73,7 @@ class Experiment {
   Study run(int devices, const Options& options) {
     const Case& task = problem_.task();
     Study study;
-    study.routine = name_of(task.routine);
+    study.routine = task.routine;
     study.precision = task.precision;
     study.n = task.n;
     study.block = distribution_of(task, 1).nb;
@@ -171,11 +171,11 @@ std::vector<std::string> describe_devices(std::optional<int> wanted) {
   return names;
 }
 
-Study study_scaling(Routine routine, int devices, const Options& options) {
+Study study_scaling(const std::string& routine, int devices, const Options& options) {
   // The problem lives on CUDA's current card, which a restart leaves as it is.
   support::require_success("magma_setdevice", magma_setdevice(0));
   const Index n = options.n.value_or(runs_on_host() ? 2048 : 16384);
-  const Case task{routine, options.precision, n, n};
+  const Case task = case_of(routine, options.precision, {n, n});
 #define STUDY(T) \
   if (task.precision == precision_letter<T>) return Experiment<T>(task).run(devices, options);
   TEPHRA_FOR_EACH_SCALAR(STUDY)

@@ -37,6 +37,6 @@ struct Study {
 // Such as "NVIDIA H200 (cuda:0)". Throws, with the cause, if there are fewer than `wanted`.
 std::vector<std::string> describe_devices(std::optional<int> wanted);
 
-Study study_scaling(Routine routine, int devices, const Options& options);
+Study study_scaling(const std::string& routine, int devices, const Options& options);
 
 }  // namespace tephra::bench
