@@ -1,4 +1,4 @@
-// Launcher of the kernel behind LuKernels<T>::recode_infinities.
+// Launchers of the kernels behind LuKernels<T>::record_infinities and restore_infinities.
 #pragma once
 
 #include "core/view.hpp"
@@ -7,6 +7,9 @@
 namespace tephra::magmablas {
 
 template <ComplexScalar T>
-void recode_infinities(Stream& stream, bool hide, DeviceView<T> a);
+void record_infinities(Stream& stream, DeviceView<const T> a, DeviceView<T> records);
+
+template <ComplexScalar T>
+void restore_infinities(Stream& stream, DeviceView<const T> records, DeviceView<T> a);
 
 }  // namespace tephra::magmablas

@@ -57,10 +57,21 @@ class LuKernels : public KernelFamily<LuKernels<T>> {
   }
 
   // A complex product with beta = 1 can turn an infinite entry of C into NaN, unless it is no
-  // deeper than a leaf is wide. `hide` replaces such an entry by one whose parts are both the
-  // largest number, and otherwise this is undone.
-  void recode_infinities(bool hide, Out a) {
-    this->run(a, {"recode_infinities", {a}}, [&] { do_recode_infinities(hide, a); });
+  // deeper than a leaf is wide. These two repair that, and do nothing for real numbers. A column's
+  // record is its only entry that is not finite, if that has no NaN part, and is otherwise zero.
+  void record_infinities(DeviceView<const T> a, Out records) {
+    if constexpr (ComplexScalar<T>) {
+      this->run(a, {"record_infinities", {a, records}}, [&] { do_record_infinities(a, records); });
+    }
+  }
+
+  // If a column has a record, and still only one entry that is not finite, that becomes the record.
+  // No update makes an entry finite, so it is the same one, wherever swaps have moved it.
+  void restore_infinities(DeviceView<const T> records, Out a) {
+    if constexpr (ComplexScalar<T>) {
+      this->run(a, {"restore_infinities", {records, a}},
+                [&] { do_restore_infinities(records, a); });
+    }
   }
 
  private:
@@ -71,7 +82,8 @@ class LuKernels : public KernelFamily<LuKernels<T>> {
   virtual void do_apply_later_swaps(IntsIn pivots, IntsIn ends, Out a, IntsOut sources,
                                     Out scratch) = 0;
   virtual void do_lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info) = 0;
-  virtual void do_recode_infinities(bool hide, Out a) = 0;
+  virtual void do_record_infinities(DeviceView<const T> a, Out records) = 0;
+  virtual void do_restore_infinities(DeviceView<const T> records, Out a) = 0;
 };
 
 }  // namespace tephra

@@ -1,4 +1,5 @@
 // Right-looking LU. Finished panels take the later row swaps in one pass at the end.
+#include "algorithms/lu/infinities.hpp"
 #include "algorithms/lu/lu.hpp"
 #include "kernels/lu.hpp"
 #include "lapack/lapack.hpp"
@@ -52,12 +53,11 @@ class LuSteps {
   void update(const Panel<T>& panel, const LocalPart<T>& a, Range cols, Queue& queue) {
     Blas<T>& ops = Blas<T>::on(queue);
     LuKernels<T>& kernels = LuKernels<T>::on(queue);
-    const auto columns = a.block(plan_.rows_from(panel.cols.begin), cols);
-    if (panel.cols.begin == 0) hide_infinities(kernels, columns);
-    kernels.permute_rows(moves(panel), columns);
-    show_infinities(kernels, a.block(panel.cols, cols));
+    work_.infinities.before_update(kernels, panel, a, cols);
+    kernels.permute_rows(moves(panel), a.block(plan_.rows_from(panel.cols.begin), cols));
     solve(panel, panel.cols, a, cols, ops);
     subtract(panel, panel.cols, a, cols, ops);
+    work_.infinities.after_update(kernels, panel, a, cols);
   }
 
   void apply_deferred_swaps(const LocalPart<T>& a) {
@@ -91,6 +91,7 @@ class LuSteps {
     DeviceView<int> sources;
     DeviceView<T> columns;
     HostView<T> staging;
+    Infinities<T> infinities;
   };
 
   Workspace lay_out(Arena& arena) const {
@@ -111,16 +112,8 @@ class LuSteps {
         .columns = arena.device<T>(rows, finished > 0 ? std::min<Index>(nb, 128) : 0),
         .staging = staging_buffer<T>(arena, rows,
                                      plan_.cpu_panels() ? std::min(plan_.blocking.leaf, nb) : 0),
+        .infinities = {arena, plan_, device_},
     };
-  }
-
-  // Infinite pivots must survive the deep complex products before them. Each entry is shown again
-  // when its window starts, or when it becomes part of U.
-  static void hide_infinities(LuKernels<T>& kernels, DeviceView<T> a) {
-    if (ComplexScalar<T>) kernels.recode_infinities(true, a);
-  }
-  static void show_infinities(LuKernels<T>& kernels, DeviceView<T> a) {
-    if (ComplexScalar<T>) kernels.recode_infinities(false, a);
   }
 
   Range pivot_range(Range cols) const { return pivot_count_ > 0 ? cols : Range{}; }
@@ -143,10 +136,7 @@ class LuSteps {
   }
 
   void factor_window(const Panel<T>& panel, Range window) {
-    const Range rows = plan_.rows_from(panel.cols.begin);
-    window.begin == 0
-        ? hide_infinities(kernels_, panel.whole.block(rows, {window.end, panel.cols.end}))
-        : show_infinities(kernels_, panel.whole.block(rows, window));
+    work_.infinities.before_window(kernels_, panel, window);
     for (Index j = window.begin; j < window.end; j += plan_.blocking.leaf) {
       const Range leaf = window.piece(j, plan_.blocking.leaf);
       factor_leaf(panel.whole.block(plan_.rows_from(j), leaf), leaf);

@@ -56,8 +56,12 @@ class CudaLu final : public LuKernels<T> {
     queue_.launch(magmablas::lu_leaf<T>, a, pivots, origin, info);
   }
 
-  void do_recode_infinities(bool hide, Out a) override {
-    if constexpr (ComplexScalar<T>) queue_.launch(magmablas::recode_infinities<T>, hide, a);
+  void do_record_infinities(DeviceView<const T> a, Out records) override {
+    if constexpr (ComplexScalar<T>) queue_.launch(magmablas::record_infinities<T>, a, records);
+  }
+
+  void do_restore_infinities(DeviceView<const T> records, Out a) override {
+    if constexpr (ComplexScalar<T>) queue_.launch(magmablas::restore_infinities<T>, records, a);
   }
 
   CudaQueue& queue_;

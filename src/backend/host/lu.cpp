@@ -1,15 +1,27 @@
 // The plain twins of the kernels of LU.
+#include <cmath>
 #include <vector>
 
 #include "backend/host/families.hpp"
 #include "backend/host/helpers.hpp"
 #include "backend/host/host_queue.hpp"
-#include "core/infinities.hpp"
 #include "kernels/lu.hpp"
 #include "lapack/lapack.hpp"
 
 namespace tephra::host {
 namespace {
+
+// Null unless exactly one entry of the column is not finite.
+template <class T>
+T* only_non_finite(HostView<T> a, Index col) {
+  T* found = nullptr;
+  for (Index i = 0; i < a.rows(); ++i) {
+    if (std::isfinite(std::real(a(i, col))) && std::isfinite(std::imag(a(i, col)))) continue;
+    if (found != nullptr) return nullptr;
+    found = &a(i, col);
+  }
+  return found;
+}
 
 template <Scalar T>
 class HostLu final : public LuKernels<T> {
@@ -80,17 +92,24 @@ class HostLu final : public LuKernels<T> {
     });
   }
 
-  void do_recode_infinities(bool hide, Out a) override {
-    if constexpr (ComplexScalar<T>) {
-      queue_.submit([hide, a = in_host(a)] {
-        for (Index j = 0; j < a.cols(); ++j) {
-          for (Index i = 0; i < a.rows(); ++i) {
-            const auto [re, im] = recode_infinity(hide, a(i, j).real(), a(i, j).imag());
-            a(i, j) = {re, im};
-          }
-        }
-      });
-    }
+  void do_record_infinities(DeviceView<const T> a, Out records) override {
+    queue_.submit([a = in_host(a), records = in_host(records)] {
+      for (Index j = 0; j < a.cols(); ++j) {
+        const T* const entry = only_non_finite(a, j);
+        const bool is_infinity =
+            entry != nullptr && !std::isnan(std::real(*entry)) && !std::isnan(std::imag(*entry));
+        records(j) = is_infinity ? *entry : T{0};
+      }
+    });
+  }
+
+  void do_restore_infinities(DeviceView<const T> records, Out a) override {
+    queue_.submit([records = in_host(records), a = in_host(a)] {
+      for (Index j = 0; j < a.cols(); ++j) {
+        if (records(j) == T{0}) continue;
+        if (T* const entry = only_non_finite(a, j)) *entry = records(j);
+      }
+    });
   }
 
   HostQueue& queue_;

@@ -2,6 +2,7 @@
 // above 10000 rows is in a test named Tall.
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "core/qr_limits.hpp"
 #include "unit/conformance/operand.hpp"
@@ -231,6 +232,40 @@ TYPED_TEST(LuLeaf, TallerThanAGrid) {
 
 // So many blocks that a lane polls more than two of them.
 TYPED_TEST(LuLeaf, TallGrid) { this->check_ties(40000, 6); }
+
+template <Scalar T>
+using LuInfinities = KernelTest<T>;
+using ComplexScalars = testing::Types<std::complex<float>, std::complex<double>>;
+TYPED_TEST_SUITE(LuInfinities, ComplexScalars, PrecisionLetter);
+
+TYPED_TEST(LuInfinities, OnlyALoneOneIsRecordedAndRestored) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  constexpr Wide kLone{1, -kInfinity};
+  for (const Index rows : Sizes{3, 129, 1025, 2100}) {
+    SCOPED_TRACE(this->next_case(rows, " rows"));
+    const Index last = rows - 1;
+    const Index other = last % 128 == 0 ? 0 : 1;  // read by the same thread, or by another
+    const Dense finite = this->random_.matrix(rows, 6);
+    Dense a = finite;
+    for (const Index col : Sizes{1, 2, 3, 4}) a(last, col) = kLone;
+    a(other, 3) = kInfinity;
+    a(other, 4) = kPoison;
+    a(last, 5) = {kInfinity, kPoison.real()};
+    const auto records = this->output(Dense(a.cols(), 1, kStale));
+    this->lu_.record_infinities(this->input(a), records);
+    const Dense recorded = records.download();
+    for (Index j = 0; j < a.cols(); ++j) EXPECT_EQ(recorded(j), j == 1 || j == 2 ? kLone : 0) << j;
+
+    Dense spoiled = finite;
+    for (Index j = 0; j < a.cols(); ++j) spoiled(other, j) = kPoison;
+    spoiled(last, 2) = kPoison;
+    const auto matrix = this->output(spoiled);
+    this->lu_.restore_infinities(DeviceView<TypeParam>(records), matrix);
+    Dense restored = matrix.download();
+    EXPECT_EQ(std::exchange(restored(other, 1), kPoison), kLone);
+    EXPECT_TRUE(agree(restored, spoiled));
+  }
+}
 
 enum class Extras { none, v_and_gram };
 

@@ -104,6 +104,37 @@ TYPED_TEST(InfinitePivots, Lu) {
   }
 }
 
+// The updates of the infinite entries exceed a rounding error of the largest finite number.
+TYPED_TEST(InfinitePivots, LuNearOverflow) {
+  using T = TypeParam;
+  for (const Index n : cases<Index>({140}, {700, 1700})) {
+    PinnedSystem<T> system(n, false);
+    const Matrix<T> x = Reference<T>::solve(system.reduced_a, system.reduced_b);
+    scale<T>(by_range<T>(1e35, 5e304), system.a);
+    scale<T>(by_range<T>(1e35, 5e304), system.b);
+    for (const Route& route : routes()) {
+      const Result<T> lu = Calls<T>::gesv(route, system.a, system.b);
+      EXPECT_TRUE(solves<T>(lu, x)) << route;
+      EXPECT_EQ(count_non_finite<T>(lu.a), count_non_finite<T>(system.a)) << route;
+    }
+  }
+}
+
+TYPED_TEST(InfinitePivots, ANanInTheSameRowOrColumnIsNotHidden) {
+  using T = TypeParam;
+  for (const Index n : cases<Index>({140}, {1700})) {
+    for (const auto& [row, col] : {std::pair<Index, Index>(n - 1, 1), {1, n - 1}, {n - 2, n - 1}}) {
+      PinnedSystem<T> system(n, false);
+      system.a(row, col) = std::numeric_limits<Real<T>>::quiet_NaN();
+      for (const Route& route : routes()) {
+        const Result<T> lu = Calls<T>::gesv(route, system.a, system.b);  // a batch reports a NaN
+        EXPECT_TRUE(lu.info > 0 || count_non_finite<T>(lu.b) > 0)
+            << route << ", NaN at " << row << ", " << col;
+      }
+    }
+  }
+}
+
 TYPED_TEST(InfinitePivots, LuWithoutPivoting) {
   using T = TypeParam;
   for (const Index n : pinned_orders()) {

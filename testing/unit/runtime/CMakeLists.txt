@@ -1,5 +1,5 @@
 tephra_test(schedule PER_BACKEND THREADS
-  SOURCES counting_device.cpp factorization.cpp ordering_test.cpp ranks_test.cpp
+  SOURCES counting_device.cpp factorization.cpp infinities_test.cpp ordering_test.cpp ranks_test.cpp
           resources_test.cpp device_group_test.cpp trace_test.cpp tuning_test.cpp
   USES tephra_algorithms tephra_test_runtime nlohmann_json::nlohmann_json)
 

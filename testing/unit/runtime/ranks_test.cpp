@@ -8,48 +8,12 @@
 #include "schedule/agree_on_status.hpp"
 #include "schedule/rank_factor.hpp"
 #include "unit/runtime/factorization.hpp"
+#include "unit/runtime/shared_matrix.hpp"
 #include "unit/runtime/thread_network.hpp"
 #include "unit/support/ordering_checker.hpp"
 
 namespace tephra::test {
 namespace {
-
-// All ranks see the whole of it, and each moves its own block of a tile.
-class SharedMatrix final : public SpreadMatrix {
- public:
-  SharedMatrix(HostView<double> whole, int rank) : whole_(whole), rank_(rank) {}
-
-  Index matching_block() const override { return 0; }
-
-  void read(const Tile& tile) override {
-    for_each_entry(tile, [](double& theirs, double& ours) { ours = theirs; });
-  }
-
-  void write(const Tile& tile) override {
-    ++writes;
-    for_each_entry(tile, [](double& theirs, double& ours) { theirs = ours; });
-  }
-
-  int writes = 0;
-
- private:
-  void for_each_entry(const Tile& tile, void (*visit)(double&, double&)) const {
-    const auto own = [&](Range all) {
-      return all.piece(all.begin + rank_ * tile.block, tile.block);
-    };
-    const Range rows = tile.deals_columns ? tile.rows : own(tile.rows);
-    const Range cols = tile.deals_columns ? own(tile.cols) : tile.cols;
-    for (Index j = 0; j < cols.size(); ++j) {
-      auto* const column = reinterpret_cast<double*>(tile.part.data + j * tile.part.pitch);
-      for (Index i = 0; i < rows.size(); ++i) {
-        visit(whole_(rows.begin + i, cols.begin + j), column[i]);
-      }
-    }
-  }
-
-  HostView<double> whole_;
-  int rank_;
-};
 
 // Fails the k-th thing that a thread asks of a queue or does on the host.
 class StepFault final : public Observer {
@@ -118,7 +82,7 @@ class Ranks : public testing::TestWithParam<Variant> {
     const auto run = [&](int rank) {
       StepFault::steps_left = rank == input.victim ? input.failing_step : 0;
       ThreadNetwork network(board, rank);
-      SharedMatrix matrix({entries.data(), layout.rows, layout.cols, layout.rows}, rank);
+      SharedMatrix<double> matrix({entries.data(), layout.rows, layout.cols, layout.rows}, rank);
       Overrides overrides{GetParam().panel, input.block};
       if (input.unalike && rank % 2 == 1) {
         overrides = {overrides.panel == PanelKind::cpu ? PanelKind::gpu : PanelKind::cpu, 100};
