@@ -27,6 +27,10 @@ class Batch {
     return {{nullptr, first, stride, 0, nullptr}, rows, cols, ld, count};
   }
 
+  static constexpr Batch of(DeviceView<T> a) {
+    return strided(a.data(), 0, a.rows(), a.cols(), a.ld(), 1);
+  }
+
   template <class Mutable>
   requires std::same_as<const Mutable, T>
   constexpr Batch(const Batch<Mutable>& other)  // NOLINT(google-explicit-constructor)
@@ -64,6 +68,19 @@ class Batch {
   constexpr Batch top(Index count) const { return rows({0, count}); }
   constexpr Batch rows_from(Index first) const { return rows({first, rows_}); }
   constexpr Batch cols_from(Index first) const { return cols({first, cols_}); }
+
+  constexpr Batch members(Range range) const {
+    Where where = where_;
+    if (where.list != nullptr) where.list += range.begin;
+    if (where.first != nullptr) where.first += range.begin * where.stride;
+    if (where.info != nullptr) where.info += range.begin;
+    return {where, rows_, cols_, ld_, range.size()};
+  }
+
+  // For observers: the only member, if the host knows where that is, and otherwise an empty view.
+  constexpr DeviceView<T> sole() const {
+    return count_ == 1 && where_.list == nullptr ? (*this)[0] : DeviceView<T>();
+  }
 
   // As a result of a solve, the members whose info is not 0 by then stay as they are.
   constexpr Batch unless_failed(const BatchInt* info) const {

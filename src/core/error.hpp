@@ -17,6 +17,7 @@ enum class Status : int {
   device_alloc = -113,
   invalid_pointer = -115,
   unknown = -116,
+  not_finite = -118,
 };
 
 template <class... Pieces>

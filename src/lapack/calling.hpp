@@ -5,6 +5,7 @@
 
 #include <mutex>
 
+#include "core/error.hpp"
 #include "core/options.hpp"
 #include "lapack/bindings.hpp"
 
@@ -38,6 +39,11 @@ class Turn {
 inline Turn take_turn() {
   static std::mutex mutex;
   return Turn(mutex);
+}
+
+inline Index checked(const char* routine, lapack_int info) {
+  if (info < 0) throw Error(Status::unknown, "LAPACK's ", routine, " refused argument ", -info);
+  return info;
 }
 
 inline CBLAS_TRANSPOSE to_cblas(Op op) {

@@ -3,18 +3,12 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/error.hpp"
 #include "core/substitution.hpp"
 #include "lapack/calling.hpp"
 #include "lapack/shrunk_columns.hpp"
 
 namespace tephra {
 namespace {
-
-Index checked(const char* routine, lapack_int info) {
-  if (info < 0) throw Error(Status::unknown, "LAPACK's ", routine, " refused argument ", -info);
-  return info;
-}
 
 template <class Routine, Scalar T>
 Index pivoted_lu(Routine routine, HostView<T> a, HostView<int> pivots, Index origin) {

@@ -27,6 +27,11 @@ class Arena {
     std::size_t start_;
   };
 
+  Arena() = default;
+
+  // Over device memory that is as large as a measuring arena has found necessary.
+  explicit Arena(std::byte* device) : device_{device} {}
+
   template <class T>
   DeviceView<T> device(Index rows, Index cols = 1) {
     return take<T, Space::device>(device_, rows, cols);

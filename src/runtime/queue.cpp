@@ -35,6 +35,8 @@ void Mark::sync() const {
   if (event_) event_->sync();
 }
 
+void QueuedRelease::operator()(std::byte* memory) const noexcept { queue->do_release(memory); }
+
 // A wait holds on to the recording that it saw, so an event is free again once its mark is gone.
 Mark Queue::mark() {
   Mark mark;

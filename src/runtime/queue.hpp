@@ -51,6 +51,15 @@ struct NativeHandles {
   void* blas = nullptr;
 };
 
+struct QueuedRelease {
+  void operator()(std::byte* memory) const noexcept;
+
+  Queue* queue;
+};
+
+// Device memory for the work that a queue is given while this lives.
+using QueuedMemory = std::unique_ptr<std::byte, QueuedRelease>;
+
 class Queue {
  public:
   // A queue's kernels of one kind and precision; see kernels/family.hpp.
@@ -94,6 +103,9 @@ class Queue {
     copy(from.region(), to.region(), sizeof(To));
   }
 
+  // Neither this nor the release waits for the queue. Throws device_alloc.
+  QueuedMemory allocate(std::size_t bytes) { return {do_allocate(bytes), {this}}; }
+
   // A back end adds its families while it constructs the queue.
   void add(std::unique_ptr<Family> family) { families_.push_back(std::move(family)); }
   Family& family(const void* key, const char* name) const;
@@ -105,11 +117,14 @@ class Queue {
 
  private:
   friend class Mark;
+  friend struct QueuedRelease;
   friend class Trace;  // its own events must not be observed
   virtual void do_record(Event& event) = 0;
   virtual void do_wait(Event& event) = 0;
   virtual void do_sync() = 0;
   virtual void do_copy(Region from, Region to) = 0;
+  virtual std::byte* do_allocate(std::size_t bytes) = 0;
+  virtual void do_release(std::byte* memory) noexcept = 0;
 
   Device& device_;
   std::string name_;

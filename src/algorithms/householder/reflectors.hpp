@@ -17,6 +17,7 @@ class Reflectors {
              Index lines);
 
   void load(Queue& queue, HostView<const T> tau);
+  void load(Queue& queue, DeviceView<const T> tau) { queue.copy(tau, tau_); }
 
   // C <- op(Q) C or C op(Q).
   void apply(Context& context, Op op, DeviceView<const T> a, DeviceView<T> c);

@@ -34,7 +34,8 @@ StartedCard start_card(const DeviceProperties& card, KernelChoice kernels,
   capabilities.multiprocessors = card.multiprocessors;
   int copy_pitch = 0;
   require(cudaDeviceGetAttribute(&copy_pitch, cudaDevAttrMaxPitch, card.ordinal));
-  return {context, std::make_shared<BlasHandles>(context), capabilities, copy_pitch};
+  return {context, std::make_shared<BlasHandles>(context), std::make_shared<MemoryPool>(context),
+          capabilities, copy_pitch};
 }
 
 class CudaDevice final : public Device {

@@ -90,6 +90,7 @@ CudaQueue::CudaQueue(Device& device, const StartedCard& card, QueueRole role)
     : Queue(device, queue_name(device, name_of(role))),
       context_(card.context),
       blas_handles_(card.blas_handles),
+      memory_pool_(card.memory_pool),
       copy_pitch_limit_(card.copy_pitch),
       own_stream_(create_stream(role)),
       stream_(own_stream_.get(), card.kernels),
@@ -105,6 +106,7 @@ CudaQueue::CudaQueue(Device& device, const StartedCard& card, NativeHandles borr
     : Queue(device, queue_name(device, borrowed.stream != nullptr ? "borrowed" : "default")),
       context_(card.context),
       blas_handles_(card.blas_handles),
+      memory_pool_(card.memory_pool),
       copy_pitch_limit_(card.copy_pitch),
       stream_(static_cast<cudaStream_t>(borrowed.stream), card.kernels),
       borrowed_blas_(static_cast<cublasHandle_t>(borrowed.blas)) {
@@ -203,6 +205,16 @@ void CudaQueue::do_copy(Region from, Region to) {
   } else {
     for (Index column = 0; column < to.columns; ++column) copy_run(column, to.column_bytes);
   }
+}
+
+std::byte* CudaQueue::do_allocate(std::size_t bytes) {
+  const CurrentCard card = select();
+  return memory_pool_->allocate(bytes, stream_.handle());
+}
+
+void CudaQueue::do_release(std::byte* memory) noexcept {
+  const CurrentCard card(*context_, std::nothrow);
+  succeeded(cudaFreeAsync(memory, stream_.handle()));
 }
 
 void await_default_stream() {

@@ -12,6 +12,7 @@
 #include "backend/cuda/blas_handles.hpp"
 #include "backend/cuda/current_card.hpp"
 #include "backend/cuda/cusparse.hpp"
+#include "backend/cuda/memory_pool.hpp"
 #include "magmablas/device/stream.hpp"
 #include "runtime/device.hpp"
 
@@ -21,6 +22,7 @@ namespace tephra::cuda {
 struct StartedCard {
   std::shared_ptr<const CardContext> context;
   std::shared_ptr<BlasHandles> blas_handles;
+  std::shared_ptr<MemoryPool> memory_pool;
   magmablas::Capabilities kernels;
   Index copy_pitch = 0;  // the largest that a 2-D copy takes
 };
@@ -73,9 +75,12 @@ class CudaQueue final : public Queue {
   void do_wait(Event& event) override;
   void do_sync() override;
   void do_copy(Region from, Region to) override;
+  std::byte* do_allocate(std::size_t bytes) override;
+  void do_release(std::byte* memory) noexcept override;
 
   std::shared_ptr<const CardContext> context_;
   std::shared_ptr<BlasHandles> blas_handles_;
+  std::shared_ptr<MemoryPool> memory_pool_;
   Index copy_pitch_limit_;
   std::optional<CurrentCard> closing_;  // keeps the card current while the members below go
   Owned<cudaStream_t> own_stream_;

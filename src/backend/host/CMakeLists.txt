@@ -1,4 +1,5 @@
 tephra_layer(backend_host
   SOURCES host_device.cpp host_memory.cpp host_queue.cpp
-          batched_blas.cpp batched_factors.cpp blas.cpp cholesky.cpp householder.cpp lu.cpp
+          band.cpp batched_blas.cpp batched_factors.cpp blas.cpp cholesky.cpp eigen.cpp
+          householder.cpp lu.cpp
   USES tephra_kernels tephra_lapack)

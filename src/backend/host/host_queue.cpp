@@ -22,7 +22,7 @@ class HostEvent final : public Event {
     Worker::Mark mark;
     std::shared_ptr<Clock::time_point> time;  // written by the worker before it reaches the mark
 
-    void solve_local_rows() const {
+    void await() const {
       mark.wait();
       mark.rethrow_failure();
     }
@@ -63,7 +63,7 @@ class HostEvent final : public Event {
   }
 
   void do_sync() override {
-    if (const std::optional<Recording> recording = latest()) recording->solve_local_rows();
+    if (const std::optional<Recording> recording = latest()) recording->await();
   }
 
   Timing timing_;
@@ -156,7 +156,7 @@ void HostQueue::do_record(Event& event) {
 
 void HostQueue::do_wait(Event& event) {
   if (const auto recording = dynamic_cast<HostEvent&>(event).latest()) {
-    submit([recording = *recording] { recording.solve_local_rows(); });
+    submit([recording = *recording] { recording.await(); });
   }
 }
 
@@ -169,6 +169,23 @@ void HostQueue::do_copy(Region from, Region to) {
   submit([from, to] { copy_columns(from, to); });
   // CUDA is done with pageable memory when an asynchronous copy returns, and programs rely on it.
   if (is_pageable(from) || is_pageable(to)) worker_->mark().wait();
+}
+
+std::byte* HostQueue::do_allocate(std::size_t bytes) {
+  return static_cast<std::byte*>(device().allocate(Memory::device, bytes));
+}
+
+// The memory goes with the task, even if a failure before it keeps that from running.
+void HostQueue::do_release(std::byte* memory) noexcept {
+  auto release = [](std::byte* start) { release_registered(Memory::device, start); };
+  std::unique_ptr<std::byte, decltype(release)> owner(memory, release);
+  std::shared_ptr<std::byte> shared;
+  try {
+    shared = std::move(owner);
+    submit([shared] {});
+  } catch (const std::exception&) {
+    worker_->mark().wait();
+  }
 }
 
 std::unique_ptr<Event> create_host_event(Timing timing) {

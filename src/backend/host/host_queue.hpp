@@ -37,6 +37,8 @@ class HostQueue final : public Queue {
   void do_wait(Event& event) override;
   void do_sync() override;
   void do_copy(Region from, Region to) override;
+  std::byte* do_allocate(std::size_t bytes) override;
+  void do_release(std::byte* memory) noexcept override;
 
   Kind kind_;
   std::shared_ptr<Worker> worker_;

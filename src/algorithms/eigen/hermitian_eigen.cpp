@@ -1,0 +1,127 @@
+#include "algorithms/eigen/hermitian_eigen.hpp"
+
+namespace tephra {
+namespace {
+
+// A forced block size also forces the band, down to a few times its width.
+template <Scalar T>
+bool takes_one_stage(const EigenKernels<T>& kernels, const Overrides& overrides, Index order) {
+  if (overrides.block_size) return order <= 3 * band_width(overrides);
+  return kernels.prefers_one_stage(order);
+}
+
+Index most_vectors(const EigenJob& job) {
+  const Range* const range = std::get_if<Range>(&job.wanted);
+  return range != nullptr ? range->size() : job.order;
+}
+
+}  // namespace
+
+template <Scalar T>
+HermitianEigen<T>::HermitianEigen(DeviceGroup& group, Arenas& arenas, const Overrides& overrides,
+                                  const EigenJob& job)
+    : queue_(group[0].panel_queue()),
+      kernels_(EigenKernels<T>::on(queue_)),
+      job_(job),
+      shape_{job.order, 1, job.vectors, overrides.block_size.value_or(0)},
+      width_(takes_one_stage(kernels_, overrides, job.order) ? 0 : band_width(overrides)) {
+  Arena& arena = arenas[0];
+  const Index n = job.order;
+  tridiagonal_ = {arena.device<R>(n), arena.device<R>(n)};
+  factor_ = arena.device<R>(1);
+  values_ = arena.device<R>(n);
+  info_ = arena.device<BatchInt>(1);
+  host_values_ = arena.pinned<R>(n);
+  host_info_ = arena.pinned<BatchInt>(1);
+  tau_ = arena.device<T>(n - width_);
+  if (job.vectors && width_ > 0)
+    tiles_ = arena.device<T>(ChaseTiles::kEntries, ChaseTiles(n).count());
+  if (job.vectors) z_ = arena.device<T>(width_ > 0 ? round_up(n, kBand) : n, most_vectors(job));
+  if (width_ > 0) {
+    const Arena::Scope phase(arena);
+    band_ = {arena, overrides, n};
+  }
+  {
+    const Arena::Scope phase(arena);
+    reduction_work_ = arena.device<std::byte>(width_ > 0 ? BandKernels<T>::on(queue_).chase_bytes(n)
+                                                         : kernels_.tridiagonalize_bytes(n, 1));
+  }
+  {
+    const Arena::Scope phase(arena);
+    solve_work_ = arena.device<std::byte>(kernels_.tridiagonal_solve_bytes(shape_));
+  }
+  if (job.vectors) {
+    const Arena::Scope phase(arena);
+    back_.emplace(group, arenas, overrides, ReductionFactors<T>{{nullptr, n, n, n}, tau_, tiles_},
+                  z_);
+  }
+}
+
+template <Scalar T>
+EigenResult HermitianEigen<T>::run(Uplo uplo, DeviceView<T> a, HostView<Real<T>> values) {
+  Blas<T>& ops = Blas<T>::on(queue_);
+  const Index n = job_.order;
+  scale(uplo, a);
+  reduce(uplo, a);
+  kernels_.find_values(shape_, tridiagonal_, factor_, Batch<R>::of(values_), info_.data(),
+                       solve_work_);
+  queue_.copy(values_, host_values_);
+  const Range found = wanted();
+  if (back_ && !found.empty()) {
+    const auto z = z_.cols({0, found.size()});
+    kernels_.find_vectors(shape_, found.begin, Batch<T>::of(z.top(n)), solve_work_);
+    ops.fill(Part::all, T{0}, T{0}, z.rows_from(n));
+    back_->run({a, tau_, tiles_}, z);
+    ops.copy(Part::all, z.top(n), a.cols({0, found.size()}));
+  }
+  const Index info = await_info();
+  on_host({"values", {HostView<const R>(host_values_)}},
+          [&] { std::copy_n(host_values_.data() + found.begin, found.size(), values.data()); });
+  return {info, found.size()};
+}
+
+template <Scalar T>
+void HermitianEigen<T>::scale(Uplo uplo, DeviceView<T> a) {
+  kernels_.measure(uplo, Batch<T>::of(a), factor_, info_.data());
+  if (await_info() != 0) {
+    throw Error(Status::not_finite, "the matrix has an entry that is NaN or infinite");
+  }
+  kernels_.scale(uplo, factor_, Batch<T>::of(a));
+}
+
+template <Scalar T>
+void HermitianEigen<T>::reduce(Uplo uplo, DeviceView<T> a) {
+  if (width_ == 0) {
+    return kernels_.tridiagonalize(uplo, Batch<T>::of(a), tridiagonal_,
+                                   job_.vectors ? tau_ : DeviceView<T>(), reduction_work_);
+  }
+  Blas<T>& ops = Blas<T>::on(queue_);
+  if (job_.vectors && uplo == Uplo::upper) ops.symmetrize(std::exchange(uplo, Uplo::lower), a);
+  band_.run(queue_, uplo, a, tau_);
+  ops.fill(Part::all, T{0}, T{0}, tiles_);
+  BandKernels<T>::on(queue_).chase(uplo, width_, a, tridiagonal_, tiles_, reduction_work_);
+}
+
+template <Scalar T>
+Index HermitianEigen<T>::await_info() {
+  queue_.copy(info_, host_info_);
+  queue_.sync();
+  return host_info_(0);
+}
+
+template <Scalar T>
+Range HermitianEigen<T>::wanted() {
+  if (const Range* const range = std::get_if<Range>(&job_.wanted)) return *range;
+  queue_.sync();
+  const auto count_up_to = [&](double bound) {
+    return std::count_if(host_values_.data(), host_values_.data() + job_.order,
+                         [&](R value) { return value <= bound; });
+  };
+  const auto [low, high] = std::get<Interval>(job_.wanted);
+  return {count_up_to(low), count_up_to(high)};
+}
+
+#define TEPHRA_INSTANTIATE(T) template class HermitianEigen<T>;
+TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
+
+}  // namespace tephra
