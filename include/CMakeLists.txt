@@ -10,6 +10,8 @@ list(APPEND headers "${CMAKE_CURRENT_BINARY_DIR}/magma_config.h")
 # its device pointers' names. @or@, @sy@ and @xreal@ spell LAPACK's names: orgqr or ungqr, syrk or
 # herk, dnrm2 or dznrm2. @r@ is the letter of @real@, and @f@ the suffix of its literals. @kind@ is
 # real or complex, and @is_complex@ is 0 or 1. The X in a template's name becomes the letter.
+# @rwork@ and @lrwmin@ are parameters that only complex routines have, and @rwork_names@ and
+# @lrwmin_name@ name them in a comment.
 function(stamp_headers x scalar real ptr or sy xreal)
   string(TOUPPER "${x}" X)
   string(SUBSTRING "${xreal}" 0 1 r)
@@ -18,6 +20,10 @@ function(stamp_headers x scalar real ptr or sy xreal)
   set(kind real)
   if(is_complex)
     set(kind complex)
+    set(rwork "${real}* rwork, magma_int_t lrwork, ")
+    set(lrwmin "magma_int_t* lrwmin, ")
+    set(rwork_names "`rwork`, `lrwork`, ")
+    set(lrwmin_name ", `lrwmin`")
   endif()
   foreach(template IN LISTS ARGN)
     string(REPLACE X ${x} name "${template}.h")
@@ -30,6 +36,7 @@ endfunction()
 set(for_integers magma_copy_X magma_memory_X)
 set(for_all ${for_integers} magma_X magma_lu_X magma_cholesky_X magma_qr_X magma_triangular_X
   magma_Xbatched magma_batched_lu_X magma_batched_cholesky_X magma_batched_qr_X
+  magma_eigen_X magma_generalized_eigen_X magma_batched_eigen_X
   magma_batched_blas_X magma_Xvbatched magmablas_X magma_blas_X magma_Xlapack)
 set(for_real ${for_all} magma_blas_real_X magma_scalar_real_X)
 set(for_complex ${for_all} magma_blas_complex_X magma_scalar_complex_X)

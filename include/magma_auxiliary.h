@@ -126,6 +126,13 @@ magma_int_t magma_getdevice_arch(void);
 magma_int_t magma_num_gpus(void);
 
 /**
+ * How many threads the host's BLAS uses. Programs pass this to syevdx_getworksize.
+ *
+ * @return The number, which is at least 1.
+ */
+magma_int_t magma_get_parallel_numthreads(void);
+
+/**
  * Tells device memory from host memory.
  *
  * @param pointer  Any address. It is not read.

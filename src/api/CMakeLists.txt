@@ -3,8 +3,8 @@
 tephra_layer(api
   SOURCES arguments.cpp batched.cpp blas_auxiliary.cpp blas_batched.cpp blas_products.cpp
           blas_vectors.cpp cholesky.cpp condition.cpp constants.cpp cyclic_transfers.cpp
-          devices.cpp environment.cpp errors.cpp least_squares.cpp lu.cpp memory.cpp print.cpp
-          qr.cpp queues.cpp ranks.cpp stand_in.cpp transfers.cpp triangular.cpp
+          devices.cpp eigen.cpp environment.cpp errors.cpp least_squares.cpp lu.cpp memory.cpp
+          print.cpp qr.cpp queues.cpp ranks.cpp stand_in.cpp transfers.cpp triangular.cpp
   USES tephra_library
   HIDES tephra_algorithms tephra_lapack)
 

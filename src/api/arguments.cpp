@@ -9,11 +9,17 @@ namespace {
 
 constexpr const char* kProvided = ", the devices that MAGMA_DEVICES and this machine provide";
 
+template <class Value>
+[[noreturn]] void reject_value(int position, const char* name, Value value,
+                               std::string_view requirement) {
+  throw Error(static_cast<Status>(-position), "argument ", position, " (", name, ") is ", value,
+              ", but must be ", requirement);
+}
+
 }  // namespace
 
 void reject(const Argument& argument, std::string_view requirement) {
-  throw Error(static_cast<Status>(-argument.position), "argument ", argument.position, " (",
-              argument.name, ") is ", argument.value, ", but must be ", requirement);
+  reject_value(argument.position, argument.name, argument.value, requirement);
 }
 
 Index Arguments::length(const char* name, Index value, Index least) {
@@ -29,8 +35,8 @@ Index Arguments::size(const char* name, Index value, Index least) {
   return value;
 }
 
-Index Arguments::size_up_to(const char* name, Index value, Index most) {
-  if (size(name, value) > most) reject({position_, name, value}, concat("at most ", most));
+Index Arguments::size_up_to(const char* name, Index value, Index most, Index least) {
+  if (size(name, value, least) > most) reject({position_, name, value}, concat("at most ", most));
   return value;
 }
 
@@ -39,6 +45,11 @@ Index Arguments::stride(const char* name, Index value, Stride allowed) {
     reject({position_, name, value}, "nonzero");
   }
   return allowed == Stride::undirected ? std::abs(value) : value;
+}
+
+void Arguments::real(const char* name, double value, bool is_right, std::string_view requirement) {
+  skip();
+  if (!is_right) reject_value(position_, name, value, requirement);
 }
 
 Uplo Arguments::triangle(Index uplo) {

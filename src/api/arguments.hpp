@@ -55,9 +55,11 @@ class Arguments {
 
   // Each returns the value. A length, unlike a size or a stride, may exceed kMaxDimension.
   Index size(const char* name, Index value, Index least = 0);
-  Index size_up_to(const char* name, Index value, Index most);
+  Index size_up_to(const char* name, Index value, Index most, Index least = 0);
   Index length(const char* name, Index value, Index least = 0);
   Index stride(const char* name, Index value, Stride allowed);
+
+  void real(const char* name, double value, bool is_right, std::string_view requirement);
 
   Uplo triangle(Index uplo);
   Part trapezoid(Index uplo);

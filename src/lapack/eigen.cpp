@@ -71,6 +71,37 @@ Index LapackEigen<T>::stedc(Reals d, Reals e, Reals z) {
                          integers.data(), narrow(std::ssize(integers))));
 }
 
+template <Scalar T>
+Index LapackEigen<T>::heevd(bool vectors, Uplo uplo, Out a, Reals values) {
+  const int n = narrow(a.rows());
+  const int length = 1 + 70 * n + 2 * n * n;  // enough for each of the three arrays
+  std::vector<T> work(length);
+  std::vector<lapack_int> integers(length);
+  const auto turn = take_turn();
+  const auto call = [&](auto routine, auto... real_work) {
+    return checked("syevd", routine(LAPACK_COL_MAJOR, vectors ? 'V' : 'N', static_cast<char>(uplo),
+                                    n, a.data(), narrow(a.ld()), values.data(), work.data(), length,
+                                    real_work..., integers.data(), length));
+  };
+  const auto routine = by_scalar<T>(LAPACKE_ssyevd_work, LAPACKE_dsyevd_work, LAPACKE_cheevd_work,
+                                    LAPACKE_zheevd_work);
+  if constexpr (ComplexScalar<T>) {
+    std::vector<Real<T>> reals(length);
+    return call(routine, reals.data(), length);
+  } else {
+    return call(routine);
+  }
+}
+
+template <Scalar T>
+void LapackEigen<T>::hegst(int itype, Uplo uplo, Out a, Out factor) {
+  const auto turn = take_turn();
+  const auto routine = by_scalar<T>(LAPACKE_ssygst_work, LAPACKE_dsygst_work, LAPACKE_chegst_work,
+                                    LAPACKE_zhegst_work);
+  checked("sygst", routine(LAPACK_COL_MAJOR, itype, static_cast<char>(uplo), narrow(a.rows()),
+                           a.data(), narrow(a.ld()), factor.data(), narrow(factor.ld())));
+}
+
 #define TEPHRA_INSTANTIATE(T) template struct LapackEigen<T>;
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 

@@ -26,6 +26,12 @@ struct LapackEigen {
 
   // The eigenvalues replace d. An empty Z asks for no vectors. Returns LAPACK's info.
   static Index stedc(Reals d, Reals e, Reals z);
+
+  // For small orders. Returns LAPACK's info.
+  static Index heevd(bool vectors, Uplo uplo, Out a, Reals values);
+
+  // LAPACK writes to the factor and restores it.
+  static void hegst(int itype, Uplo uplo, Out a, Out factor);
 };
 
 }  // namespace tephra

@@ -36,6 +36,9 @@ class Library {
   const Devices& devices() const;
   ContextPool& pool(const Device& device);
 
+  // That of every pool.
+  std::size_t memory_cap() const { return pools_.front().memory_cap(); }
+
   CardLocks& card_locks() { return card_locks_; }
 
   // The calling thread's device: the one that it chose last, unless CUDA's current card has since

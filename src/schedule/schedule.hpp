@@ -36,6 +36,9 @@ class Schedule {
   DeviceGroup& group() const { return group_; }
   const Plan& plan() const { return plan_; }
 
+  // Those of the group that work. A plan for one device leaves the others idle.
+  int members() const { return std::min(group_.size(), plan_.devices()); }
+
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): every member of the group has its steps
   Steps& steps(int device) { return *steps_.at(device); }
 
@@ -48,7 +51,7 @@ class Schedule {
   // complete. Out of core, Steps::apply_deferred_swaps is left to the caller.
   void run(const Operand<T>& a) {
     parts_ = a.parts;
-    if (group_.size() > 1) {
+    if (members() > 1) {
       exchange_ = std::make_unique<PeerExchange<T>>(group_, plan_, buffers_);
     } else if (plan_.devices() > 1) {
       exchange_ = std::make_unique<NetworkExchange<T>>(group_, plan_, buffers_[0]);
@@ -91,7 +94,7 @@ class Schedule {
 
   template <class Visit>
   void for_each_device(Visit&& visit) {
-    for (int device = 0; device < group_.size(); ++device) visit(device);
+    for (int device = 0; device < members(); ++device) visit(device);
   }
 
   LocalPart<T> local_part(int device, Index col) const {

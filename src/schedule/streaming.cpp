@@ -1,16 +1,8 @@
 #include "schedule/streaming.hpp"
 
+#include "transfer/staged_matrix.hpp"
+
 namespace tephra {
-namespace {
-
-// A program may have pinned only some of its columns.
-template <class T>
-bool is_pinned(const Device& device, HostView<T> a) {
-  return device.locate(&a(0, 0)) == Residence::pinned &&
-         device.locate(&a(a.rows() - 1, a.cols() - 1)) == Residence::pinned;
-}
-
-}  // namespace
 
 template <Scalar T>
 Streaming<T>::Route::Route(Context& context, ThreadPool& threads, const Buffers<T>& buffers,

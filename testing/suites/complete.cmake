@@ -8,6 +8,7 @@ set(utilities
   "^magma_(get|set)devices?(_arch)?$"
   "^magma_[sdczi]?(get|set|copy)(matrix|vector)"
   "^magma_[sdczi](malloc|print|set_pointer)"
+  "_getworksize$"
   "^(magma|lapack|cublas)_[a-z]+_const$")
 
 execute_process(COMMAND "${NM}" --dynamic --defined-only "${LIBRARY}"

@@ -119,7 +119,7 @@ void clear_rows_after_failure(DeviceGroup& group, const Operand<T>& a, Index inf
   if (a.on_host()) {
     return on_host({"fill", {a.host}}, [&] { clear(undivided(a.host, a.layout), Lapack<T>()); });
   }
-  for (int device = 0; device < group.size(); ++device) {
+  for (int device = 0; device < std::min(group.size(), a.layout.cyclic.devices); ++device) {
     clear(LocalPart<T>{a.parts.at(device), a.layout, group.place(device)},
           Blas<T>::on(group[device].panel_queue()));
   }
@@ -136,7 +136,7 @@ class Cholesky final : public Factorization<T> {
     DeviceGroup& group = schedule_.group();
     schedule_.run(a);
     Index info = 0;
-    for (int device = 0; device < group.size(); ++device) {
+    for (int device = 0; device < schedule_.members(); ++device) {
       info = first_failure(info, schedule_.steps(device).finish());
     }
     if (Network* const network = group.transport().network) {

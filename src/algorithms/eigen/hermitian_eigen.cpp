@@ -10,11 +10,6 @@ bool takes_one_stage(const EigenKernels<T>& kernels, const Overrides& overrides,
   return kernels.prefers_one_stage(order);
 }
 
-Index most_vectors(const EigenJob& job) {
-  const Range* const range = std::get_if<Range>(&job.wanted);
-  return range != nullptr ? range->size() : job.order;
-}
-
 }  // namespace
 
 template <Scalar T>
@@ -36,7 +31,7 @@ HermitianEigen<T>::HermitianEigen(DeviceGroup& group, Arenas& arenas, const Over
   tau_ = arena.device<T>(n - width_);
   if (job.vectors && width_ > 0)
     tiles_ = arena.device<T>(ChaseTiles::kEntries, ChaseTiles(n).count());
-  if (job.vectors) z_ = arena.device<T>(width_ > 0 ? round_up(n, kBand) : n, most_vectors(job));
+  if (job.vectors) z_ = arena.device<T>(width_ > 0 ? round_up(n, kBand) : n, job.most_found());
   if (width_ > 0) {
     const Arena::Scope phase(arena);
     band_ = {arena, overrides, n};
@@ -77,7 +72,7 @@ EigenResult HermitianEigen<T>::run(Uplo uplo, DeviceView<T> a, HostView<Real<T>>
   const Index info = await_info();
   on_host({"values", {HostView<const R>(host_values_)}},
           [&] { std::copy_n(host_values_.data() + found.begin, found.size(), values.data()); });
-  return {info, found.size()};
+  return {std::min(info, n), found.size()};
 }
 
 template <Scalar T>
@@ -111,14 +106,8 @@ Index HermitianEigen<T>::await_info() {
 
 template <Scalar T>
 Range HermitianEigen<T>::wanted() {
-  if (const Range* const range = std::get_if<Range>(&job_.wanted)) return *range;
-  queue_.sync();
-  const auto count_up_to = [&](double bound) {
-    return std::count_if(host_values_.data(), host_values_.data() + job_.order,
-                         [&](R value) { return value <= bound; });
-  };
-  const auto [low, high] = std::get<Interval>(job_.wanted);
-  return {count_up_to(low), count_up_to(high)};
+  if (std::holds_alternative<Interval>(job_.wanted)) queue_.sync();
+  return job_.found_among<R>(host_values_);
 }
 
 #define TEPHRA_INSTANTIATE(T) template class HermitianEigen<T>;

@@ -20,10 +20,27 @@ struct EigenJob {
   Index order;  // at least 1
   bool vectors;
   std::variant<Range, Interval> wanted;  // a range counts from 0, in ascending order
+
+  Index most_found() const {
+    const Range* const range = std::get_if<Range>(&wanted);
+    return range != nullptr ? range->size() : order;
+  }
+
+  // The wanted ones among all eigenvalues. Only an interval reads them.
+  template <class R>
+  Range found_among(HostView<const R> values) const {
+    if (const Range* const range = std::get_if<Range>(&wanted)) return *range;
+    const auto count_up_to = [&](double bound) {
+      return std::count_if(values.data(), values.data() + order,
+                           [&](R value) { return value <= bound; });
+    };
+    const auto [low, high] = std::get<Interval>(wanted);
+    return {count_up_to(low), count_up_to(high)};
+  }
 };
 
 struct EigenResult {
-  Index info;  // positive if an iteration did not converge
+  Index info;  // from 1 to the order if an iteration did not converge
   Index count;
 };
 

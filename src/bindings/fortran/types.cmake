@@ -16,7 +16,7 @@ set(cuda_handles "cudaStream_t|cublasHandle_t|cusparseHandle_t")
 
 # A pointer to a number is a host array, unless its name is one of these.
 set(device_arrays "^(d|info_array$|input$)")
-set(single_results "^(info|rcond|count|device|major|minor|micro)$")
+set(single_results "^(info|rcond|mout|l[ri]?wmin|count|device|major|minor|micro)$")
 
 # Reads a parameter, such as "const double* hA", and sets:
 #   name    its name
@@ -53,7 +53,7 @@ function(translate_parameter routine parameter)
       set(inner "integer(c_int), value :: ${name}")
       set(actual 0_c_int)
     endif()
-  elseif(type MATCHES "^magma_(trans|uplo|diag|side|norm)_t$")
+  elseif(type MATCHES "^magma_(trans|uplo|diag|side|norm|vec|range)_t$")
     set(outer "character, intent(in) :: ${name}")
     set(inner "integer(c_int), value :: ${name}")
     set(actual "magma_${CMAKE_MATCH_1}_const(iachar(${name}, c_signed_char))")

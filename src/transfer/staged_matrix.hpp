@@ -1,0 +1,70 @@
+// A host matrix and its copy on a device, for a routine that needs all of it there at once.
+#pragma once
+
+#include "core/layout.hpp"
+#include "transfer/staged_copier.hpp"
+
+namespace tephra {
+
+// A program may have pinned only some of its columns.
+template <class T>
+bool is_pinned(const Device& device, HostView<T> a) {
+  return device.locate(&a(0, 0)) == Residence::pinned &&
+         device.locate(&a(a.rows() - 1, a.cols() - 1)) == Residence::pinned;
+}
+
+// Moves a part of a matrix after the panel queue's work, and waits for it. A large triangle goes in
+// strips, so that little of the other one travels.
+template <class T>
+void move_part(Context& context, QueueRole direction, HostView<std::byte> ring, Part part,
+               HostView<const T> host, DeviceView<T> device) {
+  if (host.empty()) return;
+  const Layout layout{part, host.rows(), host.cols()};
+  const Range all{0, host.cols()};
+  const Index width = part == Part::all ? all.end : round_up(ceil_div(all.end, 16), 256);
+  std::vector<Copy> copies;
+  for (Index first = 0; first < all.end; first += width) {
+    layout.for_each_part(
+        0, {first, layout.rows}, all.piece(first, width), [&](Range i, Range j, Part piece) {
+          copies.push_back({undivided(host, layout).block(i, j).region(),
+                            undivided(device, layout).block(i, j).region(), sizeof(T), piece});
+        });
+  }
+  StagedCopier copier(context, direction, context.pool().thread_pool(), ring,
+                      {.host_is_pinned = is_pinned(context.device(), host), .own_thread = false});
+  Queue& queue = context.panel_queue();
+  copier.submit(std::move(copies), future_of(queue.mark())).get().sync();
+}
+
+template <class T>
+class StagedMatrix {
+ public:
+  StagedMatrix() = default;
+
+  // Matrices may share a ring.
+  StagedMatrix(Context& context, Arena& arena, HostView<std::byte> ring, HostView<T> host)
+      : context_(&context),
+        ring_(ring),
+        host_(host),
+        copy_(arena.device<T>(host.rows(), host.cols())) {
+    context.queue(QueueRole::download);  // may be refused, so it is made before any write
+  }
+
+  DeviceView<T> on_device() const { return copy_; }
+
+  void upload(Part part) { move_part<T>(*context_, QueueRole::upload, ring_, part, host_, copy_); }
+
+  // Of the first `cols` columns.
+  void download(Part part, Index cols) {
+    move_part<T>(*context_, QueueRole::download, ring_, part, host_.cols({0, cols}),
+                 copy_.cols({0, cols}));
+  }
+
+ private:
+  Context* context_ = nullptr;
+  HostView<std::byte> ring_;
+  HostView<T> host_;
+  DeviceView<T> copy_;
+};
+
+}  // namespace tephra
