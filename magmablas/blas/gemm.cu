@@ -47,11 +47,6 @@ Index depth_of(const Product<T>& product) {
   return product.op_a == Op::none ? product.a.cols() : product.a.rows();
 }
 
-template <class T>
-bool is_aligned(DeviceView<T> a) {
-  return (reinterpret_cast<std::uintptr_t>(a.data()) | a.ld() * sizeof(T)) % 16 == 0;
-}
-
 template <class Tiling, Scalar T>
 void multiply(Stream& stream, const Product<T>& product) {
   using N = Number<T>;

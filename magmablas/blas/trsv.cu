@@ -3,9 +3,9 @@
 // the result. Blocks take their rows in the order in which they start, so none waits for one that
 // has no multiprocessor yet. The order is at most kMaxVectorOrder.
 #include "magmablas/blas/lower_system.cuh"
-#include "magmablas/device/exchange_intrinsics.cuh"
 #include "magmablas/device/launch.cuh"
 #include "magmablas/device/reduce.cuh"
+#include "magmablas/device/tagged.cuh"
 
 namespace tephra::magmablas {
 namespace {
@@ -30,32 +30,11 @@ struct SharedState {
 // Passes solved unknowns from block to block, as tagged words in the L2 cache.
 template <class N>
 struct SolutionExchange {
-  static constexpr int kWords = ceil_div(sizeof(N), 8);
-  union Packed {
-    N value;
-    std::uint64_t words[kWords];
-  };
-
-  TaggedWords* words;
+  Tagged<N>* rows;
   unsigned tag;
 
-  TEPHRA_DEVICE void publish(int row, N value) const {
-    Packed packed{.words = {}};
-    packed.value = value;
-#pragma unroll
-    for (int i = 0; i < kWords; ++i) store_tagged(&words[row * kWords + i], packed.words[i], tag);
-  }
-
-  TEPHRA_DEVICE bool try_read(int row, N& value) const {
-    Packed packed;
-    bool arrived = true;
-#pragma unroll
-    for (int i = 0; i < kWords; ++i) {
-      arrived &= load_tagged(&words[row * kWords + i], tag, packed.words[i]);
-    }
-    value = packed.value;
-    return arrived;
-  }
+  TEPHRA_DEVICE void publish(int row, N value) const { rows[row].store(value, tag); }
+  TEPHRA_DEVICE bool try_read(int row, N& value) const { return rows[row].load(value, tag); }
 
   // By one warp. All blocks wait for the same words, so all but the next to solve poll slowly.
   TEPHRA_DEVICE void await_tile(int tile, bool is_next, N (&unknowns)[kEdge]) const {
@@ -199,7 +178,7 @@ void substitute_vectors(Stream& stream, LowerSystem<N> system) {
   const Shape shape{ceil_div(system.l.rows, kEdge), kWarps * kWarpSize, sizeof(SharedState<N>)};
   Scratch* const scratch = stream.scratch();
   for (Index rhs = 0; rhs < system.b.cols; ++rhs, system.b.data += system.b.col_stride) {
-    const SolutionExchange<N> exchange{reinterpret_cast<TaggedWords*>(scratch->messages),
+    const SolutionExchange<N> exchange{reinterpret_cast<Tagged<N>*>(scratch->messages),
                                        stream.fresh_tags(1)};
     if (std::abs(system.l.row_stride) == 1) {
       launch<trsv_kernel<N, true>>("trsv", stream, shape, system, &scratch->counter, exchange);

@@ -29,6 +29,12 @@ auto to_matrix(DeviceView<T> view) {
   return Matrix<N>{reinterpret_cast<N*>(view.data()), view.rows(), view.cols(), view.ld()};
 }
 
+// Whether every column starts on a multiple of 16 bytes.
+template <class T>
+bool is_aligned(DeviceView<T> a) {
+  return (reinterpret_cast<std::uintptr_t>(a.data()) | a.ld() * sizeof(T)) % 16 == 0;
+}
+
 TEPHRA_DEVICE bool in_part(Part part, Index row, Index col) {
   return part == Part::all || (part == Part::lower ? row >= col : row <= col);
 }

@@ -204,14 +204,17 @@ struct Root {
   R reciprocal;
 };
 
-// The square root of a normal number, likewise without a branch.
+// 1 / sqrt(x) for a normal number, likewise without a branch.
+template <class R>
+TEPHRA_DEVICE R moderate_reciprocal_root(R x) {
+  const R inverse = rough_reciprocal_root(x);
+  const R error = fma(-x, inverse * inverse, R{1});
+  return fma(inverse * error, fma(error, R{0.375}, R{0.5}), inverse);
+}
+
 template <class R>
 TEPHRA_DEVICE Root<R> moderate_root(R x) {
-  R inverse = rough_reciprocal_root(x);
-  if constexpr (sizeof(R) == 8) {
-    const R error = fma(-x, inverse * inverse, 1.0);
-    inverse = fma(inverse * error, fma(error, 0.375, 0.5), inverse);
-  }
+  const R inverse = sizeof(R) == 8 ? moderate_reciprocal_root(x) : rough_reciprocal_root(x);
   const R rough = x * inverse;
   const R root = fma(fma(-rough, rough, x), inverse / 2, rough);
   return {root, fma(inverse, fma(-root, inverse, R{1}), inverse)};

@@ -103,6 +103,10 @@ Stream::~Stream() {
   if (scratch_ != nullptr && cudaFree(scratch_) != cudaSuccess) cudaGetLastError();
 }
 
+void Stream::clear(void* memory, std::size_t bytes) const {
+  check(cudaMemsetAsync(memory, 0, bytes, handle_), "cudaMemsetAsync");
+}
+
 Scratch* Stream::scratch() {
   if (scratch_ == nullptr) {
     Scratch* fresh = nullptr;
@@ -117,7 +121,7 @@ Scratch* Stream::scratch() {
 
 unsigned Stream::fresh_tags(unsigned count) {
   if (next_tag_ > ~0U - count) {
-    check(cudaMemsetAsync(scratch(), 0, offsetof(Scratch, partials), handle_), "cudaMemsetAsync");
+    clear(scratch(), offsetof(Scratch, partials));
     next_tag_ = 1;
   }
   next_tag_ += count;

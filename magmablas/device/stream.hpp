@@ -56,6 +56,8 @@ class Stream {
   cudaStream_t handle() const { return handle_; }
   const Capabilities& card() const { return card_; }
 
+  void clear(void* memory, std::size_t bytes) const;
+
   // A device pointer, allocated at the first call.
   Scratch* scratch();
 

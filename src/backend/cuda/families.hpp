@@ -9,6 +9,8 @@ void provide_blas(CudaQueue& queue);
 void provide_lu(CudaQueue& queue);
 void provide_householder(CudaQueue& queue);
 void provide_cholesky(CudaQueue& queue);
+void provide_eigen(CudaQueue& queue);
+void provide_band(CudaQueue& queue);
 void provide_batched_blas(CudaQueue& queue);
 void provide_batched_factors(CudaQueue& queue);
 
@@ -17,6 +19,8 @@ inline void provide_families(CudaQueue& queue) {
   provide_lu(queue);
   provide_householder(queue);
   provide_cholesky(queue);
+  provide_eigen(queue);
+  provide_band(queue);
   provide_batched_blas(queue);
   provide_batched_factors(queue);
 }

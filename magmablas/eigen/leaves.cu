@@ -1,0 +1,69 @@
+// The leaves of divide and conquer, by implicit QL. Half a warp takes a leaf.
+#include "magmablas/eigen/implicit_ql.cuh"
+#include "magmablas/eigen/merge_tree.cuh"
+
+namespace tephra::magmablas {
+namespace {
+
+constexpr int kLeafLanes = kMaxLeaf / 2;
+
+constexpr int leaf_entries(int leaf) { return ((leaf | 1) + 2) * leaf; }
+
+template <class R>
+__global__ void __launch_bounds__(kWarpSize)
+    leaves_kernel(MergeTree<R> tree, Matrix<R> given_d, Matrix<R> given_e, Matrix<R> vectors,
+                  BatchInt* info) {
+  const int half = threadIdx.x / kLeafLanes;
+  const int lane = threadIdx.x % kLeafLanes;
+  const TreeBlock leaf(tree, tree.leaf, blockIdx.x * 2 + half);
+  const int ld = tree.leaf | 1;
+  R* const d = shared_memory<R>() + half * leaf_entries(tree.leaf);
+  R* const e = d + tree.leaf;
+  R* const z = e + tree.leaf;
+  for (int i = lane; i < leaf.size; i += kLeafLanes) {
+    const int row = leaf.top + i;
+    const R before = coupling(given_d, given_e, leaf.member, row);
+    e[i] = coupling(given_d, given_e, leaf.member, row + 1);
+    d[i] = given_d(row, leaf.member) - (i == 0 ? fabs(before) : 0) -
+           (i + 1 == leaf.size ? fabs(e[i]) : 0);
+    for (int j = 0; j < leaf.size; ++j) z[i + j * ld] = i == j ? 1 : 0;
+  }
+  __syncwarp();
+  const bool has_converged = ImplicitQl<R>(d, e, leaf.size, z, leaf.size, ld, kLeafLanes).run();
+  if (!has_converged && lane == 0) info[leaf.member] = 1;
+
+  int* const ranks = reinterpret_cast<int*>(e);
+  for (int j = lane; j < leaf.size; j += kLeafLanes) {
+    const int at = leaf.base + (ranks[j] = count_before(d, leaf.size, j));
+    tree.sorted.values[at] = d[j];
+    tree.sorted.first[at] = z[j * ld];
+    tree.sorted.last[at] = z[leaf.size - 1 + j * ld];
+  }
+  __syncwarp();
+  if (vectors.data == nullptr) return;
+  for (int i = lane; i < tree.leaf; i += kLeafLanes) {
+    for (int j = 0; j < tree.leaf; ++j) {
+      const bool is_real = j < leaf.size;
+      vectors(leaf.base + i, is_real ? ranks[j] : j) = is_real && i < leaf.size ? z[i + j * ld] : 0;
+    }
+  }
+}
+
+}  // namespace
+
+template <class R>
+void solve_leaves(Stream& stream, const MergeTree<R>& tree, Tridiagonals<R> t,
+                  DeviceView<R> vectors, BatchInt* info) {
+  const Index pairs = Index{tree.count} * (tree.padded / tree.leaf) / 2;
+  batched::launch_batch<leaves_kernel<R>>(
+      "tridiagonal leaves", stream, {pairs, kWarpSize, 2 * leaf_entries(tree.leaf) * sizeof(R)},
+      tree, to_matrix(t.d), to_matrix(t.e), to_matrix(vectors.empty() ? DeviceView<R>() : vectors),
+      info);
+}
+
+#define TEPHRA_INSTANTIATE(R)                                                              \
+  template void solve_leaves(Stream&, const MergeTree<R>&, Tridiagonals<R>, DeviceView<R>, \
+                             BatchInt*);
+TEPHRA_FOR_EACH_REAL(TEPHRA_INSTANTIATE)
+
+}  // namespace tephra::magmablas
