@@ -10,6 +10,7 @@
 #include "backend/host/families.hpp"
 #include "backend/host/host_memory.hpp"
 #include "core/error.hpp"
+#include "runtime/after_fork.hpp"
 
 namespace tephra::host {
 namespace {
@@ -72,11 +73,17 @@ class HostEvent final : public Event {
 };
 
 struct LiveQueues {
-  // OpenBLAS unmaps its buffers at exit, under any work that a program has left unfinished.
-  LiveQueues() { std::atexit(HostQueue::drain_all); }
+  // A fork waits for the calls in progress, but not for one that is starting the library. The child
+  // cannot reach that call's queues, and its exit handler needs the lock.
+  void forget_if_locked() {
+    if (mutex.try_lock()) return mutex.unlock();
+    abandon(mutex);
+    abandon(queues);
+  }
 
   std::mutex mutex;
   std::set<const HostQueue*> queues;
+  AfterFork after_fork{[this] { forget_if_locked(); }};
 };
 
 LiveQueues& live() {
@@ -111,6 +118,9 @@ HostQueue::HostQueue(Device& device, const char* label, Kind kind, std::shared_p
       worker_(std::move(worker)) {
   provide_families(*this);
   const std::scoped_lock lock(live().mutex);
+  // OpenBLAS unmaps its buffers at exit, under any work that a program has left unfinished. The
+  // handler comes after live(), or the child of a fork could wait in it for that to be built.
+  [[maybe_unused]] static const int registered = std::atexit(drain_all);
   live().queues.insert(this);
 }
 

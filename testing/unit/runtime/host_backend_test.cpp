@@ -4,8 +4,10 @@
 #include <gtest/gtest.h>
 
 #include <future>
+#include <thread>
 
 #include "backend/host/host_queue.hpp"
+#include "unit/api/child.hpp"
 #include "unit/support/thrown.hpp"
 
 namespace tephra::test {
@@ -93,6 +95,24 @@ TEST_F(HostBackend, ReleaseTakesOnlyTheStartOfALiveAllocationOfItsKind) {
   EXPECT_EQ(release(Memory::device, memory), std::nullopt);
   EXPECT_EQ(release(Memory::device, memory), Status::invalid_pointer);
   EXPECT_EQ(release(Memory::device, nullptr), std::nullopt);
+}
+
+// A fork does not wait for a thread that is starting the library, and so is listing its first
+// queue.
+TEST_F(HostBackend, TheExitHandlerOfAChildIgnoresTheParentsOtherThreads) {
+  std::promise<void> started;
+  const std::future<void> running = started.get_future();
+  const std::jthread busy([&](const std::stop_token& stop) {
+    started.set_value();
+    while (!stop.stop_requested()) host::HostQueue::drain_all();
+  });
+  running.wait();
+  for (int round = 0; round < 20; ++round) {
+    ASSERT_TRUE(passes_in_a_child([] {
+      alarm(10);
+      host::HostQueue::drain_all();
+    }));
+  }
 }
 
 TEST_F(HostBackend, RefusesACudaStream) {
