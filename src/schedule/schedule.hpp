@@ -31,6 +31,12 @@ class Schedule {
       });
     }
     for_each_device([&](int device) { lay_out_device(arenas.at(device), plan_, device); });
+    if (plan_.source == Space::host) Streaming<T>::prepare(group_, plan_);
+    if (members() > 1) {
+      exchange_ = std::make_unique<PeerExchange<T>>(group_, plan_, buffers_);
+    } else if (plan_.devices() > 1) {
+      exchange_ = std::make_unique<NetworkExchange<T>>(group_, plan_, buffers_[0]);
+    }
   }
 
   DeviceGroup& group() const { return group_; }
@@ -51,11 +57,6 @@ class Schedule {
   // complete. Out of core, Steps::apply_deferred_swaps is left to the caller.
   void run(const Operand<T>& a) {
     parts_ = a.parts;
-    if (members() > 1) {
-      exchange_ = std::make_unique<PeerExchange<T>>(group_, plan_, buffers_);
-    } else if (plan_.devices() > 1) {
-      exchange_ = std::make_unique<NetworkExchange<T>>(group_, plan_, buffers_[0]);
-    }
     if (a.on_host()) streaming_.emplace(group_, plan_, buffers_, a.host);
     if constexpr (requires { steps(0).start(); }) {
       for_each_device([&](int device) { steps(device).start(); });

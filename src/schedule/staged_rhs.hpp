@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "core/layout.hpp"
-#include "core/qr_limits.hpp"
 #include "runtime/resources.hpp"
 #include "transfer/staged_copier.hpp"
 
@@ -14,7 +13,9 @@ namespace tephra {
 template <Scalar T>
 class StagedRhs {
  public:
-  StagedRhs(DeviceGroup& group, const Layout& a, Rhs<T> b) : group_(group), a_(a), b_(b) {}
+  // `scratch_bytes` is what the factorization needs however narrow its panels are.
+  StagedRhs(DeviceGroup& group, const Layout& a, Rhs<T> b, std::size_t scratch_bytes = 0)
+      : group_(group), a_(a), b_(b), scratch_bytes_(scratch_bytes) {}
 
   // lay_out_solver(arena, columns) takes the solver's workspace, for that many columns at once.
   template <class LayOut>
@@ -65,9 +66,8 @@ class StagedRhs {
   std::size_t bytes_to_leave() const {
     Arena narrowest;
     narrowest.device<T>(round_up(a_.rows, 32), 12);
-    narrowest.device<T>(qr_scratch_rows(a_.rows), qr_scratch_cols(precision_letter<T>));
     return std::max(static_cast<std::size_t>(a_.rows * a_.cols) * sizeof(T),
-                    narrowest.device_bytes());
+                    narrowest.device_bytes() + scratch_bytes_);
   }
 
   // The two take turns, so they share their buffers.
@@ -83,6 +83,7 @@ class StagedRhs {
   DeviceGroup& group_;
   Layout a_;
   Rhs<T> b_;
+  std::size_t scratch_bytes_;
   DeviceView<T> copy_;
   std::optional<bool> has_room_;  // decided while measuring
   std::optional<Route> route_;

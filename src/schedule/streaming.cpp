@@ -3,6 +3,26 @@
 #include "transfer/staged_matrix.hpp"
 
 namespace tephra {
+namespace {
+
+template <class T>
+bool repays_threads(const DeviceGroup& group, const Plan& plan) {
+  const Index bytes = plan.layout.rows * plan.layout.cols * Index{sizeof(T)};
+  return bytes > group.transport().chunk_bytes / 8 || plan.out_of_core();
+}
+
+}  // namespace
+
+template <Scalar T>
+void Streaming<T>::prepare(DeviceGroup& group, const Plan& plan) {
+  group[0].pool().thread_pool();
+  for (int device = 0; device < group.size(); ++device) {
+    for (const QueueRole role : {QueueRole::upload, QueueRole::download}) {
+      group[device].queue(role);
+      if (repays_threads<T>(group, plan)) group[device].copy_thread(role);
+    }
+  }
+}
 
 template <Scalar T>
 Streaming<T>::Route::Route(Context& context, ThreadPool& threads, const Buffers<T>& buffers,
@@ -14,9 +34,8 @@ template <Scalar T>
 Streaming<T>::Streaming(DeviceGroup& group, const Plan& plan, const PerDevice<Buffers<T>>& buffers,
                         HostView<T> a)
     : group_(group), plan_(plan), buffers_(buffers), host_(undivided(a, plan.layout)) {
-  const bool small = a.rows() * a.cols() * Index{sizeof(T)} <= group.transport().chunk_bytes / 8;
   const StagedCopier::Options options{is_pinned(group[0].device(), a),
-                                      !small || plan.out_of_core()};
+                                      repays_threads<T>(group, plan)};
   Queue& first = group[0].panel_queue();
   for (int device = 0; device < group.size(); ++device) {
     routes_.emplace_back(group[device], group[0].pool().thread_pool(), buffers.at(device), options);

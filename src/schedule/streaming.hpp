@@ -13,6 +13,9 @@ namespace tephra {
 template <Scalar T>
 class Streaming {
  public:
+  // Makes the queues and threads that the constructor will ask for.
+  static void prepare(DeviceGroup& group, const Plan& plan);
+
   // Starts to load as many columns as the devices hold.
   Streaming(DeviceGroup& group, const Plan& plan, const PerDevice<Buffers<T>>& buffers,
             HostView<T> a);

@@ -6,6 +6,7 @@
 #include "algorithms/qr/qr.hpp"
 #include "algorithms/qr/rescaling.hpp"
 #include "algorithms/triangular/diagonal.hpp"
+#include "core/qr_limits.hpp"
 #include "lapack/lapack.hpp"
 #include "schedule/staged_rhs.hpp"
 
@@ -58,6 +59,13 @@ std::vector<T> lapack_work(Index cols) {
 }
 
 template <Scalar T>
+std::size_t leaf_scratch_bytes(Index rows) {
+  Arena measure;
+  measure.device<T>(qr_scratch_rows(rows), qr_scratch_cols(precision_letter<T>));
+  return measure.device_bytes();
+}
+
+template <Scalar T>
 class DeviceSolver {
  public:
   DeviceSolver() = default;
@@ -93,20 +101,25 @@ Index factor_and_solve(const Job<T>& job, Op op, const Rhs<T>& b) {
   const Op on_tall = wide == (op == Op::none) ? Op::adjoint : Op::none;
   std::vector<T> scales(shape.cols);
   const HostView<T> tau(scales.data(), shape.cols);
+  Rescaling<T> rescaling(resources.pool(), op, {a.parts[0], a.host}, b);
+  if (a.on_host()) resources.await_callers_work();
   if (job.stays_on_cpu()) {
     std::vector<T> work = lapack_work<T>(std::max(shape.cols, b.cols()));
-    Lapack<T>::geqrf(a.host, tau, {work.data(), std::ssize(work)});
-    return solve_on_cpu<T>(op, a.host, tau, b.host, work);
+    return rescaling.around([&] {
+      Lapack<T>::geqrf(a.host, tau, {work.data(), std::ssize(work)});
+      return solve_on_cpu<T>(op, a.host, tau, b.host, work);
+    });
   }
 
   std::vector<T> work = a.on_host() ? lapack_work<T>(b.cols()) : std::vector<T>();
   return job.run([&](DeviceGroup& group) {
     const auto factorization = make_qr(group, plan, tau);
     Operand<T> tall{shape, a.parts, a.host};
-    StagedRhs<T> rhs(group, shape, b);
+    StagedRhs<T> rhs(group, shape, b, leaf_scratch_bytes<T>(shape.rows));
     DeviceSolver<T> solver;
     group.trim_at_end();
     group.claim_workspace([&](Arenas& arenas) {
+      rescaling.lay_out(group[0], arenas[0]);
       rhs.lay_out(arenas[0], [&](Arena& arena, Index columns) {
         solver = {arena, resources.overrides, shape, columns};
       });
@@ -114,12 +127,14 @@ Index factor_and_solve(const Job<T>& job, Op op, const Rhs<T>& b) {
       factorization->lay_out(arenas);
     });
     Blas<T>& ops = Blas<T>::on(group[0].panel_queue());
-    if (wide) ops.transpose(Op::adjoint, a.parts[0], tall.parts[0]);
-    const DeviceView<const T> qr = factorization->run(tall).factors;
-    if (wide) ops.transpose(Op::adjoint, qr, a.parts[0]);
-    return rhs.solve(
-        qr, [&](DeviceView<T> x) { return solver.solve(group[0], on_tall, qr, tau, x); },
-        [&](HostView<T> x) { return solve_on_cpu<T>(on_tall, a.host, tau, x, work); });
+    return rescaling.around([&] {
+      if (wide) ops.transpose(Op::adjoint, a.parts[0], tall.parts[0]);
+      const DeviceView<const T> qr = factorization->run(tall).factors;
+      if (wide) ops.transpose(Op::adjoint, qr, a.parts[0]);
+      return rhs.solve(
+          qr, [&](DeviceView<T> x) { return solver.solve(group[0], on_tall, qr, tau, x); },
+          [&](HostView<T> x) { return solve_on_cpu<T>(on_tall, a.host, tau, x, work); });
+    });
   });
 }
 
@@ -129,42 +144,6 @@ void set_to_zero(const Resources& resources, const Rhs<T>& b) {
     Blas<T>::on(group[0].panel_queue()).fill(Part::all, T{0}, T{0}, b.device);
   });
   Lapack<T>::fill(Part::all, T{0}, T{0}, b.host);
-}
-
-// As in LAPACK, a matrix of zeros has the solution zero, and A keeps the factors of its multiple.
-template <Scalar T>
-Index scale_and_solve(const Job<T>& job, Op op, const Rhs<T>& b) {
-  const Operand<T>& operand = job.operand();
-  const Rhs<T> a{operand.parts[0], operand.host};
-  const auto [equations, unknowns] =
-      op == Op::none ? std::pair(a.rows(), a.cols()) : std::pair(a.cols(), a.rows());
-  const Resources& resources = job.resources();
-  if (operand.on_host()) resources.await_callers_work();
-  const Real<T> a_scale = Rescaling<T>::choose(resources, a);
-  if (a_scale == 0) {
-    set_to_zero(resources, b);
-    return 0;
-  }
-  const Rhs<T> given = b.rows({0, equations});
-  Real<T> b_scale = Rescaling<T>::choose(resources, given);
-  if (b_scale == 0) b_scale = 1;
-  const auto scale = [&](Real<T> factor, const Rhs<T>& matrix) {
-    Rescaling<T>::scale(resources, factor, matrix);
-  };
-
-  scale(a_scale, a);
-  scale(b_scale, given);
-  Index info = 0;
-  try {
-    info = factor_and_solve(job, op, b);
-  } catch (const std::exception&) {
-    scale(1 / a_scale, a);
-    scale(1 / b_scale, given);
-    throw;
-  }
-  if (info == 0) scale(a_scale / b_scale, b.rows({0, unknowns}));
-  scale(1 / b_scale, b.rows({info == 0 ? std::min(unknowns, equations) : 0, equations}));
-  return info;
 }
 
 }  // namespace
@@ -195,7 +174,7 @@ Index gels(const Job<T>& a, Op op, Rhs<T> b) {
     return 0;
   }
   const HostView<T> wide = a.operand().host;
-  if (wide.rows() >= wide.cols()) return scale_and_solve(a, op, b);
+  if (wide.rows() >= wide.cols()) return factor_and_solve(a, op, b);
 
   // A wide host matrix goes through a copy of its adjoint, which can be streamed by columns.
   std::vector<T> storage(wide.rows() * wide.cols());
@@ -204,7 +183,7 @@ Index gels(const Job<T>& a, Op op, Rhs<T> b) {
   adjoint.bind(tall);
   a.resources().await_callers_work();
   Lapack<T>::transpose(Op::adjoint, wide, tall);
-  const Index info = scale_and_solve(adjoint, op == Op::none ? Op::adjoint : Op::none, b);
+  const Index info = factor_and_solve(adjoint, op == Op::none ? Op::adjoint : Op::none, b);
   Lapack<T>::transpose(Op::adjoint, tall, wide);
   return info;
 }

@@ -4,8 +4,8 @@
 
 #include "algorithms/householder/rhs_headroom.hpp"
 #include "core/headroom.hpp"
-#include "kernels/blas.hpp"
-#include "runtime/interrupted.hpp"
+#include "lapack/lapack.hpp"
+#include "runtime/write_record.hpp"
 
 namespace tephra {
 namespace {
@@ -31,54 +31,77 @@ Real<T> largest_on_host(ThreadPool& threads, HostView<const T> a) {
   return std::bit_cast<Real<T>>(std::ranges::max(largest));
 }
 
+}  // namespace
+
 template <Scalar T>
-Real<T> largest_on_device(const Resources& resources, DeviceView<const T> a) {
-  Real<T> largest = 0;
-  resources.run([&](DeviceGroup& group) {
-    DeviceView<Real<T>> work;
-    group.claim_workspace([&](Arenas& arenas) {
-      work = arenas[0].device<Real<T>>(std::min(a.rows() * a.cols(), kNormWork));
-    });
-    largest = Blas<T>::on(group[0].panel_queue()).norm(Norm::max, a, work);
-  });
-  return largest;
+Rescaling<T>::Rescaling(ContextPool& pool, Op op, Rhs<T> a, Rhs<T> b)
+    : pool_(pool),
+      a_(a),
+      b_(b),
+      equations_(op == Op::none ? a.rows() : a.cols()),
+      unknowns_(op == Op::none ? a.cols() : a.rows()) {}
+
+template <Scalar T>
+void Rescaling<T>::lay_out(Context& context, Arena& arena) {
+  if (a_.device.empty()) return;
+  ops_ = &Blas<T>::on(context.panel_queue());
+  const Arena::Scope scope(arena);
+  norm_work_ =
+      arena.device<Real<T>>(std::min(equations_ * std::max(unknowns_, b_.cols()), kNormWork));
 }
 
-}  // namespace
+template <Scalar T>
+Index Rescaling<T>::around(const std::function<Index()>& solve) const {
+  const Real<T> a_factor = choose_factor(a_);
+  if (a_factor == 0) {
+    set_solution_to_zero();
+    return 0;
+  }
+  const Rhs<T> given = b_.rows({0, equations_});
+  Real<T> b_factor = choose_factor(given);
+  if (b_factor == 0) b_factor = 1;
+
+  scale(a_factor, a_);
+  scale(b_factor, given);
+  const Index info = solve();
+  if (info == 0) scale(a_factor / b_factor, b_.rows({0, unknowns_}));
+  scale(1 / b_factor, b_.rows({info == 0 ? std::min(unknowns_, equations_) : 0, equations_}));
+  return info;
+}
 
 // LAPACK's bounds. A step of the square of epsilon raises any number to within them. A large matrix
 // shrinks no more than it must, since its light rows may be near underflow.
 template <Scalar T>
-Real<T> Rescaling<T>::choose(const Resources& resources, Rhs<T> a) {
+Real<T> Rescaling<T>::choose_factor(Rhs<T> matrix) const {
   using Limits = std::numeric_limits<Real<T>>;
   constexpr Real<T> kTiny = Limits::min() / Limits::epsilon();
   constexpr Real<T> kStep = Limits::epsilon() * Limits::epsilon();
-  const Real<T> largest = a.host.empty()
-                              ? largest_on_device<T>(resources, a.device)
-                              : largest_on_host<T>(resources.pool().thread_pool(), a.host);
+  const Real<T> largest = ops_ != nullptr ? ops_->norm(Norm::max, matrix.device, norm_work_)
+                                          : largest_on_host<T>(pool_.thread_pool(), matrix.host);
   if (largest == 0) return 0;
   if (largest < kTiny) return 1 / kStep;
   return shrink_factor(largest, 1 / kTiny);
 }
 
 template <Scalar T>
-void Rescaling<T>::scale(const Resources& resources, Real<T> factor, Rhs<T> a) {
+void Rescaling<T>::scale(Real<T> factor, Rhs<T> matrix) const {
   if (factor == 1) return;
-  for (Index j = 0; j < a.host.cols(); ++j) {
-    for (Index i = 0; i < a.host.rows(); ++i) a.host(i, j) *= factor;
-  }
-  if (a.device.empty()) return;
-  try {
-    resources.run([&](DeviceGroup& group) {
-      scale_matrix(Blas<T>::on(group[0].panel_queue()), factor, a.device);
-    });
-  } catch (const std::exception& failure) {
-    interrupt_if_shortage(failure);  // an earlier scaling may stand
-    throw;
-  }
+  if (ops_ != nullptr) return scale_matrix(*ops_, factor, matrix.device);
+  WriteRecord::note_write(matrix.host.region());
+  on_host({"scale", {matrix.host}}, [&] {
+    for (Index j = 0; j < matrix.host.cols(); ++j) {
+      for (Index i = 0; i < matrix.host.rows(); ++i) matrix.host(i, j) *= factor;
+    }
+  });
 }
 
-#define TEPHRA_INSTANTIATE(T) template struct Rescaling<T>;
+template <Scalar T>
+void Rescaling<T>::set_solution_to_zero() const {
+  if (ops_ != nullptr) return ops_->fill(Part::all, T{0}, T{0}, b_.device);
+  Lapack<T>::fill(Part::all, T{0}, T{0}, b_.host);
+}
+
+#define TEPHRA_INSTANTIATE(T) template class Rescaling<T>;
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 
 }  // namespace tephra

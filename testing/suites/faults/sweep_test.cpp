@@ -264,11 +264,12 @@ TEST(Faults, DISABLED_SweepWithNothingSampled) {
   for (const Subject& test : every_subject()) sweep_all(test, 1);
 }
 
-// gels scales such a matrix before it asks for the workspace of its factorization.
-TEST(Faults, ARescaledMatrixIsRestoredWhenMemoryIsShort) {
+// gels scales such a matrix before it factors it.
+TEST(Faults, AMatrixIsNotRescaledWhenMemoryIsShort) {
   const Edit enlarge = [](HostView<Number> a) { support::scale<Number>(1e296, a); };
   for (const char* name : {"gels_gpu", "gels"}) {
     Sweeper sweeper({.call = Case{call_of(name)}.sized(6, 5).call, .edit = enlarge});
+    EXPECT_GT(sweeper.sweep(Fault::queue, Start::cold), 0);
     EXPECT_GT(sweeper.sweep(Fault::memory, Start::cold, 1, Span::onward), 0);
     EXPECT_GT(sweeper.sweep(Fault::launch, Start::warm), 0);
     if (!sweeper.on_gpu()) sweeper.sweep(Fault::heap, Start::warm, 1, Span::onward);
