@@ -1,9 +1,7 @@
 // Entry points that print a matrix.
-#include <cstdio>
-#include <vector>
-
 #include "api/arguments.hpp"
 #include "api/precisions.hpp"
+#include "library/matrix_printing.hpp"
 #include "magma_v2.h"
 
 namespace tephra::api {
@@ -18,21 +16,6 @@ void check_shape(Index m, Index n, const char* ld_name, Index ld) {
 }
 
 template <Scalar T>
-void write_matrix(HostView<const T> a) {
-  std::puts("[");
-  for (Index row = 0; row < a.rows() && !a.empty(); ++row) {
-    for (Index col = 0; col < a.cols(); ++col) {
-      std::printf(" %11.5g", static_cast<double>(std::real(a(row, col))));
-      if constexpr (ComplexScalar<T>) {
-        std::printf("%+.5gi", static_cast<double>(a(row, col).imag()));
-      }
-    }
-    std::putchar('\n');
-  }
-  std::puts("];");
-}
-
-template <Scalar T>
 magma_int_t print(const char* routine, Index m, Index n, const void* a, Index lda) {
   return guarded(routine, [&] {
     check_shape(m, n, "lda", lda);
@@ -40,7 +23,7 @@ magma_int_t print(const char* routine, Index m, Index n, const void* a, Index ld
       require_not_null("A", a);
       if (const Library* library = Library::find()) require_on_host(library->current(), "A", a);
     }
-    write_matrix<T>({static_cast<const T*>(a), m, n, lda});
+    print_matrix<T>({static_cast<const T*>(a), m, n, lda});
   });
 }
 
@@ -51,11 +34,7 @@ magma_int_t print_gpu(const char* routine, Index m, Index n, const void* da, Ind
     check_shape(m, n, "ldda", ldda);
     Queue& queue = queue_of(handle);
     if (m > 0 && n > 0) require_on_device(queue.device(), "dA", da);
-    std::vector<T> entries(static_cast<std::size_t>(m * n));
-    const HostView<T> copy(entries.data(), m, n, m);
-    queue.copy(DeviceView<const T>(static_cast<const T*>(da), m, n, ldda), copy);
-    queue.sync();
-    write_matrix<T>(copy);
+    print_matrix<T>(queue, {static_cast<const T*>(da), m, n, ldda});
   });
 }
 

@@ -29,9 +29,9 @@ constexpr double entries_under(Stairs stairs, Index rows, Index cols) {
   return sum;
 }
 
-// Of a panel, which has no more columns than rows. QR takes twice LU's, and Cholesky half.
+// Of a panel with no more columns than rows, if each makes a rank-one update of those after it.
 template <Scalar T, Space S>
-constexpr double lu_flops(View<T, S> a) {
+constexpr double elimination_flops(View<T, S> a) {
   const auto cols = static_cast<double>(a.cols());
   return multiply_adds<T>(entries(a) * cols / 2 - cols * cols * cols / 6);
 }

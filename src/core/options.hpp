@@ -11,8 +11,6 @@ enum class Diag : char { non_unit = 'N', unit = 'U' };
 // The entries of a matrix that an operation touches; both trapezoids include the diagonal.
 enum class Part : char { all = 'A', lower = 'L', upper = 'U' };
 
-enum class Pivoting { partial, none };
-
 constexpr Part part_of(Uplo uplo) { return uplo == Uplo::lower ? Part::lower : Part::upper; }
 
 constexpr Uplo uplo_of(Part triangle) {

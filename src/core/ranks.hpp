@@ -54,7 +54,7 @@ struct RankCall {
   Index cols;
   Network& network;
   SpreadMatrix& matrix;
-  void* vector;  // receives all of LU's 1-based pivots as int, or all of QR's tau
+  void* vector;  // for a routine that also returns a value for each diagonal entry; gets them all
 };
 
 }  // namespace tephra

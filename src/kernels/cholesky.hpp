@@ -18,7 +18,7 @@ class CholeskyKernels : public KernelFamily<CholeskyKernels<T>> {
   // Cholesky of a matrix of order at most kMaxCholeskyLeaf. A failure leaves the rows of L up to
   // the failing one as LAPACK does, with the pivot on its diagonal; the later rows are unspecified.
   void cholesky_leaf(Uplo uplo, Out a, Index origin, IntsOut info) {
-    this->run(a, {"cholesky_leaf", {a, info}, lu_flops(a) / 2},
+    this->run(a, {"cholesky_leaf", {a, info}, elimination_flops(a) / 2},
               [&] { do_cholesky_leaf(uplo, a, origin, info); });
   }
 

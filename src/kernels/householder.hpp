@@ -49,7 +49,7 @@ class HouseholderKernels : public KernelFamily<HouseholderKernels<T>> {
   // Leaves LAPACK's form. Unless they are empty, `v` takes the extracted reflectors and `gram` the
   // strictly lower triangle of V' V, at least.
   void qr_leaf(Out a, Out tau, Out v, Out gram, Out scratch) {
-    this->run(a, {"qr_leaf", {a, tau, v, gram, scratch}, 2 * lu_flops(a)},
+    this->run(a, {"qr_leaf", {a, tau, v, gram, scratch}, 2 * elimination_flops(a)},
               [&] { do_qr_leaf(a, tau, v, gram, scratch); });
   }
 

@@ -52,7 +52,7 @@ class LuKernels : public KernelFamily<LuKernels<T>> {
   // A leaf has no more columns than rows, and at most leaf_width columns or kSmallOrder rows.
   // Without pivots no rows are swapped.
   void lu_leaf(Out a, IntsOut pivots, Index origin, IntsOut info) {
-    this->run(a, {"lu_leaf", {a, pivots, info}, lu_flops(a)},
+    this->run(a, {"lu_leaf", {a, pivots, info}, elimination_flops(a)},
               [&] { do_lu_leaf(a, pivots, origin, info); });
   }
 

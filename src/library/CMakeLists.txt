@@ -1,6 +1,6 @@
 tephra_layer(library
-  SOURCES blas_advice.cpp boundary.cpp fork_gate.cpp library.cpp machine_report.cpp pointers.cpp
-          selection.cpp
+  SOURCES blas_advice.cpp boundary.cpp fork_gate.cpp library.cpp machine_report.cpp
+          matrix_printing.cpp pointers.cpp selection.cpp
   USES tephra_headers tephra_runtime tephra_backend_cuda
   HIDES tephra_backend_host tephra_lapack)
 

@@ -9,12 +9,11 @@
 
 namespace tephra {
 
-// The views stay valid until the call ends.
+// The view stays valid until the call ends.
 template <Scalar T>
 struct Factored {
   Index info = 0;
-  DeviceView<const T> factors;   // empty unless they are all on one device
-  HostView<const int> pivots{};  // 1-based
+  DeviceView<const T> factors;  // empty unless they are all on one device
 };
 
 template <Scalar T>
@@ -25,7 +24,8 @@ class Factorization {
   Factorization& operator=(const Factorization&) = delete;
   virtual ~Factorization() = default;
 
-  // With a host matrix it takes the room that is left, so lay out all else first.
+  // With a host matrix it takes the room that is left, so lay out all else first. It also makes
+  // the queues and threads that `run` needs, so the caller may write to its operands in between.
   virtual void lay_out(Arenas& arenas) = 0;
 
   // Its results on the host are written when it returns.

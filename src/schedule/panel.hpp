@@ -16,7 +16,7 @@ struct Panel {
   LocalPart<T> own;    // the device's part of it
 };
 
-// What travels with a panel, such as its pivots.
+// What the other devices need of a factored panel, beside its entries.
 using Extras = std::array<Access, 2>;
 
 // Each device has its own steps. All but `update` work on its panel queue. Optional are:

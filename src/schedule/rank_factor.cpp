@@ -53,22 +53,21 @@ Index factor_as_rank(ContextPool& pool, const Overrides& overrides, const RankCa
   const Layout layout{call.form, call.rows, call.cols, {width, network.ranks()}};
 
   Index info = 0;
-  DeviceGroup::run(
-      std::array{&pool}, transport_between_ranks(network, width), [&](DeviceGroup& group) {
-        Tiles<T> tiles(group, layout, call.matrix);
-        const auto factorization = make(group, {layout, blocking});
-        group.trim_at_end();
-        group.claim_workspace([&](Arenas& arenas) {
-          tiles.lay_out(arenas[0]);
-          factorization->lay_out(arenas);
-        });
-        tiles.load();
-        const Factored<T> own = factorization->run(tiles.operand());
-        std::copy_n(own.pivots.data(), own.pivots.rows(), static_cast<int*>(call.vector));
-        group[0].sync();
-        info = first_failure_of_all(network, own.info);
-        tiles.store();
-      });
+  DeviceGroup::run(std::array{&pool}, transport_between_ranks(network, width),
+                   [&](DeviceGroup& group) {
+                     Tiles<T> tiles(group, layout, call.matrix);
+                     const auto factorization = make(group, {layout, blocking});
+                     group.trim_at_end();
+                     group.claim_workspace([&](Arenas& arenas) {
+                       tiles.lay_out(arenas[0]);
+                       factorization->lay_out(arenas);
+                     });
+                     tiles.load();
+                     const Factored<T> own = factorization->run(tiles.operand());
+                     group[0].sync();
+                     info = first_failure_of_all(network, own.info);
+                     tiles.store();
+                   });
   return info;
 }
 

@@ -15,8 +15,8 @@ template <Scalar T>
 using MakeFactorization =
     std::function<std::unique_ptr<Factorization<T>>(DeviceGroup&, const Plan&)>;
 
-// Returns the info of all ranks, and copies any pivots to the call's vector. The matrix is not
-// empty, and is first written once every rank has its factors. Call it within on_all_ranks.
+// Returns the info of all ranks. The matrix is not empty, and is first written once every rank has
+// its factors. Call it within on_all_ranks.
 template <Scalar T>
 Index factor_as_rank(ContextPool& pool, const Overrides& overrides, const RankCall& call,
                      const Tuning& tuning, const MakeFactorization<T>& make);

@@ -13,11 +13,11 @@ namespace {
 template <Scalar T>
 class LuSteps {
  public:
-  LuSteps(Context& context, Arena& arena, const Plan& plan, int device, Pivoting pivoting)
+  LuSteps(Context& context, Arena& arena, const Plan& plan, int device, Index pivot_count)
       : context_(context),
         plan_(plan),
         device_(device),
-        pivot_count_(pivoting == Pivoting::partial ? plan.layout.diagonal() : 0),
+        pivot_count_(pivot_count),
         ops_(Blas<T>::on(context.panel_queue())),
         kernels_(LuKernels<T>::on(context.panel_queue())),
         work_(lay_out(arena)) {}
@@ -79,7 +79,7 @@ class LuSteps {
     return work_.host_results(pivot_count_);
   }
 
-  HostView<int> host_pivots() const { return work_.host_results.top(pivot_count_); }
+  HostView<const int> host_pivots() const { return work_.host_results.top(pivot_count_); }
 
  private:
   struct Workspace {
@@ -207,10 +207,10 @@ void apply_deferred_swaps_on_host(ThreadPool& threads, const Plan& plan, HostVie
 template <Scalar T>
 class Lu final : public Factorization<T> {
  public:
-  Lu(DeviceGroup& group, const Plan& plan, Pivoting pivoting)
-      : schedule_(group, plan), pivoting_(pivoting) {}
+  Lu(DeviceGroup& group, const Plan& plan, HostView<int> pivots)
+      : schedule_(group, plan), pivots_(pivots) {}
 
-  void lay_out(Arenas& arenas) override { schedule_.lay_out(arenas, pivoting_); }
+  void lay_out(Arenas& arenas) override { schedule_.lay_out(arenas, pivots_.rows()); }
 
   Factored<T> run(const Operand<T>& a) override {
     DeviceGroup& group = schedule_.group();
@@ -219,31 +219,32 @@ class Lu final : public Factorization<T> {
     for (int device = 0; device < group.size(); ++device) {
       info = first_failure(info, schedule_.steps(device).finish());
     }
-    const HostView<int> pivots = schedule_.steps(0).host_pivots();
+    const HostView<const int> pivots = schedule_.steps(0).host_pivots();
     if (schedule_.plan().out_of_core()) {
       apply_deferred_swaps_on_host<T>(group[0].pool().thread_pool(), schedule_.plan(), pivots,
                                       a.host);
     }
     on_host({"pivots", {pivots}}, [&] {
-      for (Index j = 0; j < pivots.rows(); ++j) ++pivots(j);
+      for (Index j = 0; j < pivots.rows(); ++j) pivots_(j) = pivots(j) + 1;
     });
-    return {info, schedule_.resident(), pivots};
+    return {info, schedule_.resident()};
   }
 
  private:
   Schedule<T, LuSteps<T>> schedule_;
-  Pivoting pivoting_;
+  HostView<int> pivots_;
 };
 
 }  // namespace
 
 template <Scalar T>
-std::unique_ptr<Factorization<T>> make_lu(DeviceGroup& group, const Plan& plan, Pivoting pivoting) {
-  return std::make_unique<Lu<T>>(group, plan, pivoting);
+std::unique_ptr<Factorization<T>> make_lu(DeviceGroup& group, const Plan& plan,
+                                          HostView<int> pivots) {
+  return std::make_unique<Lu<T>>(group, plan, pivots);
 }
 
 #define TEPHRA_INSTANTIATE(T) \
-  template std::unique_ptr<Factorization<T>> make_lu<T>(DeviceGroup&, const Plan&, Pivoting);
+  template std::unique_ptr<Factorization<T>> make_lu<T>(DeviceGroup&, const Plan&, HostView<int>);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 
 }  // namespace tephra

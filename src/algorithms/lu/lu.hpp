@@ -14,7 +14,8 @@ extern const Tuning kLuTuning;
 
 // Among ranks, its info is that of the rank's own panels.
 template <Scalar T>
-std::unique_ptr<Factorization<T>> make_lu(DeviceGroup& group, const Plan& plan, Pivoting pivoting);
+std::unique_ptr<Factorization<T>> make_lu(DeviceGroup& group, const Plan& plan,
+                                          HostView<int> pivots);
 
 // Factors A, and then solves unless that fails or B has no columns.
 template <Scalar T>

@@ -36,17 +36,16 @@ void solve_lu_on_cpu(Op op, HostView<const T> lu, HostView<const int> pivots, Ho
 template <Scalar T>
 Index gesv(const Job<T>& a, std::span<BatchInt> pivots, Rhs<T> b) {
   const Operand<T>& matrix = a.operand();
+  std::vector<int> found(pivots.size());
+  const HostView<int> swaps(found.data(), std::ssize(found));
   if (!pivots.empty() && a.stays_on_cpu()) {
-    std::vector<int> found(pivots.size());
-    const HostView<int> swaps(found.data(), std::ssize(found));
     const Index info = Lapack<T>::guarded_quick_getrf(matrix.host, swaps, 1);
     std::ranges::copy(found, pivots.begin());
     if (info == 0 && b.cols() > 0) solve_lu_on_cpu<T>(Op::none, matrix.host, swaps, b.host);
     return info;
   }
   return a.run([&](DeviceGroup& group) {
-    const auto factorization =
-        make_lu<T>(group, a.plan(), pivots.empty() ? Pivoting::none : Pivoting::partial);
+    const auto factorization = make_lu<T>(group, a.plan(), swaps);
     StagedRhs<T> rhs(group, matrix.layout, b);
     Reordering<T> rows;
     group.claim_workspace([&](Arenas& arenas) {
@@ -59,12 +58,12 @@ Index gesv(const Job<T>& a, std::span<BatchInt> pivots, Rhs<T> b) {
     });
     const Factored<T> lu = factorization->run(matrix);
     // While no kernel runs, since the caller's array may be managed memory.
-    std::copy_n(lu.pivots.data(), pivots.size(), pivots.begin());
+    std::ranges::copy(found, pivots.begin());
     if (lu.info == 0 && b.cols() > 0) {
       rhs.solve(
           lu.factors,
-          [&](DeviceView<T> x) { solve_lu(group[0], rows, Op::none, lu.factors, lu.pivots, x); },
-          [&](HostView<T> x) { solve_lu_on_cpu<T>(Op::none, matrix.host, lu.pivots, x); });
+          [&](DeviceView<T> x) { solve_lu(group[0], rows, Op::none, lu.factors, swaps, x); },
+          [&](HostView<T> x) { solve_lu_on_cpu<T>(Op::none, matrix.host, swaps, x); });
     }
     return lu.info;
   });

@@ -41,6 +41,8 @@ Dense triangle(Part part, const Dense& a) { return overlay(part, a, Dense(a.rows
 
 Dense unit_lower(const Dense& a) { return with_diagonal(triangle(Part::lower, a), 1); }
 
+enum class Pivoting { partial, none };
+
 struct Lu {
   Dense factors;
   std::vector<Index> pivots;  // less the origin

@@ -61,10 +61,10 @@ const Tuning& tuning_of(Driver driver) {
 }
 
 std::unique_ptr<Factorization<double>> make_driver(Driver driver, DeviceGroup& group,
-                                                   const Plan& plan, HostView<double> tau,
-                                                   double* blocks) {
-  if (driver == Driver::lu) return make_lu<double>(group, plan, Pivoting::partial);
-  if (driver == Driver::lu_without_pivots) return make_lu<double>(group, plan, Pivoting::none);
+                                                   const Plan& plan, HostView<int> pivots,
+                                                   HostView<double> tau, double* blocks) {
+  if (driver == Driver::lu) return make_lu<double>(group, plan, pivots);
+  if (driver == Driver::lu_without_pivots) return make_lu<double>(group, plan, {});
   if (driver == Driver::qr) return make_qr(group, plan, tau);
   if (driver != Driver::qr_with_blocks) return make_cholesky<double>(group, plan);
   return make_qr<double>(group, plan, tau, QrBlocks<double>{blocks, kLayoutBlock, true});
@@ -76,10 +76,12 @@ Index run_driver(DeviceGroup& group, Variant variant, const Operand<double>& a,
                   a.on_host() ? Space::host : Space::device};
   const bool is_qr = variant.driver == Driver::qr || variant.driver == Driver::qr_with_blocks;
   std::vector<double> tau(is_qr ? a.layout.diagonal() : 0);
+  std::vector<int> pivots(variant.driver == Driver::lu ? a.layout.diagonal() : 0);
   const auto factorization =
-      make_driver(variant.driver, group, plan, {tau.data(), std::ssize(tau)}, blocks);
-  const auto [info, factors, pivots] = factorization->run_alone(group, a);
-  vector.insert(vector.end(), pivots.data(), pivots.data() + pivots.rows());
+      make_driver(variant.driver, group, plan, {pivots.data(), std::ssize(pivots)},
+                  {tau.data(), std::ssize(tau)}, blocks);
+  const Index info = factorization->run_alone(group, a).info;
+  vector.insert(vector.end(), pivots.begin(), pivots.end());
   vector.insert(vector.end(), tau.begin(), tau.end());
   return info;
 }

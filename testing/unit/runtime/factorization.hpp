@@ -30,8 +30,8 @@ Layout layout_for(Driver driver, Index rows, Index cols, Cyclic cyclic = {});
 const Tuning& tuning_of(Driver driver);
 
 std::unique_ptr<Factorization<double>> make_driver(Driver driver, DeviceGroup& group,
-                                                   const Plan& plan, HostView<double> tau,
-                                                   double* blocks = nullptr);
+                                                   const Plan& plan, HostView<int> pivots,
+                                                   HostView<double> tau, double* blocks = nullptr);
 
 // Returns info, and adds the pivots or tau to `vector`. `blocks` is for Driver::qr_with_blocks.
 Index run_driver(DeviceGroup& group, Variant variant, const Operand<double>& a,

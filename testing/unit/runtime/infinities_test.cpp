@@ -110,8 +110,9 @@ class InfiniteEntries : public testing::TestWithParam<PanelKind> {
     for (int i = 0; i < devices; ++i) members[i] = &pools.emplace_back(*devices_[i], memory_cap);
     // The blocks are narrower than a panel, so that other devices hold some of its columns.
     const Layout layout{Part::all, kRows, kCols, {kWidth / 2, devices}};
+    std::vector<int> pivots(kRows);
     DeviceGroup::run(members, {}, [&](DeviceGroup& group) {
-      make_lu<Complex>(group, {layout, blocking(), Space::host}, Pivoting::partial)
+      make_lu<Complex>(group, {layout, blocking(), Space::host}, {pivots.data(), kRows})
           ->run_alone(group, {.layout = layout, .host = a});
     });
     return pools[0].device_workspace_bytes();
@@ -140,7 +141,7 @@ TEST_P(InfiniteEntries, SurviveAmongRanks) {
       const RankCall call{'c', Part::all, kRows, kCols, network, matrix, pivots.data()};
       factor_as_rank<Complex>(
           pool, {GetParam(), kWidth}, call, kLuTuning, [&](DeviceGroup& group, const Plan& plan) {
-            return make_lu<Complex>(group, {plan.layout, blocking()}, Pivoting::partial);
+            return make_lu<Complex>(group, {plan.layout, blocking()}, {pivots.data(), kRows});
           });
     };
     std::vector<std::jthread> threads(kDevices);

@@ -92,7 +92,8 @@ class Ranks : public testing::TestWithParam<Variant> {
       const RankCall call{'d',     layout.form, layout.rows,  layout.cols,
                           network, matrix,      pivots.data()};
       const auto make = [&](DeviceGroup& group, const Plan& plan) {
-        return make_driver(driver, group, plan, {tau.data(), std::ssize(tau)});
+        return make_driver(driver, group, plan, {pivots.data(), std::ssize(pivots)},
+                           {tau.data(), std::ssize(tau)});
       };
       const Index info = on_all_ranks(
           network,
