@@ -137,7 +137,8 @@ magma_int_t eigen(const char* routine, const EigenCall& call, magma_int_t* info)
 
     Library::get();
     if (call.work && answer_eigen_query<T>(*call.work)) return 0;
-    if (call.subset) store("mout", call.subset->mout, magma_int_t{0});
+    if (call.subset) require_on_host(Library::get().current(), "mout", call.subset->mout);
+    if (call.subset && n == 0) *call.subset->mout = 0;
     if (n == 0) return 0;
     const int devices = call.ngpu          ? narrow(*call.ngpu)
                         : S == Space::host ? devices_for_host_matrices(routine)
@@ -145,7 +146,7 @@ magma_int_t eigen(const char* routine, const EigenCall& call, magma_int_t* info)
     const Resources resources = devices == 1 ? current_resources() : first_resources(devices);
     check_matrices(in, resources, problem);
     const EigenResult result = solve_eigenproblem<T>(resources, problem, job, {values, n});
-    if (call.subset && result.info == 0) *call.subset->mout = narrow(result.count);
+    if (call.subset) *call.subset->mout = result.info == 0 ? narrow(result.count) : 0;
     return result.info;
   });
 }

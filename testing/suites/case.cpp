@@ -184,7 +184,8 @@ bool takes_shape(const Entry& entry, Index rows, Index cols) {
 
 std::vector<const Entry*> entries_where(const Filter& wanted) {
   std::vector<const Entry*> entries = catalogue::all_entries();
-  std::erase_if(entries, [&](const Entry* entry) { return !wanted(*entry); });
+  std::erase_if(entries,
+                [&](const Entry* entry) { return entry->repeats_others || !wanted(*entry); });
   return entries;
 }
 
@@ -211,6 +212,9 @@ std::vector<Call> every_option(const Entry& entry, char precision) {
         calls.push_back(call);
       }
     }
+  }
+  if (const auto is_worth_testing = entry.routine->is_worth_testing) {
+    std::erase_if(calls, std::not_fn(is_worth_testing));
   }
   return calls;
 }

@@ -84,7 +84,7 @@ TEST_P(Checks, FailAStrayWriteAroundOrIntoTheFirstOperand) {
   if (GetParam()->home() != Home::distributed) strays.emplace_back(-1, 0);
   if (first.rows > 3) strays.emplace_back(first.rows, 2);
   // What a driver leaves in A need not be part of its result.
-  if (first.rows > 3 && c.call.routine().role != Role::driver) {
+  if (first.rows > 3 && c.call.routine().role != Role::driver && !first.is_scratch) {
     strays.insert(strays.end(), {{3, 1}, {1, 3}});
   }
   for (const auto& [row, col] : strays) {

@@ -10,6 +10,7 @@ class Ordering : public EntryTest {
   static std::vector<Placement> placements() {
     if (GetParam()->home() == Home::device) return {{1}};
     if (GetParam()->home() == Home::distributed) return {{2}, {3, false}};
+    if (GetParam()->routine->in_core_only) return {{1}, {2, true, true}, {3, false}};
     return {{1}, {2, true, true}, {.pinned = true, .fixed_cap = Index{24} << 10}};
   }
 

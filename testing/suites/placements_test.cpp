@@ -170,6 +170,7 @@ TEST_P(HostSolvers, InCore) {
 }
 
 TEST_P(HostSolvers, OutOfCore) {
+  if (entry().routine->in_core_only) GTEST_SKIP() << "its matrix must fit";
   std::vector<Case> variants = every_variant(entry());
   std::erase_if(variants,
                 [](const Case& c) { return c.call.precision != (c.panel[0] == 'g' ? 'c' : 'd'); });

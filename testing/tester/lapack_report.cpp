@@ -30,10 +30,12 @@ class LapackReport final : public Report {
   // The options that the routine takes, by their names in JSON.
   std::vector<std::pair<const char*, std::string>> choices() const {
     static const std::map<std::string, std::string> kWords{
-        {"sideL", "left"},          {"sideR", "right"},        {"uploL", "lower"},
-        {"uploU", "upper"},         {"diagN", "non-unit"},     {"diagU", "unit"},
-        {"transN", "no transpose"}, {"transT", "transpose"},   {"transC", "conjugate transpose"},
-        {"normO", "one-norm"},      {"normI", "infinity-norm"}};
+        {"sideL", "left"},          {"sideR", "right"},         {"uploL", "lower"},
+        {"uploU", "upper"},         {"diagN", "non-unit"},      {"diagU", "unit"},
+        {"transN", "no transpose"}, {"transT", "transpose"},    {"transC", "conjugate transpose"},
+        {"normO", "one-norm"},      {"normI", "infinity-norm"}, {"jobzN", "values only"},
+        {"jobzV", "vectors"},       {"rangeA", "all"},          {"rangeI", "by index"},
+        {"rangeV", "by value"}};
     std::vector<std::pair<const char*, std::string>> taken;
     for (const char* option : catalogue::kOptions) {
       if (!call_.takes(option)) continue;
@@ -41,6 +43,13 @@ class LapackReport final : public Report {
       taken.emplace_back(
           option, word != kWords.end() ? word->second : concat(option, ' ', call_.letter(option)));
     }
+    if (call_.range == 'V')
+      taken.emplace_back("subset", concat('(', call_.vl, ", ", call_.vu, ']'));
+    if (call_.range != 'I') return taken;
+    taken.emplace_back(
+        "subset", call_.indices
+                      ? concat("numbers ", call_.indices->begin + 1, " to ", call_.indices->end)
+                      : concat("fractions ", call_.fraction.first, " to ", call_.fraction.second));
     return taken;
   }
 

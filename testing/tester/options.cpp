@@ -10,6 +10,7 @@
 
 #include "core/error.hpp"
 #include "tester/sizes.hpp"
+#include "tester/subset_flags.hpp"
 
 namespace tephra::tester {
 namespace {
@@ -28,13 +29,15 @@ struct LetterFlag {
   const char* short_flags;
 };
 
-constexpr std::array<LetterFlag, 6> kLetterFlags{{
+constexpr std::array<LetterFlag, 8> kLetterFlags{{
     {"side", "-SL or -SR for short", "-SL and -SR"},
     {"uplo", "-L or -U for short, and -F for the full matrix", "-L and -U"},
     {"trans", "-T or -C for short", "-T and -C"},
     {"transB", "or both at once, as in -NT", nullptr},
     {"diag", "-DN or -DU for short", "-DN and -DU"},
     {"norm", "one (also 1), infinity, max or Frobenius", nullptr},
+    {"itype", "Ax = wBx, ABx = wx or BAx = wx", nullptr},
+    {"jobz", "-JN for values alone, or -JV for vectors too", "-JN and -JV"},
 }};
 
 // CLI11 would read -NT as two flags, and -c2 as -c -2. It takes its words last to first.
@@ -43,7 +46,7 @@ std::vector<std::string> spelled_out(const std::vector<std::string>& words) {
       {"-c2", "--check2"}, {"-L", "--uplo=L"},      {"-U", "--uplo=U"},  {"-F", "--uplo=F"},
       {"-T", "--trans=T"}, {"-C", "--trans=C"},     {"-SL", "--side=L"}, {"--left", "--side=L"},
       {"-SR", "--side=R"}, {"--right", "--side=R"}, {"-DN", "--diag=N"}, {"--non-unit", "--diag=N"},
-      {"-DU", "--diag=U"}, {"--unit", "--diag=U"}};
+      {"-DU", "--diag=U"}, {"--unit", "--diag=U"},  {"-JN", "--jobz=N"}, {"-JV", "--jobz=V"}};
   std::vector<std::string> result;
   for (const std::string& word : words) {
     if (word.size() == 3 && word[0] == '-' && word.find_first_not_of("NTC", 1) == word.npos) {
@@ -90,6 +93,9 @@ Call sized(const Options& options, Dimensions size) {
     return call;
   }
 
+  if (call.indices && call.indices->end > size.n) {
+    refuse_flags("--irange ends at ", call.indices->end, ", but the order is ", size.n);
+  }
   call.k = size.k.value_or(std::min(size.m, size.n));
   if (routine.largest_k != nullptr && size.k && call.k > routine.largest_k(call)) {
     refuse_flags(call.name(), " takes a k of at most ", routine.largest_k(call), " at ", shape,
@@ -122,6 +128,7 @@ class Parser {
     app_.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
     declare_inputs();
     declare_arguments();
+    subset_.declare(app_, program);
     declare_runs();
   }
 
@@ -144,6 +151,7 @@ class Parser {
     refuse_other_placements();
     refuse_other_arguments();
     for (const LetterFlag& flag : kLetterFlags) take_letter(flag);
+    subset_.apply(call_);
     call_ = call_.rounded();
 
     if (sizes_.empty() && options_.file.empty()) sizes_.emplace_back(default_sizes());
@@ -363,6 +371,7 @@ class Parser {
   // The flags that need work before they become Options.
   std::vector<std::string> sizes_;
   std::map<std::string, std::vector<std::string>> letters_;
+  SubsetFlags subset_;
   std::string matrix_;
   Index seed_ = 1;
   int version_ = 1;

@@ -13,13 +13,15 @@ namespace {
 
 using catalogue::Array;
 
-// Cholesky reads one triangle, and would silently factor another matrix than the file's.
-void require_hermitian(const std::string& file, const Array& a, bool is_complex) {
+// A routine that reads one triangle would silently take another matrix than the file's.
+void require_hermitian(const std::string& file, const Array& a, const Call& call) {
   for (Index j = 0; j < a.cols(); ++j) {
     for (Index i = j; i < a.rows(); ++i) {
       if (a.at(i, j) == std::conj(a.at(j, i))) continue;
-      throw Error(Status::illegal_value, file, " is not ", is_complex ? "Hermitian" : "symmetric",
-                  ", as Cholesky needs: see entry (", i + 1, ", ", j + 1, ")");
+      throw Error(Status::illegal_value, file, " is not ",
+                  call.is_complex() ? "Hermitian" : "symmetric", ", as ",
+                  call.routine().hermitian ? call.name() : "Cholesky", " needs: see entry (", i + 1,
+                  ", ", j + 1, ")");
     }
   }
 }
@@ -138,8 +140,8 @@ ExitStatus run_sizes(Options options) {
       return Array(support::read_matrix_market<T>(options.file));
     });
     options.calls = {call_for_matrix(options, {a.rows(), a.cols()})};
-    if (options.call.routine().positive_definite) {
-      require_hermitian(options.file, a, options.call.is_complex());
+    if (options.call.routine().positive_definite || options.call.routine().hermitian) {
+      require_hermitian(options.file, a, options.call);
     }
     source.given = a;
   }

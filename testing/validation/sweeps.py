@@ -14,6 +14,7 @@ GROUPS = {
     "lu": "LU and its solvers",
     "qr": "QR, its Q and least squares",
     "chol": "Cholesky and its solvers",
+    "syev": "the Hermitian eigensolvers",
     "mgpu": "the routines for several devices",
     "batched": "the batched routines",
     "blas": "BLAS and magmablas",

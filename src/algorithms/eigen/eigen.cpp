@@ -30,13 +30,6 @@ class EigenSolver {
   std::optional<GeneralizedEigen<T>> generalized_;
 };
 
-// Devices share only the back transformation, and each should get a good many of its columns.
-int useful_devices(const Resources& resources, const EigenJob& job) {
-  const Index least_share = resources.overrides.block_size.value_or(256);
-  const Index columns = job.vectors ? job.most_found() : 0;
-  return narrow(std::clamp<Index>(columns / least_share, 1, resources.devices));
-}
-
 // Calls lay_out(solver, group, arenas), and then work(solver, a, b) once the triangles are on the
 // first device.
 template <class Solver, Scalar T, class LayOut, class Work>
@@ -96,17 +89,20 @@ EigenResult solve_eigenproblem(const Resources& resources,
     return solve_on_cpu(problem, job, values);
   }
   resources.await_callers_work(1);
+  std::vector<Real<T>> found(job.order);
   EigenResult result{};
   with_device_copies<EigenSolver<T>>(
-      resources, useful_devices(resources, job), problem,
+      resources, eigen_devices(job, resources.devices, resources.overrides), problem,
       [&](auto& solver, DeviceGroup& group, Arenas& arenas) {
         solver.lay_out(group, arenas, resources.overrides, problem, job);
       },
       [&](auto& solver, StagedMatrix<T>& a, StagedMatrix<T>& b) {
-        result = solver.run(problem.uplo, a.on_device(), b.on_device(), values);
+        result = solver.run(problem.uplo, a.on_device(), b.on_device(), {found.data(), job.order});
         if (result.info > 0 && result.info <= job.order) return;
         if (job.vectors) a.download(Part::all, result.count);
         b.download(part_of(problem.uplo), problem.b.cols());
+        WriteRecord::note_write(values.region());
+        std::copy_n(found.begin(), result.count, values.data());
       });
   return result;
 }

@@ -20,6 +20,12 @@ inline bool eigen_stays_on_cpu(Index order, const Overrides& overrides) {
   return order <= 32 && !overrides.block_size;
 }
 
+// Devices share only the back transformation, and each should get a good many of its columns.
+inline int eigen_devices(const EigenJob& job, int available, const Overrides& overrides) {
+  const Index columns = job.vectors ? job.most_found() : 0;
+  return narrow(std::clamp<Index>(columns / overrides.block_size.value_or(256), 1, available));
+}
+
 // As GeneralizedEigen::run.
 template <Scalar T>
 EigenResult solve_eigenproblem(const Resources& resources,

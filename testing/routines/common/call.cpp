@@ -16,7 +16,20 @@ std::string Call::name() const {
   return full.substr(full.find('_') + 2);
 }
 
+Range Call::wanted() const {
+  if (range != 'I' || n == 0) return {0, n};
+  if (indices) return *indices;
+  const auto place = [&](double share) {
+    return static_cast<Index>(share * static_cast<double>(n));
+  };
+  const Index end = std::max<Index>(place(fraction.second), 1);
+  return {std::min(place(fraction.first), end - 1), end};
+}
+
 char Call::letter(std::string_view option) const {
+  if (option == "itype") return itype;
+  if (option == "jobz") return jobz;
+  if (option == "range") return range;
   if (option == "side") return static_cast<char>(side);
   if (option == "uplo") return uplo == Part::all ? 'F' : static_cast<char>(uplo);
   if (option == "trans") return static_cast<char>(trans);
@@ -25,6 +38,9 @@ char Call::letter(std::string_view option) const {
 }
 
 void Call::set(std::string_view option, char letter) {
+  if (option == "itype") itype = letter;
+  if (option == "jobz") jobz = letter;
+  if (option == "range") range = letter;
   if (option == "side") side = static_cast<Side>(letter);
   if (option == "uplo") uplo = letter == 'F' ? Part::all : static_cast<Part>(letter);
   if (option == "trans") trans = static_cast<Op>(letter);
@@ -34,6 +50,9 @@ void Call::set(std::string_view option, char letter) {
 }
 
 std::string_view Call::letters(std::string_view option) const {
+  if (option == "itype") return "123";
+  if (option == "jobz") return "NV";
+  if (option == "range") return "AIV";
   if (option == "side") return "LR";
   if (option == "uplo") return routine().uplos;
   if (option == "diag") return "NU";

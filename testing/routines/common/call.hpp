@@ -1,6 +1,7 @@
 // One call of an entry point: its precision, sizes and options, but not its arrays.
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <ostream>
 #include <string>
@@ -32,6 +33,13 @@ struct Call {
   Part uplo = Part::lower;
   Diag diag = Diag::non_unit;
   Norm norm = Norm::one;
+  char itype = '1';
+  char jobz = 'N';
+  char range = 'A';
+  std::pair<double, double> fraction{0.2, 0.7};  // with range I: where the subset starts and ends
+  std::optional<Range> indices = std::nullopt;   // takes the place of the fractions
+  double vl = 0;                                 // these two are for range V
+  double vu = std::numeric_limits<double>::infinity();
   Number alpha{0.75, -0.375};
   Number beta{-0.5, 0.25};
   Index incx = 1;
@@ -46,6 +54,9 @@ struct Call {
   bool is_batched() const { return takes("batchCount"); }
   Index members() const { return is_batched() ? batch : 1; }
   Uplo triangle() const { return uplo == Part::upper ? Uplo::upper : Uplo::lower; }
+
+  // The eigenvalues that range I selects, counted from 0, and otherwise all of them.
+  Range wanted() const;
 
   // Such as "magma_zungqr_gpu", and "ungqr_gpu".
   std::string function() const;
@@ -64,7 +75,8 @@ struct Call {
 };
 
 inline constexpr std::string_view kPrecisions = "sdcz";
-inline constexpr const char* kOptions[] = {"side", "uplo", "trans", "transB", "diag", "norm"};
+inline constexpr const char* kOptions[] = {"side", "uplo",  "trans", "transB", "diag",
+                                           "norm", "itype", "jobz",  "range"};
 
 std::ostream& operator<<(std::ostream& out, const Call& call);
 

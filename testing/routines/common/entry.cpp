@@ -72,6 +72,9 @@ Index constant_of(const std::string& option, char letter) {
   if (option == "uplo") return letter == 'F' ? MagmaFull : magma_uplo_const(letter);
   if (option == "diag") return magma_diag_const(letter);
   if (option == "norm") return magma_norm_const(letter);
+  if (option == "itype") return letter - '0';
+  if (option == "jobz") return magma_vec_const(letter);
+  if (option == "range") return magma_range_const(letter);
   return magma_trans_const(letter);
 }
 
@@ -84,7 +87,11 @@ Argument number_argument(const std::string& name, const Call& call, const Values
   const Number number = name == "alpha"  ? call.alpha
                         : name == "beta" ? call.beta
                                          : inputs[name].at(0);
-  return {.number = number, .by_address = call.precision, .single = std::complex<float>(number)};
+  const bool is_integer = name == "il" || name == "iu";
+  return {.integer = is_integer ? static_cast<Index>(number.real()) : 0,
+          .number = number,
+          .by_address = call.precision,
+          .single = std::complex<float>(number)};
 }
 
 }  // namespace

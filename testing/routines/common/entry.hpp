@@ -57,6 +57,7 @@ struct Entry {
   Functions functions;
   std::vector<Parameter> parameters;
   const Routine* routine = nullptr;
+  bool repeats_others = false;  // only its parameters are its own, so the long suites leave it out
 };
 
 }  // namespace tephra::catalogue

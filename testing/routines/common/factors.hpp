@@ -28,6 +28,7 @@ Size dt_size(const Call& call);
 Usage lu_usage(const Call& call);
 Usage cholesky_usage(const Call& call);
 Usage qr_usage(const Call& call);
+Usage eigen_usage(const Call& call);
 
 // Of a solve with factors on the host, given what their factorization would use.
 Usage usage_with_host_factors(const Usage& factoring, const Call& call);

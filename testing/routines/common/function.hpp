@@ -1,6 +1,7 @@
 // A C function of any signature, which is called with a list of arguments.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <type_traits>
 #include <utility>
@@ -57,7 +58,18 @@ struct Function {
 
   explicit operator bool() const { return name != nullptr; }
   Number operator()(const std::vector<Argument>& arguments) const {
-    return forward_(address_, arguments.data());
+    if (left_out_.empty()) return forward_(address_, arguments.data());
+    std::array<Argument, 24> all{};
+    const auto gap = arguments.begin() + left_out_.begin;
+    std::copy(arguments.begin(), gap, all.begin());
+    std::copy(gap, arguments.end(), all.begin() + left_out_.end);
+    return forward_(address_, all.data());
+  }
+
+  // Hides parameters that other precisions lack. They get 0 or null.
+  void leave_out(std::size_t first, std::size_t count) {
+    kinds.erase(first, count);
+    left_out_ = {static_cast<Index>(first), static_cast<Index>(first + count)};
   }
 
   const char* name = nullptr;
@@ -85,6 +97,7 @@ struct Function {
 
   void (*address_)() = nullptr;
   Forward forward_ = nullptr;
+  Range left_out_;
 };
 
 // In the precisions s, d, c and z.

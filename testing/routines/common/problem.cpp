@@ -286,7 +286,7 @@ std::optional<Values> Problem::run_on_cpu(Index member, double& seconds) const {
   Values out;
   Places places;
   for (const Operand& operand : routine.operands(call_)) {
-    if (operand.is_scratch) continue;
+    if (operand.is_scratch && operand.read.columns == 0) continue;
     const char type = type_of(operand, call_.precision);
     const Index ld = std::max<Index>({operand.rows, std::abs(operand.increment), 1});
     const Array& array = out.arrays[operand.name] = Array(type, ld, operand.cols).top(operand.rows);

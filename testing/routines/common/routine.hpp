@@ -64,6 +64,9 @@ struct Routine {
   // What it takes.
   bool needs_tall_matrix = false;  // or a square one; without an m it is always square
   bool positive_definite = false;
+  bool hermitian = false;                     // though perhaps not definite
+  bool in_core_only = false;                  // a host matrix must fit on a device
+  bool queues_workspace = false;              // its batched form takes memory in the queue's order
   Index (*largest_k)(const Call&) = nullptr;  // where m and n limit k
   const char* uplos = "LU";
   const char* norms = "OIMF";
@@ -71,6 +74,9 @@ struct Routine {
   int forms = 1;                     // of its input, such as those in which QR leaves its factors
   bool needs_positive_incx = false;  // as it otherwise does nothing
   bool returns_number = false;       // and so no error code
+
+  // Where the options have too many combinations, the suites take only those that this accepts.
+  bool (*is_worth_testing)(const Call&) = nullptr;
 
   // An entry point leaves out the operands that it does not name.
   std::vector<Operand> (*operands)(const Call&) = nullptr;

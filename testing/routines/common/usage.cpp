@@ -1,5 +1,6 @@
-// How many of the chosen devices a factorization reaches, by the library's own tuning tables.
+// How many of the chosen devices a call reaches, by the library's own tuning tables.
 #include "algorithms/cholesky/cholesky.hpp"
+#include "algorithms/eigen/eigen.hpp"
 #include "algorithms/lu/lu.hpp"
 #include "algorithms/qr/qr.hpp"
 #include "core/error.hpp"
@@ -30,6 +31,16 @@ Usage cholesky_usage(const Call& call) {
 }
 
 Usage qr_usage(const Call& call) { return usage_of(kQrTuning, call, qr_nb(call)); }
+
+Usage eigen_usage(const Call& call) {
+  if (call.n == 0) return {};
+  if (eigen_stays_on_cpu(call.n, read_overrides()))
+    return {0, "small: solved by LAPACK on the CPU"};
+  const EigenJob job{call.n, call.takes("jobz") && call.jobz == 'V', call.wanted()};
+  const int devices = eigen_devices(job, call.ngpu, read_overrides());
+  if (devices == call.ngpu) return {devices, ""};
+  return {devices, concat("on ", devices, " of ", call.ngpu, " devices: few vectors or none")};
+}
 
 Usage usage_with_host_factors(const Usage& factoring, const Call& call) {
   if (factoring.devices == 0 || too_few_rhs_to_move(call.nrhs, read_overrides())) {

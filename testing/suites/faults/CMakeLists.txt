@@ -14,7 +14,8 @@ if(MAGMA_ENABLE_CUDA)
   foreach(name Malloc HostAlloc Free FreeHost StreamCreate StreamCreateWithPriority StreamDestroy
       EventCreateWithFlags EventDestroy MemcpyAsync Memcpy2DAsync MemsetAsync LaunchKernelExC
       EventRecord StreamWaitEvent StreamSynchronize EventSynchronize StreamQuery InitDevice
-      PointerGetAttributes)
+      PointerGetAttributes MemPoolCreate MemPoolSetAttribute MemPoolDestroy MallocFromPoolAsync
+      FreeAsync)
     list(APPEND wrapped cuda${name})
   endforeach()
   foreach(name Create Destroy Sgemm Dgemm Cgemm Zgemm Ssyrk Dsyrk Cherk Zherk Strmm Dtrmm Ctrmm Ztrmm

@@ -60,6 +60,33 @@ TEPHRA_WRAPPED_CUDA(cudaFreeHost, void* memory) {
   return counted(Resource::memory, memory != nullptr ? -1 : 0, real_cudaFreeHost(memory));
 }
 
+TEPHRA_WRAPPED_CUDA(cudaMemPoolCreate, cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
+  return counted(
+      Resource::memory, 1,
+      unless_struck(Fault::memory, "cudaMemPoolCreate", real_cudaMemPoolCreate, pool, properties));
+}
+
+TEPHRA_WRAPPED_CUDA(cudaMemPoolSetAttribute, cudaMemPool_t pool, cudaMemPoolAttr name,
+                    void* value) {
+  return unless_struck(Fault::memory, "cudaMemPoolSetAttribute", real_cudaMemPoolSetAttribute, pool,
+                       name, value);
+}
+
+TEPHRA_WRAPPED_CUDA(cudaMemPoolDestroy, cudaMemPool_t pool) {
+  return counted(Resource::memory, -1, real_cudaMemPoolDestroy(pool));
+}
+
+TEPHRA_WRAPPED_CUDA(cudaMallocFromPoolAsync, void** memory, std::size_t bytes, cudaMemPool_t pool,
+                    cudaStream_t stream) {
+  return counted(Resource::memory, 1,
+                 unless_struck(Fault::memory, "allocating workspace", real_cudaMallocFromPoolAsync,
+                               memory, bytes, pool, stream));
+}
+
+TEPHRA_WRAPPED_CUDA(cudaFreeAsync, void* memory, cudaStream_t stream) {
+  return counted(Resource::memory, -1, real_cudaFreeAsync(memory, stream));
+}
+
 TEPHRA_WRAPPED_CUDA(cudaStreamCreate, cudaStream_t* stream) {
   return counted(Resource::stream, 1,
                  unless_struck(Fault::queue, "cudaStreamCreate", real_cudaStreamCreate, stream));

@@ -279,7 +279,7 @@ TEST(Faults, AMatrixIsNotRescaledWhenMemoryIsShort) {
 class Queued : public EntryTest {};
 TEPHRA_FOR_ENTRIES(, Queued, entries_where(is_queued));
 
-TEST_P(Queued, NeedsNoMemoryAndReportsEachFailedLaunch) {
+TEST_P(Queued, ReportsEachFailedLaunchAndMostNeedNoMemory) {
   const Setting nb("MAGMA_NB", "2");
   const Initialized library;
   for (Call call : typical_calls(*GetParam(), 5, 5)) {
@@ -299,9 +299,50 @@ TEST_P(Queued, NeedsNoMemoryAndReportsEachFailedLaunch) {
     while (call_under(Fault::launch, k)) ++k;
     // Not every routine of cuBLAS has a wrapper.
     EXPECT_TRUE(k > 1 || (is_blas(*GetParam()) && magma_getdevice_arch() != 0)) << call;
-    EXPECT_FALSE(call_under(Fault::memory, 1)) << call;
+    if (!call.routine().queues_workspace) {
+      EXPECT_FALSE(call_under(Fault::memory, 1)) << call;
+    }
     problem.fetch();
     EXPECT_TRUE(is_right(problem)) << call;
+  }
+}
+
+class QueuedWorkspace : public EntryTest {};
+TEPHRA_FOR_ENTRIES(, QueuedWorkspace, entries_where([](const Entry& entry) {
+                     return is_queued(entry) && entry.routine->queues_workspace;
+                   }));
+
+// Each attempt starts cold, so that it also makes the pool.
+TEST_P(QueuedWorkspace, IsMissedBeforeAnyWriteAndNeverLeaked) {
+  const Setting nb("MAGMA_NB", "2");
+  std::optional<Initialized> library(std::in_place);
+  Call call = typical_calls(*GetParam(), 5, 5).back();
+  call.batch = 3;
+  Problem problem(call, {}, benign_inputs(call));
+  const auto restart = [&] {
+    library.reset();
+    const Holdings closed = holdings();
+    library.emplace();
+    return closed;
+  };
+  ASSERT_TRUE(problem.solve().passes());
+  restart();
+  ASSERT_TRUE(problem.solve().passes());
+  const Holdings before = restart();
+  for (long k = 1; !HasFailure(); ++k) {
+    problem.load();
+    const Outcome outcome = call_with(problem, Fault::memory, k);
+    if (outcome.phrase == nullptr) {
+      EXPECT_GT(k, 1);
+      EXPECT_TRUE(is_solved(problem, outcome));
+      break;
+    }
+    EXPECT_EQ(outcome.codes.returned, MAGMA_ERR_DEVICE_ALLOC) << "fault " << k;
+    EXPECT_TRUE(mentions(magma_last_error(), {outcome.phrase}));
+    problem.fetch();
+    EXPECT_TRUE(problem.is_untouched());
+    EXPECT_TRUE(problem.solve().passes()) << "the next call";
+    EXPECT_EQ(restart(), before);
   }
 }
 

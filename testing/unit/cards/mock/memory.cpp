@@ -98,6 +98,37 @@ cudaError_t cudaHostAlloc(void** pointer, std::size_t bytes, unsigned) {
 cudaError_t cudaFree(void* pointer) { return release(__func__, pointer, false); }
 cudaError_t cudaFreeHost(void* pointer) { return release(__func__, pointer, true); }
 
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
+  const Call call(__func__);
+  if (properties->location.id != current_card()) return call.violate("names another card");
+  return call.create(pool);
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr, void*) {
+  return Call(__func__).use_alive(pool);
+}
+
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
+  const Call call(__func__);
+  if (const cudaError_t error = call.use_alive(pool)) return error;
+  reinterpret_cast<Handle*>(pool)->is_destroyed = true;  // it belongs to a card, not a context
+  return cudaSuccess;
+}
+
+cudaError_t cudaMallocFromPoolAsync(void** pointer, std::size_t bytes, cudaMemPool_t pool,
+                                    cudaStream_t stream) {
+  const Call call(__func__);
+  if (const cudaError_t error = call.use(stream)) return error;
+  if (const cudaError_t error = call.use_alive(pool)) return error;
+  return allocate(__func__, pointer, bytes, cudaMemoryTypeDevice);
+}
+
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
+  const Call call(__func__);
+  if (const cudaError_t error = call.use(stream)) return error;
+  return release(__func__, pointer, false);
+}
+
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   *free = *total = std::size_t{16} << 30;
   return Call(__func__).enter_context();
