@@ -6,9 +6,16 @@
 
 namespace tephra::standin {
 
+constexpr bool is_complex(char precision) { return precision == 'c' || precision == 'z'; }
+constexpr bool is_double(char precision) { return precision == 'd' || precision == 'z'; }
+
+constexpr std::int64_t real_bytes(char precision) { return is_double(precision) ? 8 : 4; }
 constexpr std::int64_t element_bytes(char precision) {
-  return precision == 's' ? 4 : precision == 'z' ? 16 : 8;
+  return real_bytes(precision) * (is_complex(precision) ? 2 : 1);
 }
+
+// An eigenproblem has about the arithmetic of an LU of twice its order.
+constexpr int eigen_crossover(int order) { return order / 2; }
 
 struct Array {
   void* data = nullptr;
@@ -21,11 +28,13 @@ struct Array {
 
 struct Problem {
   Array factored{};
-  Array rhs{};
+  Array rhs{};          // or B of a generalized eigenproblem
+  Array eigenvalues{};  // real
 
   bool empty() const { return factored.empty() && rhs.empty(); }
 
   bool reaches(int order) const {
+    if (!eigenvalues.empty()) return factored.rows >= eigen_crossover(order);
     // Anything thinner does too little arithmetic on each number that it would send to the device.
     const int thinnest = order / 32;
     if (factored.empty()) return rhs.rows >= order && rhs.cols >= thinnest;

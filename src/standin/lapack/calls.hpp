@@ -192,7 +192,7 @@ struct Gels {
   Int* info;
 
   int bad_argument(char precision) const {
-    if (!is(trans, 'N') && !is(trans, precision == 's' || precision == 'd' ? 'T' : 'C')) return 1;
+    if (!is(trans, 'N') && !is(trans, is_complex(precision) ? 'C' : 'T')) return 1;
     if (*m < 0) return 2;
     if (*n < 0) return 3;
     if (*nrhs < 0) return 4;

@@ -1,14 +1,9 @@
-// LAPACK's symbols, and the way that each call goes.
-#include <type_traits>
+// LAPACK's symbols.
 #include <utility>
 
-#include "standin/common/loader.hpp"
 #include "standin/common/message.hpp"
-#include "standin/common/settings.hpp"
-#include "standin/common/statistics.hpp"
-#include "standin/lapack/calls.hpp"
-#include "standin/lapack/offload.hpp"
-#include "standin/lapack/usual_lapack.hpp"
+#include "standin/lapack/routing.hpp"
+#include "standin/lapack/subset_calls.hpp"
 
 namespace tephra::standin {
 
@@ -16,104 +11,6 @@ const char* const kLibraryName = "libmagma_lapack";
 const char* const kUsualName = "LAPACK";
 
 namespace {
-
-// Set while a thread works on a call that has gone one way. LAPACK's drivers and Tephra's panels
-// call LAPACK's symbols, which lead back here.
-[[gnu::tls_model("initial-exec")]] constinit thread_local bool is_bypassed = false;
-
-template <class Call, char Precision>
-constinit UsualRoutine usual{{Precision, Call::kStem}};
-
-template <class Call, char Precision>
-constinit Tally tally{Precision, Call::kStem};
-
-// Where calls below `shortcut_order` go without more ado, once that is known for every caller and
-// if nobody counts. LAPACK takes only some 40 ns over the smallest.
-template <class Call, char Precision>
-constinit std::atomic<void*> shortcut = nullptr;
-constinit std::atomic<int> shortcut_order = 0;
-
-template <class Call>
-bool done_by_tephra(char precision, Call call, void* usual_routine) {
-  const Attempt attempt = [](const void* erased, void* routine) {
-    const Call& same = *static_cast<const Call*>(erased);
-    same.on_tephra(routine);
-    return *same.info;
-  };
-  if (!offload({precision, Call::kStem}, call.problem(), attempt, &call)) return false;
-  if constexpr (requires { call.lwork; }) {
-    // On return, work[0] is the answer to a query.
-    Int ignored = 0;
-    call.lwork = &kQuery;
-    call.info = &ignored;
-    call.on_lapack(usual_routine);
-  }
-  return true;
-}
-
-template <char Precision, class Call>
-void leave_to_lapack(const void* caller, const Call& call, void* usual_routine) {
-  if constexpr (std::is_same_v<Call, Gesv>) {
-    // LAPACK factors A even then, but OpenBLAS does not, and the result must not depend on the way.
-    if (*call.nrhs == 0) {
-      return call.factorization().on_lapack(usual<Getrf, Precision>.binding_for(caller).address);
-    }
-  }
-  call.on_lapack(usual_routine);
-}
-
-template <char Precision, class Call>
-[[gnu::noinline]] void route(const void* caller, const Call& call) {
-  const Binding& lapack = usual<Call, Precision>.binding_for(caller);
-  if (is_bypassed) return call.on_lapack(lapack.address);
-  const Settings& chosen = settings();
-  const auto count = [&](Way way) {
-    if (chosen.statistics) tally<Call, Precision>.count(way);
-  };
-  if (!lapack.has_our_integers) {
-    count(Way::usual);
-    return call.on_lapack(lapack.address);
-  }
-
-  if (lapack.serves_all() && !chosen.statistics && shortcut<Call, Precision> == nullptr) {
-    shortcut_order = chosen.crossover.order;
-    shortcut<Call, Precision> = lapack.address;
-  }
-
-  // The usual LAPACK knows which XERBLA the caller means, and that one may never return.
-  const int bad_argument = call.bad_argument(Precision);
-  if (bad_argument != 0 || call.problem().empty()) {
-    count(Way::without_work);
-    *call.info = -bad_argument;  // OpenBLAS's getrs leaves it unset
-    return call.on_lapack(lapack.address);
-  }
-
-  is_bypassed = true;
-  const bool done = call.problem().reaches(chosen.crossover.order) &&
-                    done_by_tephra(Precision, call, lapack.address);
-  count(done ? Way::tephra : Way::usual);
-  if (!done) leave_to_lapack<Precision>(caller, call, lapack.address);
-  is_bypassed = false;
-}
-
-// Whether `route` would only hand the call on.
-template <char Precision, class Call>
-bool is_plainly_small(const Call& call, int order) {
-  if constexpr (std::is_same_v<Call, Gesv>) return *call.n < order && *call.nrhs != 0;
-  if constexpr (std::is_same_v<Call, Getrs>)
-    return *call.n < order && !call.bad_argument(Precision);
-  if constexpr (requires { call.m; }) return std::max(*call.m, *call.n) < order;
-  return *call.n < order;
-}
-
-template <char Precision, class Call>
-[[gnu::always_inline]] inline void serve(const void* caller, const Call& call) {
-  void* const lapack = shortcut<Call, Precision>;
-  if (lapack != nullptr && is_plainly_small<Precision>(call, shortcut_order)) {
-    return call.on_lapack(lapack);
-  }
-  route<Precision>(caller, Call(call));  // a copy, so that only this path builds it in memory
-}
 
 [[gnu::destructor]] void print_statistics() {
   if (settings().statistics) Tally::print_all("");
@@ -154,12 +51,61 @@ using namespace tephra::standin;
     TEPHRA_SERVE(x, Gels{trans, m, n, nrhs, a, lda, b, ldb, work, lwork, info});                 \
   }
 
+// The workspaces of syev, syevd and syevx, as parameters and as a Workspace. C(...) keeps what only
+// the complex routines take.
+#define TEPHRA_KEEP(...) __VA_ARGS__
+#define TEPHRA_DROP(...)
+#define TEPHRA_EV_WORK(C) void *work, In lwork C(, void*rwork)
+#define TEPHRA_EVD_WORK(C) TEPHRA_EV_WORK(C) C(, In lrwork), Int *iwork, In liwork
+#define TEPHRA_EV_SPACE(C, ...) \
+  Workspace { .work = work, .lwork = lwork, C(.rwork = rwork, ) __VA_ARGS__ }
+#define TEPHRA_EVD_SPACE(C) \
+  TEPHRA_EV_SPACE(C, C(.lrwork = lrwork, ).iwork = iwork, .liwork = liwork)
+
+#define TEPHRA_SUBSET_PARAMETERS                                                                 \
+  Option jobz, Option range, Option uplo, In n, void *a, In lda, const void *vl, const void *vu, \
+      In il, In iu, const void *abstol, Int *m, void *w, void *z, In ldz
+#define TEPHRA_SUBSET_ARGUMENTS jobz, range, uplo, n, a, lda, vl, vu, il, iu, abstol, m, w, z, ldz
+
+#define TEPHRA_EIGEN_ROUTINES(x, sy, C)                                                            \
+  void x##sy##ev_(Option jobz, Option uplo, In n, void* a, In lda, void* w, TEPHRA_EV_WORK(C),     \
+                  Int* info) {                                                                     \
+    TEPHRA_SERVE(x, Syev<#x[0], false>{jobz, uplo, n, a, lda, w, TEPHRA_EV_SPACE(C, ), info});     \
+  }                                                                                                \
+  void x##sy##evd_(Option jobz, Option uplo, In n, void* a, In lda, void* w, TEPHRA_EVD_WORK(C),   \
+                   Int* info) {                                                                    \
+    TEPHRA_SERVE(x, Syev<#x[0], true>{jobz, uplo, n, a, lda, w, TEPHRA_EVD_SPACE(C), info});       \
+  }                                                                                                \
+  void x##sy##gv_(In itype, Option jobz, Option uplo, In n, void* a, In lda, void* b, In ldb,      \
+                  void* w, TEPHRA_EV_WORK(C), Int* info) {                                         \
+    TEPHRA_SERVE(x, Sygv<#x[0], false>{itype, jobz, uplo, n, a, lda, b, ldb, w,                    \
+                                       TEPHRA_EV_SPACE(C, ), info});                               \
+  }                                                                                                \
+  void x##sy##gvd_(In itype, Option jobz, Option uplo, In n, void* a, In lda, void* b, In ldb,     \
+                   void* w, TEPHRA_EVD_WORK(C), Int* info) {                                       \
+    TEPHRA_SERVE(                                                                                  \
+        x, Sygv<#x[0], true>{itype, jobz, uplo, n, a, lda, b, ldb, w, TEPHRA_EVD_SPACE(C), info}); \
+  }                                                                                                \
+  void x##sy##evr_(TEPHRA_SUBSET_PARAMETERS, Int* isuppz, TEPHRA_EVD_WORK(C), Int* info) {         \
+    TEPHRA_SERVE(x,                                                                                \
+                 Subset<#x[0], true>{TEPHRA_SUBSET_ARGUMENTS, isuppz, TEPHRA_EVD_SPACE(C), info}); \
+  }                                                                                                \
+  void x##sy##evx_(TEPHRA_SUBSET_PARAMETERS, TEPHRA_EV_WORK(C), Int* iwork, Int* ifail,            \
+                   Int* info) {                                                                    \
+    TEPHRA_SERVE(x, Subset<#x[0], false>{TEPHRA_SUBSET_ARGUMENTS, ifail,                           \
+                                         TEPHRA_EV_SPACE(C, .iwork = iwork), info});               \
+  }
+
 #pragma GCC visibility push(default)
 extern "C" {
 TEPHRA_ROUTINES(s)
 TEPHRA_ROUTINES(d)
 TEPHRA_ROUTINES(c)
 TEPHRA_ROUTINES(z)
+TEPHRA_EIGEN_ROUTINES(s, sy, TEPHRA_DROP)
+TEPHRA_EIGEN_ROUTINES(d, sy, TEPHRA_DROP)
+TEPHRA_EIGEN_ROUTINES(c, he, TEPHRA_KEEP)
+TEPHRA_EIGEN_ROUTINES(z, he, TEPHRA_KEEP)
 
 // For libmagma, which calls LAPACK from threads of its own, and for programs that call it directly.
 // Returns the thread's earlier state.

@@ -22,8 +22,12 @@ void poison(const Problem& problem, char precision) {
   const auto spoil = [&](const Array& a, std::int64_t i, std::int64_t j, std::int64_t count) {
     std::memset(static_cast<std::byte*>(a.data) + (i + j * a.ld) * size, 0xff, count * size);
   };
-  const auto& [a, b] = problem;
+  const auto& [a, b, values] = problem;
   for (std::int64_t j = 0; j < std::min(a.rows, a.cols); ++j) spoil(a, j, j, 1);
+  if (!values.empty()) {
+    std::memset(values.data, 0xff, values.rows * real_bytes(precision));
+    return;  // B is no result, and half of it is not ours to write
+  }
   for (std::int64_t j = 0; j < b.cols; ++j) spoil(b, 0, j, b.rows);
 }
 
@@ -46,13 +50,15 @@ magma_int_t initialize(void* library) {
   return init != nullptr ? call_at<magma_int_t>(init) : MAGMA_ERR;
 }
 
-bool offload(RoutineName name, const Problem& problem, Attempt attempt, const void* call) {
+bool offload(RoutineName name, const char* tephra_stem, const Problem& problem, Attempt attempt,
+             const void* call) {
   const ExitGuard exit_guard;
   const LoadedLibrary* const library = exit_guard.is_admitted() ? running_library() : nullptr;
   if (library == nullptr || !library->pays_for(problem, name.precision, usable_cores())) {
     return false;
   }
-  void* const routine = dlsym(library->handle, name.spelled("magma_", "").data());
+  const RoutineName tephra_name{name.precision, tephra_stem};
+  void* const routine = dlsym(library->handle, tephra_name.spelled("magma_", "").data());
   if (routine == nullptr) {
     decline(dlerror());
     return false;
@@ -60,20 +66,23 @@ bool offload(RoutineName name, const Problem& problem, Attempt attempt, const vo
 
   const ForkGuard fork_guard(ForkGuard::calling);
   Invocation invocation{attempt, call, routine};
-  const auto& [a, b] = problem;
+  const Array& a = problem.factored;
+  const Array& b = problem.rhs;
   library->hold_errors();
   const bool has_written =
       library->call_writes(Invocation::run, &invocation, a.data, bytes_spanned(a, name.precision),
                            b.data, bytes_spanned(b, name.precision));
   library->release_errors();
-  if (invocation.info >= 0) return true;
+  const magma_int_t info = invocation.info;
+  const bool is_unconverged = !problem.eigenvalues.empty() && info > 0 && info <= a.rows;
+  if (info >= 0 && (has_written || !is_unconverged)) return true;
   if (!has_written) {
-    decline(library->last_error());
+    decline(is_unconverged ? "an eigenvalue did not converge" : library->last_error());
     return false;
   }
 
   poison(problem, name.precision);
-  retire_after_loss(name.spelled("", "_").data(), invocation.info, library->last_error());
+  retire_after_loss(name.spelled("", "_").data(), info, library->last_error());
   return true;
 }
 

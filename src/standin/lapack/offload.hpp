@@ -12,6 +12,7 @@ using Attempt = magma_int_t (*)(const void* call, void* routine);
 
 // Returns false if the call is still to be done, with its matrices as they were. A call that failed
 // too late for that has been reported, and has left a negative info and NaNs.
-bool offload(RoutineName name, const Problem& problem, Attempt attempt, const void* call);
+bool offload(RoutineName name, const char* tephra_stem, const Problem& problem, Attempt attempt,
+             const void* call);
 
 }  // namespace tephra::standin

@@ -1,4 +1,4 @@
-tephra_test(standin SOURCES semantics_test.cpp settings_test.cpp
+tephra_test(standin SOURCES eigen_semantics_test.cpp semantics_test.cpp settings_test.cpp
   USES magma_lapack tephra_standin_common tephra_testing_support PER_BACKEND)
 
 # It links the library's objects, to observe their queues.
@@ -56,6 +56,7 @@ endfunction()
 add_debian_test(standin.numpy /usr/lib/python3/dist-packages/scipy
   ${python} "${here}/numpy_test.py" ${library})
 set(programs "/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/lapack")
+set(suite ${python} "${here}/lapack_suite.py" ${library} --programs "${programs}")
 foreach(precision s d c z)
   # LAPACK's own block sizes mean nothing to Tephra, so one precision goes through all of them.
   set(brief --one-lapack-nb)
@@ -63,6 +64,7 @@ foreach(precision s d c z)
     set(brief "")
   endif()
   add_debian_test(standin.lapack_suite.${precision} "${programs}/xlintst${precision}"
-    ${python} "${here}/lapack_suite.py" ${library} --programs "${programs}" --precisions ${precision}
-    ${brief})
+    ${suite} --paths GE PO QR LQ LS --precisions ${precision} ${brief})
 endforeach()
+add_debian_test(standin.lapack_suite.eigen "${programs}/xeigtstd"
+  ${suite} --paths SEP SG --one-lapack-nb)

@@ -1,6 +1,6 @@
-/* A libmagma with three routines, which the environment directs:
+/* A libmagma with four routines, which the environment directs:
  *   MOCK_INFO    what they return
- *   MOCK_WRITES  if set, dgesv first writes to A
+ *   MOCK_WRITES  if set, dgesv and dsyevd first write to A
  *   MOCK_CARD    the device's architecture, multiprocessors and slowdown in double precision
  *   MOCK_SLOW    if set, starting takes a while, and the call aborts if exit has come between */
 #include <stdatomic.h>
@@ -53,6 +53,14 @@ static Int result(void) {
 
 Int magma_dgesv(Int n, Int nrhs, double* a, Int lda, Int* pivots, double* b, Int ldb, Int* info) {
   (void)n, (void)nrhs, (void)lda, (void)pivots, (void)b, (void)ldb;
+  if (getenv("MOCK_WRITES") != NULL) a[1] /= 2;
+  return *info = result();
+}
+
+Int magma_dsyevd(int jobz, int uplo, Int n, double* a, Int lda, double* w, double* work, Int lwork,
+                 Int* iwork, Int liwork, Int* info) {
+  (void)jobz, (void)uplo, (void)n, (void)lda, (void)w, (void)work, (void)lwork, (void)iwork,
+      (void)liwork;
   if (getenv("MOCK_WRITES") != NULL) a[1] /= 2;
   return *info = result();
 }

@@ -16,7 +16,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from stand_in import TOTAL, Counts, everything_to_tephra, other_messages, read_statistics
+from stand_in import (
+    EIGEN_STEMS,
+    TOTAL,
+    Counts,
+    everything_to_tephra,
+    other_messages,
+    read_statistics,
+    routine_name,
+)
 
 
 @dataclass(frozen=True)
@@ -24,7 +32,17 @@ class Expectation:
     summaries: int  # one for the path's routines and one for its drivers, where it has them
     stems: tuple[str, ...]  # must reach Tephra
     operations: tuple[str, ...]  # must be in its trace
+    eigen_input: str = ""  # for xeigtst, which prints its summaries for each of LAPACK's block sizes
+    exits: int | None = None  # groups of error exits, if not one for each summary
 
+    def program(self, precision: str) -> str:
+        return f"x{'eig' if self.eigen_input else 'lin'}tst{precision}"
+
+    def input(self, precision: str) -> str:
+        return (self.eigen_input or "?test.in").replace("?", precision)
+
+
+ONE_STAGE_AND_BAND = ("tridiagonalize", "hemm", "chase", "apply_chase", "find_values", "find_vectors")
 
 PATHS = {
     "GE": Expectation(2, ("getrf", "getrs", "gesv"), ("gemm", "permute_rows", "trsm", "gather")),
@@ -33,6 +51,8 @@ PATHS = {
     # The stand-in has no gelqf. Tephra's LQ is reached by the wide problems of LS.
     "LQ": Expectation(1, (), ()),
     "LS": Expectation(1, ("gels",), ("gemm", "apply_t", "trsm")),
+    "SEP": Expectation(2, EIGEN_STEMS[:4], ONE_STAGE_AND_BAND, "sep.in", exits=1),
+    "SG": Expectation(1, EIGEN_STEMS[4:], (*ONE_STAGE_AND_BAND, "trsm"), "?sg.in", exits=0),
 }
 
 PASSED = re.compile(r"passed the threshold \(\s*(\d+) tests run\)")
@@ -58,12 +78,19 @@ class Outcome:
 
 
 def derive_input(installed: Path, path: str, values: dict[str, list[int]]) -> str:
-    """The package's input for one path, with other values for some of its lists."""
-    title, *lines = installed.read_text().splitlines()
+    """The package's input for one path, with other values for some of its lists.
+
+    The kinds of matrix count as a list named "types", for a file that has only this path.
+    """
+    title, *lines = installed.read_text().rstrip().splitlines()
     kept = [title]
     for line in lines:
-        if re.match(r"[SDCZ][A-Z][A-Z0-9]\b", line) and line[1:3] != path:
-            continue
+        if re.match(r"[SDCZ][A-Z][A-Z0-9]\b", line):
+            if path not in (line[:3], line[1:3]):
+                continue
+            if types := values.get("types"):
+                kept += [f"{line[:3]} {len(types)}", " ".join(map(str, types))]
+                break
         if (listed := re.search(r"(Number of v|V)alues of (\w+)", line)) and listed[2] in values:
             chosen = values[listed[2]]
             line = " ".join(map(str, chosen if listed[1] == "V" else [len(chosen)]))
@@ -74,12 +101,14 @@ def derive_input(installed: Path, path: str, values: dict[str, list[int]]) -> st
 def judge_text(output: str, expected: Expectation) -> list[str]:
     """The programs exit with 0 whatever they find."""
     problems = [line.strip() for line in output.splitlines() if COMPLAINT.search(line)]
-    for what, found in (
-        ("ratios", PASSED.findall(output)),
-        ("exits", re.findall(PASSED_EXITS, output)),
+    rounds = max(output.count(", NBMIN ="), 1) if expected.eigen_input else 1
+    exits = expected.summaries if expected.exits is None else expected.exits
+    for what, found, wanted in (
+        ("ratios", len(PASSED.findall(output)), rounds * expected.summaries),
+        ("exits", output.count(PASSED_EXITS), exits),
     ):
-        if len(found) != expected.summaries:
-            problems.append(f"{len(found)} of {expected.summaries} groups of {what} passed")
+        if found != wanted:
+            problems.append(f"{found} of {wanted} groups of {what} passed")
     if "End of tests" not in output:
         problems.append("the program did not reach its end")
     return problems
@@ -98,8 +127,8 @@ class Suite:
         outcome = Outcome(f"{precision.upper()}{path}{' traced' if trace else ''}", [])
         try:
             result = subprocess.run(
-                [self.programs / f"xlintst{precision}"],
-                input=derive_input(self.programs / f"{precision}test.in", path, values),
+                [self.programs / PATHS[path].program(precision)],
+                input=derive_input(self.programs / PATHS[path].input(precision), path, values),
                 env={**self.environment, "MAGMA_TRACE": str(trace or "")},
                 capture_output=True,
                 text=True,
@@ -121,7 +150,7 @@ class Suite:
             problems += [f"exit status {result.returncode}", *result.stderr.splitlines()[-5:]]
         if counts.get(TOTAL, Counts(lapack=1)).lapack > 0:
             problems += ["calls bypassed Tephra", *other_messages(result.stderr)]
-        for routine in (precision + stem for stem in PATHS[path].stems):
+        for routine in (routine_name(precision, stem) for stem in PATHS[path].stems):
             if counts.get(routine, Counts()).tephra == 0:
                 problems.append(f"no call of {routine} went to Tephra")
         return outcome
@@ -129,7 +158,10 @@ class Suite:
     def run_traced(self, precision: str, path: str, block_size: int) -> Outcome:
         """One size of three panels, since the trace of all would take gigabytes."""
         order = [2 * block_size + 1]
-        values = {"M": order, "N": order, "NRHS": [2], "NB": [1], "NX": [1]}
+        values = {"M": order, "N": order, "NRHS": [2], "NB": [1], "NBMIN": [2], "NX": [1]}
+        if PATHS[path].eigen_input:
+            # One kind of dense matrix, on each side of the order from which a band is forced.
+            values |= {"N": [3 * block_size, 3 * block_size + 1], "types": [8]}
         with tempfile.TemporaryDirectory() as folder:
             trace = Path(folder, "trace.json")
             outcome = self.run(precision, path, values, trace)
@@ -143,7 +175,7 @@ class Suite:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--programs", type=Path, required=True, help="the folder of xlintst? and ?test.in")
+    add("--programs", type=Path, required=True, help="the folder of xlintst?, xeigtst? and *.in")
     add("--library", type=Path, required=True, help="libmagma_lapack.so")
     add("--precisions", nargs="+", choices=list("sdcz"), default=list("sdcz"))
     add("--paths", nargs="+", choices=list(PATHS), default=list(PATHS))
@@ -153,7 +185,7 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--one-lapack-nb",
         action="store_true",
-        help="do not repeat each problem for five block sizes of LAPACK's, which Tephra ignores",
+        help="do not repeat each problem for each block size of LAPACK's, which Tephra ignores",
     )
     add("--no-trace", action="store_true", help="leave out the short runs with MAGMA_TRACE")
     add("--jobs", type=int, default=1, help="programs to run at once")
@@ -164,9 +196,10 @@ def parse_arguments() -> argparse.Namespace:
     if not options.library.is_file():
         parser.error(f"{options.library} does not exist")
     for x in options.precisions:
-        for file in options.programs / f"xlintst{x}", options.programs / f"{x}test.in":
-            if not file.is_file():
-                parser.error(f"{file} does not exist; install the package liblapack-test")
+        for path in (PATHS[name] for name in options.paths):
+            for file in options.programs / path.program(x), options.programs / path.input(x):
+                if not file.is_file():
+                    parser.error(f"{file} does not exist; install the package liblapack-test")
     return options
 
 
@@ -179,7 +212,7 @@ def main() -> int:
     suite = Suite(options.programs.absolute(), environment, time.monotonic() + options.time_limit)
     values = {"M": options.sizes, "N": options.sizes} if options.sizes else {}
     if options.one_lapack_nb:
-        values |= {"NB": [3], "NX": [0]}
+        values |= {"NB": [3], "NBMIN": [2], "NX": [0]}
 
     def run(job: tuple[str, str, bool]) -> Outcome:
         x, path, traced = job

@@ -33,6 +33,23 @@ def expect_product(left: Any, right: Any, product: Any) -> None:
     CHECK.assertLess(np.linalg.norm(left @ right - product, 1) / (max(left.shape) * scale), 30)
 
 
+def expect_pairs(a: Any, values: Any, vectors: Any, b: Any = None) -> None:
+    weighted = vectors if b is None else b @ vectors
+    expect_product(a, vectors, weighted * values)
+    expect_product(adjoint(vectors), weighted, np.eye(len(values)))
+
+
+def expect_values(values: Any, expected: Any, spectrum: Any) -> None:
+    CHECK.assertEqual(values.shape, expected.shape)
+    scale = N * np.abs(spectrum).max() * np.finfo(values.dtype).eps
+    CHECK.assertLess(np.abs(values - expected).max() / scale, 30)
+
+
+def hermitian(dtype: str) -> Any:
+    half = random(dtype, N, N)
+    return half + adjoint(half)
+
+
 def use_either(dtype: str) -> None:
     a, b = random(dtype, N, N), random(dtype, N, 3)
     expect_product(a, linalg.solve(a, b), b)
@@ -52,6 +69,37 @@ def use_numpy(dtype: str) -> None:
     a = definite(dtype)
     lower = linalg.cholesky(a)
     expect_product(lower, adjoint(lower), a)
+    a = hermitian(dtype)
+    for uplo, half in ("L", np.tril(a)), ("U", np.triu(a)):
+        values, vectors = linalg.eigh(half, uplo)
+        expect_pairs(a, values, vectors)
+        expect_values(linalg.eigvalsh(half, uplo), values, values)
+
+
+def use_scipy_eigh(dtype: str, lower: bool) -> None:
+    a, b = hermitian(dtype), definite(dtype)
+    half = np.tril if lower else np.triu
+    for drivers, second in (["ev", "evd", "evr", "evx"], None), (["gv", "gvd", "gvx"], b):
+        matrices = half(a), None if second is None else half(second)
+        spectrum = linalg.eigvalsh(*matrices, lower=lower)
+        between = (spectrum[1:] + spectrum[:-1]) / 2
+        subsets: list[tuple[dict[str, Any], Any]] = [
+            ({}, spectrum),
+            ({"subset_by_index": [0, N - 1]}, spectrum),
+            ({"subset_by_index": [3, 9]}, spectrum[3:10]),
+            ({"subset_by_value": [-np.inf, between[5]]}, spectrum[:6]),
+        ]
+        for driver in drivers:
+            for subset, expected in subsets if driver[-1] in "rx" else subsets[:1]:
+                options = {"lower": lower, "driver": driver, **subset}
+                values, vectors = linalg.eigh(*matrices, **options)
+                expect_pairs(a, values, vectors, second)
+                expect_values(values, expected, spectrum)
+                expect_values(linalg.eigvalsh(*matrices, **options), expected, spectrum)
+    for itype, product in (2, a @ b), (3, b @ a):
+        values, vectors = linalg.eigh(half(a), half(b), lower=lower, type=itype)
+        expect_product(product, vectors, vectors * values)
+    CHECK.assertRaises(linalg.LinAlgError, linalg.eigh, a, -b, lower=lower)
 
 
 def use_scipy(dtype: str) -> None:
@@ -61,6 +109,7 @@ def use_scipy(dtype: str) -> None:
         expect_product(matrix, linalg.lu_solve(factors, b, trans), b)
     for lower in False, True:
         expect_product(positive, linalg.cho_solve(linalg.cho_factor(positive, lower), b), b)
+        use_scipy_eigh(dtype, lower)
     expect_product(positive, linalg.solve(positive, b, assume_a="pos"), b)
     gesv, gels = linalg.get_lapack_funcs(["gesv", "gels"], [a])
     expect_product(a, gesv(a, b)[2], b)

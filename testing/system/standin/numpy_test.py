@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from stand_in import STEMS, TOTAL, Counts, everything_to_tephra, read_statistics
+from stand_in import STEMS, TOTAL, Counts, everything_to_tephra, read_statistics, routine_name
 
 
 def main() -> int:
@@ -13,7 +13,7 @@ def main() -> int:
     parser.add_argument("--library", type=Path, required=True, help="libmagma_lapack.so")
     parser.add_argument("--packages", nargs="+", choices=["numpy", "scipy"])
     options = parser.parse_args()
-    reached = {"numpy": ("gesv", "getrf", "potrf", "geqrf"), "scipy": STEMS}
+    reached = {"numpy": ("gesv", "getrf", "potrf", "geqrf", "syevd"), "scipy": STEMS}
     # NumPy computes in double precision whatever it is given.
     precisions = {"numpy": "dz", "scipy": "sdcz"}
 
@@ -27,7 +27,7 @@ def main() -> int:
         )
         print(f"{package}:\n{result.stderr}")
         counts = dict(read_statistics(result.stderr))
-        routines = [x + stem for x in precisions[package] for stem in reached[package]]
+        routines = [routine_name(x, stem) for x in precisions[package] for stem in reached[package]]
         missed = [name for name in routines if counts.get(name, Counts()).tephra == 0]
         if result.returncode != 0 or missed or counts[TOTAL].lapack > 0:
             print(f"FAILED with exit status {result.returncode}; never sent to Tephra: {missed}")

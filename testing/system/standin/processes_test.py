@@ -9,7 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from stand_in import STEMS, TOTAL, Counts, other_messages, read_statistics
+from stand_in import STEMS, TOTAL, Counts, other_messages, read_statistics, routine_name
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--library", type=Path, required=True, help="libmagma_lapack.so")
@@ -50,6 +50,18 @@ def potrf_of_zeros(precision: str, order: int) -> list[str]:
         f"lapack.{precision}potrf_(b'L', ctypes.byref(n), a, ctypes.byref(n), ctypes.byref(info))",
         "assert info.value == 1",
     ]
+
+
+def syev_of_zeros(order: int) -> list[str]:
+    """A program that prints dsyev's info and its first eigenvalue."""
+    return python(
+        f"lapack, by = {module('linked_module')}, ctypes.byref",
+        f"n, lwork, info = map(ctypes.c_int64, ({order}, {3 * order}, 0))",
+        "a, w, work = ((ctypes.c_double * k)() for k in (n.value**2, n.value, lwork.value))",
+        "w[0] = 7",
+        "lapack.dsyev_(b'N', b'L', by(n), a, by(n), w, work, by(lwork), by(info))",
+        "print(ctypes.c_int32(info.value).value, w[0])",
+    )
 
 
 class Case(unittest.TestCase):
@@ -98,7 +110,7 @@ class Case(unittest.TestCase):
 class Binary(Case):
     def test_exports(self) -> None:
         table = subprocess.check_output(["nm", "-D", "--defined-only", LIBRARY], text=True)
-        expected = {f"{x}{stem}_" for x in "sdcz" for stem in STEMS}
+        expected = {f"{routine_name(x, stem)}_" for x in "sdcz" for stem in STEMS}
         expected |= {"magma_lapack_bypass", "exit"}
         self.assertEqual({line.split()[-1] for line in table.splitlines()}, expected)
 
@@ -236,6 +248,14 @@ class Settings(Case):
                     MOCK_INFO="1",
                 )
 
+    def test_eigenproblems_go_from_half_the_crossover(self) -> None:
+        self.expect(syev_of_zeros(9), Counts(0, 1), prints="^0 0.0$")
+        self.expect(syev_of_zeros(10), Counts(1), prints="^0 0.0$")
+        h100 = {"MAGMA_DEVICES": "host", "MAGMA_LAPACK_MIN_N": "", "MOCK_CARD": "900 132 2"}
+        self.expect(
+            syev_of_zeros(2048), Counts(1), prints="^0 7.0$", LD_PRELOAD=self.with_mock(), **h100
+        )
+
 
 class Failures(Case):
     def test_missing_library(self) -> None:
@@ -270,6 +290,16 @@ class Failures(Case):
                     MOCK_INFO=code,
                     MOCK_WRITES="1",
                 )
+
+    def test_failures_of_the_eigensolver(self) -> None:
+        for code, writes, counts, message, prints in (
+            ("-113", {}, Counts(0, 1), "usual LAPACK does this call.*own reason", "^0 0.0$"),
+            ("3", {}, Counts(0, 1), "usual LAPACK does this call.*not converge", "^0 0.0$"),
+            ("-116", {"MOCK_WRITES": "1"}, Counts(1), "dsyev_ failed and its", "^-116 nan$"),
+        ):
+            with self.subTest(code):
+                settings = {"LD_PRELOAD": self.with_mock(), "MOCK_INFO": code, **writes}
+                self.expect(syev_of_zeros(10), counts, says=(message,), prints=prints, **settings)
 
 
 unittest.main(argv=[sys.argv[0], *unittest_arguments])

@@ -5,50 +5,28 @@
 
 #include <complex>
 #include <cstdlib>
-#include <random>
 #include <string>
 #include <utility>
 
+#include "fixture.hpp"
 #include "support/c_interface.hpp"
 #include "support/check.hpp"
-#include "support/generate.hpp"
-#include "support/setting.hpp"
 #include "support/solution_check.hpp"
-
-namespace {
-std::pair<std::string, magma_int_t> complaint;
-}
-
-extern "C" bool magma_lapack_bypass(bool bypass);
 
 extern "C" void xerbla_(const char* name, const magma_int_t* position, int length) {
   // OpenBLAS counts the terminator, and LAPACK pads with blanks.
   const std::string padded(name, length);
-  complaint = {padded.substr(0, padded.find_first_of(std::string(" \0", 2))), *position};
+  tephra::support::complaint = {padded.substr(0, padded.find_first_of(std::string(" \0", 2))),
+                                *position};
 }
 
 namespace tephra::support {
 namespace {
 
 using T = std::complex<double>;
-using Int = magma_int_t;
-using Complaint = decltype(complaint);
 
-// Calls of order 12 and more go to Tephra's blocked code, and smaller ones to LAPACK.
+// One on each side of the crossover.
 constexpr std::array<Int, 2> kOrders{7, 23};
-
-class StandIn : public ::testing::Test {
- protected:
-  Matrix<T> random(Index rows, Index cols, bool positive_definite = false) {
-    return generate<T>({.seed = random_(), .positive_definite = positive_definite}, rows, cols);
-  }
-
-  std::mt19937 random_{6};
-
- private:
-  Setting crossover_{"MAGMA_LAPACK_MIN_N", "12"};
-  Setting block_size_{"MAGMA_NB", "4"};
-};
 
 Int gels(const char* trans, HostView<T> a, HostView<T> b, T* work, Int lwork) {
   const Int m = narrow(a.rows()), n = narrow(a.cols()), nrhs = narrow(b.cols());

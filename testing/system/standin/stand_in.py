@@ -8,7 +8,8 @@ from typing import NamedTuple
 STATISTICS = re.compile(
     r"^libmagma_lapack: ([\w ]+): (\d+) to Tephra, (\d+) to LAPACK, (\d+) without work\n", re.M
 )
-STEMS = ("getrf", "getrs", "gesv", "potrf", "potrs", "posv", "geqrf", "gels")
+EIGEN_STEMS = ("syev", "syevd", "syevr", "syevx", "sygv", "sygvd")
+STEMS = ("getrf", "getrs", "gesv", "potrf", "potrs", "posv", "geqrf", "gels", *EIGEN_STEMS)
 TOTAL = "all calls"
 
 
@@ -16,6 +17,10 @@ class Counts(NamedTuple):
     tephra: int = 0
     lapack: int = 0
     without_work: int = 0
+
+
+def routine_name(precision: str, stem: str) -> str:
+    return precision + (stem.replace("sy", "he") if precision in "cz" else stem)
 
 
 def read_statistics(errors: str) -> list[tuple[str, Counts]]:

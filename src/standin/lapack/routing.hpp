@@ -1,0 +1,137 @@
+// The way that each call goes.
+#pragma once
+
+#include <type_traits>
+
+#include "standin/common/settings.hpp"
+#include "standin/common/statistics.hpp"
+#include "standin/lapack/calls.hpp"
+#include "standin/lapack/offload.hpp"
+#include "standin/lapack/usual_lapack.hpp"
+
+namespace tephra::standin {
+
+// Set while a thread works on a call that has gone one way. LAPACK's drivers and Tephra's panels
+// call LAPACK's symbols, which lead back here.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local bool is_bypassed = false;
+
+template <class Call, char Precision>
+constinit UsualRoutine usual{{Precision, Call::kStem}};
+
+template <class Call, char Precision>
+constinit Tally tally{Precision, Call::kStem};
+
+// Where calls below `shortcut_order` go without more ado, once that is known for every caller and
+// if nobody counts. LAPACK takes only some 40 ns over the smallest.
+template <class Call, char Precision>
+constinit std::atomic<void*> shortcut = nullptr;
+inline constinit std::atomic<int> shortcut_order = 0;
+
+template <class Call>
+concept EigenCall = requires {
+  Call::kTephraStem;
+};
+
+// A crossover of 0 sends even those calls that ask for more accuracy than Tephra's.
+template <class Call>
+bool is_for_tephra(const Call& call, int order) {
+  if (!call.problem().reaches(order)) return false;
+  if constexpr (requires { call.abstol; }) return order == 0 || !call.asks_for_bisection();
+  return true;
+}
+
+// On return, the first entry of each work array is the answer to a query.
+template <class Call>
+void leave_best_lengths(Call call, void* usual_routine) {
+  Int ignored = 0;
+  call.info = &ignored;
+  if constexpr (requires { call.found; }) call.found = &ignored;
+  if constexpr (EigenCall<Call>) {
+    call.space.lwork = &kQuery;
+    call.on_lapack(usual_routine);
+  } else if constexpr (requires { call.lwork; }) {
+    call.lwork = &kQuery;
+    call.on_lapack(usual_routine);
+  }
+}
+
+template <class Call>
+bool done_by_tephra(char precision, const Call& call, void* usual_routine) {
+  const Attempt attempt = [](const void* erased, void* routine) {
+    const Call& same = *static_cast<const Call*>(erased);
+    same.on_tephra(routine);
+    return *same.info;
+  };
+  const char* stem = Call::kStem;
+  if constexpr (EigenCall<Call>) stem = Call::kTephraStem;
+  if (!offload({precision, Call::kStem}, stem, call.problem(), attempt, &call)) return false;
+  leave_best_lengths(call, usual_routine);
+  return true;
+}
+
+template <char Precision, class Call>
+void leave_to_lapack(const void* caller, const Call& call, void* usual_routine) {
+  if constexpr (std::is_same_v<Call, Gesv>) {
+    // LAPACK factors A even then, but OpenBLAS does not, and the result must not depend on the way.
+    if (*call.nrhs == 0) {
+      return call.factorization().on_lapack(usual<Getrf, Precision>.binding_for(caller).address);
+    }
+  }
+  call.on_lapack(usual_routine);
+}
+
+template <char Precision, class Call>
+[[gnu::noinline]] void route(const void* caller, const Call& call) {
+  const Binding& lapack = usual<Call, Precision>.binding_for(caller);
+  if (is_bypassed) return call.on_lapack(lapack.address);
+  const Settings& chosen = settings();
+  const auto count = [&](Way way) {
+    if (chosen.statistics) tally<Call, Precision>.count(way);
+  };
+  if (!lapack.has_our_integers) {
+    count(Way::usual);
+    return call.on_lapack(lapack.address);
+  }
+
+  if (lapack.serves_all() && !chosen.statistics && shortcut<Call, Precision> == nullptr) {
+    shortcut_order = chosen.crossover.order;
+    shortcut<Call, Precision> = lapack.address;
+  }
+
+  // The usual LAPACK knows which XERBLA the caller means, and that one may never return.
+  const int bad_argument = call.bad_argument(Precision);
+  if (bad_argument != 0 || call.problem().empty()) {
+    count(Way::without_work);
+    *call.info = -bad_argument;  // OpenBLAS's getrs leaves it unset
+    return call.on_lapack(lapack.address);
+  }
+
+  is_bypassed = true;
+  const bool done = is_for_tephra(call, chosen.crossover.order) &&
+                    done_by_tephra(Precision, call, lapack.address);
+  count(done ? Way::tephra : Way::usual);
+  if (!done) leave_to_lapack<Precision>(caller, call, lapack.address);
+  is_bypassed = false;
+}
+
+// Whether `route` would only hand the call on.
+template <char Precision, class Call>
+bool is_plainly_small(const Call& call, int order) {
+  if constexpr (std::is_same_v<Call, Gesv>) return *call.n < order && *call.nrhs != 0;
+  if constexpr (std::is_same_v<Call, Getrs>)
+    return *call.n < order && !call.bad_argument(Precision);
+  if constexpr (EigenCall<Call>) return *call.n < eigen_crossover(order);
+  if constexpr (requires { call.m; }) return std::max(*call.m, *call.n) < order;
+  return *call.n < order;
+}
+
+template <char Precision, class Call>
+[[gnu::always_inline]] inline void serve(const void* caller, const Call& call) {
+  void* const lapack = shortcut<Call, Precision>;
+  if (lapack != nullptr && is_plainly_small<Precision>(call, shortcut_order)) {
+    return call.on_lapack(lapack);
+  }
+  route<Precision>(caller, Call(call));  // a copy, so that only this path builds it in memory
+}
+
+}  // namespace tephra::standin
