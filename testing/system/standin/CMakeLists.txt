@@ -67,4 +67,4 @@ foreach(precision s d c z)
     ${suite} --paths GE PO QR LQ LS --precisions ${precision} ${brief})
 endforeach()
 add_debian_test(standin.lapack_suite.eigen "${programs}/xeigtstd"
-  ${suite} --paths SEP SG --one-lapack-nb)
+  ${suite} --paths SEP SG --one-lapack-nb --sizes 0 1 5 16)

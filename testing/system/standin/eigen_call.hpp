@@ -72,8 +72,8 @@ struct EigenCall {
  private:
   void run() {
     w.assign(n, kUnwritten);
-    z.assign(selects() ? ld * n : 0, kUnwritten);
-    notes.assign(2 * n, kUnwritten);
+    z.assign(selects() ? Index{ld} * n : 0, kUnwritten);
+    notes.assign(2 * Index{n}, kUnwritten);
     work.assign(std::max<Int>(lengths[0], 1), kUnwritten);
     rwork.assign(takes_length(1) ? std::max<Int>(lengths[1], 1) : 7 * n, kUnwritten);
     iwork.assign(takes_length(2) ? std::max<Int>(lengths[2], 1) : 5 * n, kUnwritten);

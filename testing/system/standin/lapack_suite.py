@@ -32,7 +32,7 @@ class Expectation:
     summaries: int  # one for the path's routines and one for its drivers, where it has them
     stems: tuple[str, ...]  # must reach Tephra
     operations: tuple[str, ...]  # must be in its trace
-    eigen_input: str = ""  # for xeigtst, which prints its summaries for each of LAPACK's block sizes
+    eigen_input: str = ""  # for xeigtst, which repeats its summaries for each block size
     exits: int | None = None  # groups of error exits, if not one for each summary
 
     def program(self, precision: str) -> str:
@@ -42,7 +42,8 @@ class Expectation:
         return (self.eigen_input or "?test.in").replace("?", precision)
 
 
-ONE_STAGE_AND_BAND = ("tridiagonalize", "hemm", "chase", "apply_chase", "find_values", "find_vectors")
+# Both reductions, and what follows them.
+EIGEN_STEPS = ("tridiagonalize", "hemm", "chase", "apply_chase", "find_values", "find_vectors")
 
 PATHS = {
     "GE": Expectation(2, ("getrf", "getrs", "gesv"), ("gemm", "permute_rows", "trsm", "gather")),
@@ -51,8 +52,8 @@ PATHS = {
     # The stand-in has no gelqf. Tephra's LQ is reached by the wide problems of LS.
     "LQ": Expectation(1, (), ()),
     "LS": Expectation(1, ("gels",), ("gemm", "apply_t", "trsm")),
-    "SEP": Expectation(2, EIGEN_STEMS[:4], ONE_STAGE_AND_BAND, "sep.in", exits=1),
-    "SG": Expectation(1, EIGEN_STEMS[4:], (*ONE_STAGE_AND_BAND, "trsm"), "?sg.in", exits=0),
+    "SEP": Expectation(2, EIGEN_STEMS[:4], EIGEN_STEPS, "sep.in", exits=1),
+    "SG": Expectation(1, EIGEN_STEMS[4:], (*EIGEN_STEPS, "trsm"), "?sg.in", exits=0),
 }
 
 PASSED = re.compile(r"passed the threshold \(\s*(\d+) tests run\)")

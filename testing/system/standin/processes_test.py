@@ -252,9 +252,8 @@ class Settings(Case):
         self.expect(syev_of_zeros(9), Counts(0, 1), prints="^0 0.0$")
         self.expect(syev_of_zeros(10), Counts(1), prints="^0 0.0$")
         h100 = {"MAGMA_DEVICES": "host", "MAGMA_LAPACK_MIN_N": "", "MOCK_CARD": "900 132 2"}
-        self.expect(
-            syev_of_zeros(2048), Counts(1), prints="^0 7.0$", LD_PRELOAD=self.with_mock(), **h100
-        )
+        h100["LD_PRELOAD"] = self.with_mock()
+        self.expect(syev_of_zeros(2048), Counts(1), says=(), prints="^0 7.0$", **h100)
 
 
 class Failures(Case):
