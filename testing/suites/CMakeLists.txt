@@ -2,11 +2,11 @@
 add_library(tephra_test_cases STATIC batches.cpp case.cpp library.cpp)
 target_link_libraries(tephra_test_cases PUBLIC tephra_catalogue GTest::gtest)
 
-tephra_test(shapes SOURCES large_test.cpp placements_test.cpp shapes_test.cpp
-  USES tephra_test_cases MGPU "Mgpu*")
+tephra_test(shapes SOURCES large_test.cpp long_operands_test.cpp placements_test.cpp shapes_test.cpp
+  USES tephra_test_cases MGPU "Mgpu*" SHARDS 5 TOGETHER "*HugeOffsets*:*OffsetsPast*")
 
 tephra_test(batched SOURCES batch_layouts_test.cpp batch_queues_test.cpp batch_shapes_test.cpp gate.cpp
-  USES tephra_test_cases PER_BACKEND)
+  USES tephra_test_cases PER_BACKEND SHARDS 2 TOGETHER "*OffsetsPast*")
 
 tephra_test(catalogue SOURCES arguments_test.cpp blas_test.cpp checks_test.cpp
   USES tephra_test_cases PER_BACKEND)

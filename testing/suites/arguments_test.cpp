@@ -65,6 +65,13 @@ class Arguments : public EntryTest {
     ArgumentList arguments = problem.arguments();
     arguments.at(at).integer = value;
     expect_refusal(problem, arguments, at);
+    const Parameter& parameter = entry().parameters[at];
+    if (parameter.kind == ParameterKind::size || parameter.kind == ParameterKind::ld) {
+      EXPECT_TRUE(test::mentions(magma_last_error(), {concat(") is ", value).c_str()}));
+    }
+    if (parameter.kind == ParameterKind::ld) {
+      EXPECT_TRUE(test::mentions(magma_last_error(), {concat("at least ", value + 1).c_str()}));
+    }
   }
 
   // The values that are wrong for a parameter, given the least that is right for an ld or a stride.
@@ -73,6 +80,7 @@ class Arguments : public EntryTest {
     const Call& call = problem.call();
     if (parameter.kind == ParameterKind::ld) return {least - 1};
     if (parameter.kind == ParameterKind::length) return {-2};
+    if (parameter.name == "ngpu") return {-1, 0, MagmaMaxGPUs + 1};
     if (parameter.kind == ParameterKind::stride) {
       // Only members that are written may not overlap.
       if (!operand_of(problem, parameter).operand().is_written()) return {-1};
@@ -103,7 +111,7 @@ TEPHRA_FOR_ENTRIES(, Arguments, catalogue::all_entries());
 
 TEST_P(Arguments, TheFirstBadValueGivesItsPosition) {
   for (const char precision : {'d', 'c'}) {
-    for (const Case& c : packed_cases(precision)) {
+    for (const Case& c : in_this_tier(packed_cases(precision))) {
       Problem problem = prepare(c);
       ArgumentList all_from_here = problem.arguments();
       for (std::size_t at = all_from_here.size(); at-- > 0;) {
@@ -128,9 +136,9 @@ TEST_P(Arguments, ANullMisplacedOrMisalignedArrayIsNamed) {
       const Parameter& parameter = entry().parameters[at];
       if (parameter.kind != ParameterKind::array || parameter.name == "hwork") continue;
       const auto expect_named = [&](void*& address, const ArgumentList& arguments,
-                                    const std::string& name) {
+                                    const std::string& name, bool on_host) {
         std::map<void*, const char*> bad{{nullptr, " is null"}};
-        if (parameter.home == Home::host) {
+        if (on_host) {
           bad[device.data()] = " is in device";
         } else {
           bad[pageable.data()] = " is in pageable";
@@ -144,13 +152,13 @@ TEST_P(Arguments, ANullMisplacedOrMisalignedArrayIsNamed) {
         address = good;
       };
       ArgumentList arguments = problem.arguments();
-      if (parameter.home != Home::distributed) {
-        expect_named(arguments[at].pointer, arguments, parameter.name);
-        continue;
-      }
-      for (int part = 0; part < problem.call().ngpu; ++part) {
+      const bool is_dealt = parameter.home == Home::distributed;
+      expect_named(arguments[at].pointer, arguments,
+                   is_dealt ? concat('d', parameter.source) : parameter.name,
+                   is_dealt || parameter.home == Home::host);
+      for (int part = 0; is_dealt && part < problem.call().ngpu; ++part) {
         expect_named(static_cast<void**>(arguments[at].pointer)[part], arguments,
-                     concat('d', parameter.source, '[', part, ']'));
+                     concat('d', parameter.source, '[', part, ']'), false);
       }
     }
   }
@@ -160,6 +168,9 @@ TEST_P(Arguments, AnEmptyProblemNeedsNoArrays) {
   for (const Call& call : every_option(entry(), any_precision())) {
     std::vector<Case> cases{Case{call}.sized(0, 0, 0)};
     if (call.takes("nrhs")) cases.push_back(Case{call}.sized(0, 0, 4));
+    if (is_factorization(entry()) && call.takes("m")) {
+      cases.insert(cases.end(), {Case{call}.sized(0, 3), Case{call}.sized(3, 0)});
+    }
     if (call.takes("nrhs") && !factors(entry()) && !is_queued(entry()))
       cases.push_back(Case{call}.sized(4, 4, 0));
     for (Case& c : cases) {
@@ -192,6 +203,25 @@ TEST_P(Arguments, ACallBeforeInitSaysSo) {
   close_library();
   EXPECT_EQ(problem.attempt(arguments).returned, MAGMA_ERR_NOT_INITIALIZED);
   EXPECT_TRUE(test::mentions(magma_last_error(), {"magma_init"}));
+}
+
+class DeviceCounts : public Arguments {};
+TEPHRA_FOR_ENTRIES(, DeviceCounts,
+                   entries_where([](const Entry& entry) { return entry.takes("ngpu"); }));
+
+TEST_P(DeviceCounts, BeyondTheOpenDevicesAreRefusedWithTheCause) {
+  close_library();
+  const test::Setting devices("MAGMA_DEVICES", test::logical_devices(3).c_str());
+  const test::Initialized library;
+  Call call = packed_cases(any_precision()).front().call;
+  call.ngpu = 2;
+  Problem problem(call, {}, benign_inputs(call));
+  problem.load();
+  for (const Index ngpu : {0, 4}) {
+    expect_refusal(problem, position_of("ngpu"), ngpu);
+    EXPECT_TRUE(
+        test::mentions(magma_last_error(), {"from 1 to 3, the devices that MAGMA_DEVICES"}));
+  }
 }
 
 class HostPivots : public Arguments {};

@@ -1,5 +1,6 @@
 // Every routine of BLAS in every precision against plain loops, on seeded cases.
 #include "suites/case.hpp"
+#include "unit/support/tier.hpp"
 
 namespace tephra::suites {
 namespace {
@@ -45,8 +46,9 @@ TEPHRA_FOR_ENTRIES(, Blas, entries_where(is_blas));
 TEST_P(Blas, AgreesWithPlainLoops) {
   const Entry& entry = *GetParam();
   const bool has_many_options = entry.takes("trans") && !entry.name.ends_with("gemm_batched");
+  const int turns = (has_many_options ? 100 : 40) / (test::is_quick_tier() ? 3 : 1);
   for (const char precision : kPrecisions) {
-    for (int turn = 0; entry.in(precision) && turn < (has_many_options ? 100 : 40); ++turn) {
+    for (int turn = 0; entry.in(precision) && turn < turns; ++turn) {
       run(draw_case(precision));
     }
   }

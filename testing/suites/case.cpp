@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "unit/api/fixture.hpp"
+#include "unit/support/tier.hpp"
 
 namespace tephra::suites {
 namespace {
@@ -38,6 +39,20 @@ std::vector<std::vector<Case>> variants_by_option(const Entry& entry) {
   for (auto& [options, group] : groups) result.push_back(std::move(group));
   return result;
 }
+
+// Starts anew in each test, so that a test that is run alone has the same cases.
+class Turns {
+ public:
+  std::size_t next() {
+    const testing::TestInfo* const test = testing::UnitTest::GetInstance()->current_test_info();
+    turn_ = std::exchange(test_, test) == test ? turn_ + 1 : 0;
+    return turn_;
+  }
+
+ private:
+  const testing::TestInfo* test_ = nullptr;
+  std::size_t turn_ = 0;
+};
 
 }  // namespace
 
@@ -226,14 +241,19 @@ std::vector<Case> every_variant(const Entry& entry) {
   return cases;
 }
 
+std::vector<Case> in_this_tier(std::vector<Case> cases) {
+  if (!test::is_quick_tier() || cases.size() < 3) return cases;
+  static Turns turns;
+  std::vector<Case> some;
+  for (std::size_t i = turns.next() % 3; i < cases.size(); i += 3) some.push_back(cases[i]);
+  return some;
+}
+
 std::vector<Case> some_variants(const Entry& entry) {
-  if (is_factorization(entry)) return every_variant(entry);
-  // The turns start anew in each test, so that a test that is run alone has the same cases.
-  static std::pair<const testing::TestInfo*, std::size_t> last;
-  const testing::TestInfo* const test = testing::UnitTest::GetInstance()->current_test_info();
-  last = {test, last.first == test ? last.second + 1 : 0};
+  if (is_factorization(entry)) return in_this_tier(every_variant(entry));
+  static Turns turns;
   std::vector<Case> cases;
-  for (std::size_t turn = 3 * last.second; const auto& group : variants_by_option(entry)) {
+  for (std::size_t turn = 3 * turns.next(); const auto& group : variants_by_option(entry)) {
     cases.push_back(group[turn++ % group.size()]);
   }
   return cases;

@@ -110,6 +110,9 @@ std::vector<Case> every_variant(const Entry& entry);
 // to call.
 std::vector<Case> some_variants(const Entry& entry);
 
+// All of them, or in the quick tier every third. Each call in a test starts one further on.
+std::vector<Case> in_this_tier(std::vector<Case> cases);
+
 // Every variant, dealt over the placements. Each option starts one placement further on.
 std::vector<Case> placed_variants(const Entry& entry, std::span<const Placement> placements);
 

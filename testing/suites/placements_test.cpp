@@ -99,6 +99,17 @@ Case one_variant(const Entry& entry, std::span<const Placement> placements) {
 
 constexpr std::array<Placement, 4> kInCore{{{1}, {2, true, kPinned}, {3, false}, {2}}};
 
+TEST_P(Placed, ACapOfOneByteLeavesEveryOperandAndTheCurrentDevice) {
+  Case c = every_variant(entry()).front().sized(12, 12).with_nb(2);
+  c.placement = {.devices = 3, .fixed_cap = 1};
+  Problem problem = prepare(c);
+  EXPECT_EQ(problem.attempt(problem.arguments()).returned, MAGMA_ERR_DEVICE_ALLOC);
+  EXPECT_TRUE(test::mentions(magma_last_error(), {"MAGMA_DEVICE_MEMORY"}));
+  EXPECT_EQ(test::current_device(), kCurrentOfSeveral);
+  problem.fetch();
+  EXPECT_TRUE(problem.is_untouched());
+}
+
 TEST_P(Placed, ConcurrentCallersEachGetTheirOwnFactors) {
   const Case c = one_variant(entry(), kInCore).with_nb(8);
   const auto factor_one = [&](Index n) {

@@ -89,7 +89,9 @@ TEST_P(Shapes, DrawnAtRandom) {
   const std::vector<Case> all = every_variant(entry());
   const bool hard = is_factorization(entry());
   const Index largest = hard ? 100 : 50;
-  const Index count = hard ? 16 * std::ssize(all) : factors(entry()) ? 60 : 8 + std::ssize(all);
+  const Index count = hard               ? (test::is_quick_tier() ? 4 : 16) * std::ssize(all)
+                      : factors(entry()) ? 60
+                                         : 8 + std::ssize(all);
   for (Index turn = 0; turn < count && !HasFailure(); ++turn) {
     const Index rows = dice.draw(0, largest);
     const Index cols = dice.one_in(3) ? rows : dice.draw(0, largest);
@@ -139,7 +141,7 @@ class HardMatrices : public Shapes {
  protected:
   static void run_on(const support::Recipe& in_single, const support::Recipe& in_double) {
     for (const Index nb : {4, 0}) {
-      for (Case c : every_variant(entry())) {
+      for (Case c : in_this_tier(every_variant(entry()))) {
         c.matrix() = catalogue::real_type(c.call.precision) == 's' ? in_single : in_double;
         run(c.sized(27, 18).with_nb(nb));
         if (factors(entry()) && entry().takes("m")) run(c.sized(18, 27).with_nb(nb));

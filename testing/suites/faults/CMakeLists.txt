@@ -1,6 +1,6 @@
 # The library's own objects are linked in, so that the linker can put wrappers around what they
 # call. The library itself has no hook.
-tephra_test(faults PER_BACKEND
+tephra_test(faults PER_BACKEND SHARDS 3
   SOURCES host_faults.cpp injection.cpp sweep_test.cpp $<TARGET_OBJECTS:tephra_api>
   USES tephra_test_cases tephra_api tephra_backend_host)
 

@@ -127,36 +127,17 @@ class MgpuArguments : public ThreeDevices {
   magma_queue_t* const queues_ = shares_.queues;
   double host_[36] = {};
   magma_int_t ipiv_[6] = {};
-  double tau_[6] = {};
   magma_int_t info_ = 99;
 };
 
 TEST_F(MgpuArguments, ADeviceCountThatCannotBeMetIsRefusedWithTheCause) {
   for (const int ngpu : {-1, 0, 4, 9}) {
     const char* cause = "from 1 to 3, the devices that MAGMA_DEVICES";
-    EXPECT_REPORTS(magma_dgetrf_mgpu(ngpu, 6, 6, da_, 6, ipiv_, &info_), -1, "(ngpu)", cause);
-    EXPECT_REPORTS(magma_dpotrf_mgpu(ngpu, MagmaLower, 6, da_, 6, &info_), -1, "(ngpu)", cause);
-    EXPECT_REPORTS(magma_dgeqrf2_mgpu(ngpu, 0, 0, da_, 6, tau_, &info_), -1, "(ngpu)", cause);
     EXPECT_REPORTS(magma_dsetmatrix_1D_col_bcyclic(ngpu, 6, 6, 2, host_, 6, da_, 6, queues_), -1,
                    "(ngpu)", cause);
     EXPECT_REPORTS(magma_dgetmatrix_1D_row_bcyclic(ngpu, 6, 6, 2, da_, 6, host_, 6, queues_), -1,
                    "(ngpu)", cause);
-    EXPECT_EQ(info_, -1);
   }
-}
-
-TEST_F(MgpuArguments, PositionsCountNgpu) {
-  EXPECT_REPORTS(magma_dgetrf_mgpu(3, -1, 6, da_, 6, ipiv_, &info_), -2, "dgetrf_mgpu", "(m)");
-  EXPECT_REPORTS(magma_sgetrf_mgpu(3, 6, -1, nullptr, 6, ipiv_, &info_), -3, "(n)");
-  EXPECT_REPORTS(magma_dgetrf_mgpu(3, 6, 6, da_, 5, ipiv_, &info_), -5, "(ldda)", "at least 6");
-  EXPECT_REPORTS(magma_dpotrf_mgpu(3, MagmaFull, 6, da_, 6, &info_), -2, "(uplo)");
-  EXPECT_REPORTS(magma_zpotrf_mgpu(3, MagmaLower, -1, nullptr, 6, &info_), -3, "(n)");
-  EXPECT_REPORTS(magma_dpotrf_mgpu(3, MagmaUpper, 6, da_, 5, &info_), -5, "at least 6");
-  EXPECT_REPORTS(magma_dpotrf_mgpu(2, MagmaLower, 6, da_, 3, &info_), -5, "at least 4");
-  EXPECT_REPORTS(magma_cgeqrf2_mgpu(3, -1, 6, nullptr, 6, nullptr, &info_), -2, "(m)");
-  EXPECT_REPORTS(magma_dgeqrf2_mgpu(3, 6, -1, da_, 6, tau_, &info_), -3, "(n)");
-  EXPECT_REPORTS(magma_dgeqrf2_mgpu(3, 0, 6, da_, 0, tau_, &info_), -5, "at least 1");
-  EXPECT_EQ(info_, -5);
 }
 
 TEST_F(MgpuArguments, TheCopiesCountTheirsAsTheyListThem) {
@@ -183,30 +164,6 @@ TEST_F(MgpuArguments, TheCopiesCountTheirsAsTheyListThem) {
   EXPECT_REPORTS(set_rows(3, 6, 6, 2, host_, 6, last_is_pageable, 6, queues_), -115, "dA[2] is in");
 }
 
-TEST_F(MgpuArguments, APointerInTheWrongMemoryIsNamed) {
-  double* with_null[] = {da_[0], nullptr, da_[2]};
-  double* with_pageable[] = {da_[0], da_[1], host_};
-  auto* const aligned = reinterpret_cast<magmaDoubleComplex*>(da_[0]);
-  magmaDoubleComplex* misaligned[] = {aligned, reinterpret_cast<magmaDoubleComplex*>(da_[1] + 1)};
-  auto* const device_integers = reinterpret_cast<magma_int_t*>(da_[1]);
-  auto* const device_pointers = reinterpret_cast<double**>(da_[0]);
-  EXPECT_REPORTS(magma_dgetrf_mgpu(3, 6, 6, nullptr, 6, ipiv_, &info_), -115, "dA is null");
-  EXPECT_REPORTS(magma_dgetrf_mgpu(3, 6, 6, device_pointers, 6, ipiv_, &info_), -115,
-                 "dA is in device");
-  EXPECT_REPORTS(magma_dpotrf_mgpu(3, MagmaLower, 6, with_null, 6, &info_), -115, "dA[1] is null");
-  EXPECT_REPORTS(magma_dgeqrf2_mgpu(3, 6, 6, with_pageable, 6, tau_, &info_), -115,
-                 "dA[2] is in pageable");
-  EXPECT_REPORTS(magma_zpotrf_mgpu(2, MagmaUpper, 3, misaligned, 3, &info_), -115, "dA[1]",
-                 "aligned to 16");
-  EXPECT_REPORTS(magma_dgetrf_mgpu(3, 6, 6, da_, 6, nullptr, &info_), -115, "ipiv is null");
-  EXPECT_REPORTS(magma_dgetrf_mgpu(3, 6, 6, da_, 6, device_integers, &info_), -115, "ipiv is in");
-  EXPECT_REPORTS(magma_dgeqrf2_mgpu(3, 6, 6, da_, 6, nullptr, &info_), -115, "tau is null");
-  EXPECT_REPORTS(magma_dgeqrf2_mgpu(3, 6, 6, da_, 6, da_[2], &info_), -115, "tau is in device");
-  EXPECT_REPORTS(magma_dpotrf_mgpu(3, MagmaUpper, 6, da_, 6, nullptr), -115, "info is null");
-  EXPECT_REPORTS(magma_dpotrf_mgpu(3, MagmaUpper, 6, da_, 6, device_integers), -115, "info is in");
-  EXPECT_EQ(info_, MAGMA_ERR_INVALID_PTR);
-}
-
 TEST_F(MgpuArguments, MemoryOfAnotherDeviceIsRefused) {
   if (logical_devices(2) == logical_devices(1) + ',' + logical_devices(1).substr(5)) {
     GTEST_SKIP() << "devices 0 and 1 share a card, and so its memory";
@@ -218,10 +175,6 @@ TEST_F(MgpuArguments, MemoryOfAnotherDeviceIsRefused) {
 }
 
 TEST_F(MgpuArguments, EmptyMatricesNeedNoArrays) {
-  EXPECT_EQ(magma_sgetrf_mgpu(3, 0, 3, nullptr, 1, nullptr, &info_), 0);
-  EXPECT_EQ(magma_cpotrf_mgpu(3, MagmaLower, 0, nullptr, 1, &info_), 0);
-  EXPECT_EQ(magma_zgeqrf2_mgpu(3, 3, 0, nullptr, 3, nullptr, &info_), 0);
-  EXPECT_EQ(info_, 0);
   EXPECT_EQ(magma_dsetmatrix_1D_row_bcyclic(3, 0, 3, 2, nullptr, 1, nullptr, 1, nullptr), 0);
 }
 
@@ -257,23 +210,6 @@ TEST_F(MgpuCalls, WaitForEarlierWorkOnEveryDevice) {
       EXPECT_TRUE(near(a.entries()[late], dealt_diagonal(2)[late]));
     }
   }
-}
-
-TEST_F(MgpuCalls, TooSmallACapLeavesTheMatrix) {
-  const Setting cap("MAGMA_DEVICE_MEMORY", "1");
-  library_.reset();
-  library_.emplace();
-  const Setting nb("MAGMA_NB", "2");
-  Shares a(dealt_diagonal(4));
-  magma_int_t ipiv[6];
-  double tau[6];
-  magma_int_t info = 0;
-  magma_setdevice(1);
-  EXPECT_REPORTS(magma_dgetrf_mgpu(3, 6, 6, a.pointers, 6, ipiv, &info), -113, "DEVICE_MEMORY");
-  EXPECT_REPORTS(magma_dpotrf_mgpu(3, MagmaUpper, 6, a.pointers, 6, &info), -113, "DEVICE_MEMORY");
-  EXPECT_REPORTS(magma_dgeqrf2_mgpu(3, 6, 6, a.pointers, 6, tau, &info), -113, "DEVICE_MEMORY");
-  EXPECT_EQ(current_device(), 1);
-  EXPECT_EQ(a.entries(), dealt_diagonal(4));
 }
 
 }  // namespace

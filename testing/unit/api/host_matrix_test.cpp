@@ -1,4 +1,4 @@
-// What the entry points for a matrix in host memory check. Accuracy is tested elsewhere.
+// What the entry points for a matrix in host memory check, beyond what testing/suites asks of all.
 #include <thread>
 
 #include "fixture.hpp"
@@ -20,82 +20,22 @@ class MgpuHostArguments : public ThreeDevices {
 
   Entries matrix_ = diagonal(3, 4);
   double* const a_ = matrix_.data();
-  magma_int_t ipiv_[3] = {};
   double tau_[3] = {};
   double work_[3] = {};
   magma_int_t info_ = 99;
 };
 
-TEST_F(MgpuHostArguments, ABadOneGivesItsPosition) {
-  EXPECT_REPORTS(magma_dgetrf(-1, 3, a_, 3, ipiv_, &info_), -1, "magma_dgetrf:", "(m)");
-  EXPECT_REPORTS(magma_sgetrf(3, -1, nullptr, 3, ipiv_, &info_), -2, "(n)");
-  EXPECT_REPORTS(magma_dgetrf(3, 3, a_, 2, ipiv_, &info_), -4, "(lda)", "at least 3");
-  EXPECT_REPORTS(magma_dpotrf(MagmaFull, 3, a_, 3, &info_), -1, "(uplo)");
-  EXPECT_REPORTS(magma_zpotrf(MagmaLower, -1, nullptr, 3, &info_), -2, "(n)");
-  EXPECT_REPORTS(magma_dpotrf(MagmaLower, 3, a_, 2, &info_), -4, "(lda)");
+TEST_F(MgpuHostArguments, QrNeedsWorkOfARow) {
   for (const auto geqrf : {magma_dgeqrf, magma_dgeqrf_ooc}) {
-    EXPECT_REPORTS(geqrf(-1, 3, a_, 3, tau_, work_, 3, &info_), -1, "(m)");
-    EXPECT_REPORTS(geqrf(3, -1, a_, 3, tau_, work_, -1, &info_), -2, "(n)");
-    EXPECT_REPORTS(geqrf(0, 3, a_, 0, tau_, work_, 3, &info_), -4, "(lda)", "at least 1");
     EXPECT_REPORTS(geqrf(3, 3, a_, 3, tau_, work_, 2, &info_), -7, "(lwork)", "3");
-    EXPECT_REPORTS(geqrf(3, 3, a_, 3, tau_, work_, -2, &info_), -7, "(lwork)");
-  }
-  EXPECT_EQ(info_, -7);
-}
-
-TEST_F(MgpuHostArguments, PositionsCountNgpu) {
-  for (const int ngpu : {-1, 0, 4, 9}) {
-    const char* cause = "from 1 to 3, the devices that MAGMA_DEVICES";
-    EXPECT_REPORTS(magma_dgetrf_m(ngpu, 3, 3, a_, 3, ipiv_, &info_), -1, "(ngpu)", cause);
-    EXPECT_REPORTS(magma_dpotrf_m(ngpu, MagmaUpper, 3, a_, 3, &info_), -1, "(ngpu)", cause);
-    EXPECT_REPORTS(magma_dgeqrf_m(ngpu, 3, 3, a_, 3, tau_, work_, 3, &info_), -1, "(ngpu)", cause);
-  }
-  EXPECT_REPORTS(magma_dgetrf_m(2, -1, 3, a_, 3, ipiv_, &info_), -2, "magma_dgetrf_m", "(m)");
-  EXPECT_REPORTS(magma_cgetrf_m(2, 3, -1, nullptr, 3, ipiv_, &info_), -3, "(n)");
-  EXPECT_REPORTS(magma_dgetrf_m(2, 3, 3, a_, 2, ipiv_, &info_), -5, "(lda)");
-  EXPECT_REPORTS(magma_dpotrf_m(2, MagmaFull, 3, a_, 3, &info_), -2, "(uplo)");
-  EXPECT_REPORTS(magma_dpotrf_m(2, MagmaLower, -1, a_, 3, &info_), -3, "(n)");
-  EXPECT_REPORTS(magma_dpotrf_m(2, MagmaLower, 3, a_, 2, &info_), -5, "(lda)");
-  EXPECT_REPORTS(magma_dgeqrf_m(2, -1, 3, a_, 3, tau_, work_, 3, &info_), -2, "(m)");
-  EXPECT_REPORTS(magma_dgeqrf_m(2, 3, -1, a_, 3, tau_, work_, 3, &info_), -3, "(n)");
-  EXPECT_REPORTS(magma_dgeqrf_m(2, 3, 3, a_, 2, tau_, work_, 3, &info_), -5, "(lda)");
-  EXPECT_REPORTS(magma_dgeqrf_m(2, 3, 3, a_, 3, tau_, work_, 2, &info_), -8, "(lwork)");
-}
-
-TEST_F(MgpuHostArguments, APointerInTheWrongMemoryIsNamed) {
-  const DeviceArray device(matrix_);
-  double* const da = device.data();
-  auto* const device_integers = reinterpret_cast<magma_int_t*>(da);
-  EXPECT_REPORTS(magma_dgetrf(3, 3, da, 3, ipiv_, &info_), -115, "A is in device");
-  EXPECT_REPORTS(magma_dpotrf_m(2, MagmaLower, 3, da, 3, &info_), -115, "A is in device");
-  EXPECT_REPORTS(magma_dgeqrf(3, 3, nullptr, 3, tau_, work_, 3, &info_), -115, "A is null");
-  EXPECT_REPORTS(magma_dgetrf_m(3, 3, 3, a_, 3, nullptr, &info_), -115, "ipiv is null");
-  EXPECT_REPORTS(magma_dgetrf(3, 3, a_, 3, device_integers, &info_), -115, "ipiv is in device");
-  EXPECT_REPORTS(magma_dgeqrf(3, 3, a_, 3, nullptr, work_, 3, &info_), -115, "tau is null");
-  EXPECT_REPORTS(magma_dgeqrf_ooc(3, 3, a_, 3, da, work_, 3, &info_), -115, "tau is in device");
-  EXPECT_REPORTS(magma_dgeqrf(3, 3, a_, 3, tau_, nullptr, -1, &info_), -115, "work is null");
-  EXPECT_REPORTS(magma_dgeqrf_m(2, 3, 3, a_, 3, tau_, da, 3, &info_), -115, "work is in device");
-  EXPECT_REPORTS(magma_dpotrf(MagmaUpper, 3, a_, 3, nullptr), -115, "info is null");
-  EXPECT_REPORTS(magma_dpotrf(MagmaUpper, 3, a_, 3, device_integers), -115, "info is in device");
-  EXPECT_EQ(device.entries(), matrix_);
-}
-
-TEST_F(MgpuHostArguments, EmptyMatricesNeedNoArrays) {
-  EXPECT_EQ(magma_sgetrf(0, 3, nullptr, 1, nullptr, &info_), 0);
-  EXPECT_EQ(magma_zpotrf_m(3, MagmaUpper, 0, nullptr, 1, &info_), 0);
-  EXPECT_EQ(magma_dgeqrf(3, 0, nullptr, 3, nullptr, work_, 1, &info_), 0);
-  EXPECT_EQ(info_, 0);
-}
-
-TEST_F(MgpuHostArguments, AWorkspaceQueryOnlyAnswers) {
-  for (const auto geqrf : {magma_dgeqrf, magma_dgeqrf_ooc}) {
-    for (const int n : {0, 3, 5000}) {
+    EXPECT_REPORTS(geqrf(3, -1, a_, 3, tau_, work_, -1, &info_), -2, "(n)");
+    for (const int n : {0, 5000}) {
       double size = 0;
       EXPECT_EQ(geqrf(7, n, nullptr, 7, nullptr, &size, -1, &info_), 0);
       EXPECT_GE(size, std::max(n, 1));
     }
-    EXPECT_EQ(geqrf(3, 3, a_, 3, tau_, work_, -1, &info_), 0);
   }
+  EXPECT_REPORTS(magma_dgeqrf_m(2, 3, 3, a_, 3, tau_, work_, 2, &info_), -8, "(lwork)");
   magmaDoubleComplex size = MAGMA_Z_MAKE(0, 1);
   EXPECT_EQ(magma_zgeqrf_m(2, 9, 9, nullptr, 9, nullptr, &size, -1, &info_), 0);
   EXPECT_TRUE(MAGMA_Z_REAL(size) >= 9 && MAGMA_Z_IMAG(size) == 0);
@@ -168,14 +108,6 @@ TEST_F(MgpuHostCalls, TooSmallACapLeavesTheMatrixAndTheNextCallWorks) {
     EXPECT_EQ(magma_dpotrf_m(ngpu, MagmaLower, kOrder, a.data(), kOrder, &info_), 0);
     EXPECT_TRUE(near(a, diagonal(kOrder, 2)));
   }
-
-  cap.set("1");
-  library_.reset();
-  library_.emplace();
-  Entries a = diagonal(kOrder, 4);
-  EXPECT_REPORTS(magma_dpotrf(MagmaUpper, kOrder, a.data(), kOrder, &info_), -113,
-                 "MAGMA_DEVICE_MEMORY");
-  EXPECT_TRUE(a == diagonal(kOrder, 4));
 }
 
 TEST(MgpuConcurrent, CallersThatDoNotFitTogetherTakeTurns) {

@@ -1,6 +1,8 @@
 // Allocation, transfers and the order of queued work.
 #include <cstdint>
 
+#include <numeric>
+
 #include "fixture.hpp"
 
 namespace tephra::test {
@@ -133,6 +135,28 @@ TEST_F(Transfers, AnEventOrdersAsynchronousTransfersOnTwoQueues) {
   magma_queue_destroy(upload);
   magma_queue_destroy(download);
   magma_free_pinned(pinned);
+}
+
+// On a GPU, a grid with a block for each tile would pass 65,535 in y or z.
+TEST_F(Transfers, LongOperandsAreCopiedBetweenUnequalStrides) {
+  const magma_int_t length = magma_getdevice_arch() != 0 ? 70001 * 32 + 1 : 701;
+  std::vector<double> sent(2 * static_cast<std::size_t>(length));
+  std::iota(sent.begin(), sent.end(), 1);
+  const DeviceArray first(std::vector<double>(2 * sent.size()));
+  const DeviceArray second(std::vector<double>(2 * sent.size()));
+  for (const auto& [m, n] : {std::pair<magma_int_t, magma_int_t>{2, length}, {length, 2}}) {
+    std::vector<double> received(sent.size());
+    EXPECT_EQ(magma_dsetmatrix(m, n, sent.data(), m, first.data(), m + 1, nullptr), 0);
+    EXPECT_EQ(magma_dcopymatrix(m, n, first.data(), m + 1, second.data(), m + 2, nullptr), 0);
+    EXPECT_EQ(magma_dgetmatrix(m, n, second.data(), m + 2, received.data(), m, nullptr), 0);
+    EXPECT_TRUE(received == sent) << m << " x " << n;
+  }
+  sent.resize(length);
+  std::vector<double> received(length);
+  EXPECT_EQ(magma_dsetvector(length, sent.data(), 1, first.data(), 4, nullptr), 0);
+  EXPECT_EQ(magma_dcopyvector(length, first.data(), 4, second.data(), 2, nullptr), 0);
+  EXPECT_EQ(magma_dgetvector(length, second.data(), 2, received.data(), 1, nullptr), 0);
+  EXPECT_TRUE(received == sent);
 }
 
 }  // namespace

@@ -13,16 +13,9 @@ class BlasError : public WithLibrary {
   magmaDoubleComplex* z = reinterpret_cast<magmaDoubleComplex*>(a);
 };
 
-TEST_F(BlasError, ABatchsListsMustBeWhereTheDeviceReadsThem) {
+TEST_F(BlasError, ABatchsVectorMayNotRunBackwardsPast32Bits) {
   constexpr auto kNo = MagmaNoTrans;
   auto** const list = reinterpret_cast<double**>(a);
-  std::vector<double*> pageable{a};
-  EXPECT_REFUSED(
-      magmablas_dgemm_batched(kNo, kNo, 1, 1, 1, 1, list, 1, nullptr, 1, 0, list, 1, 1, nullptr),
-      MAGMA_ERR_INVALID_PTR, "dB_array is null");
-  EXPECT_REFUSED(
-      magmablas_dgemv_batched(kNo, 1, 1, 1, list, 1, list, 1, 0, pageable.data(), 1, 1, nullptr),
-      MAGMA_ERR_INVALID_PTR, "dy_array", "pageable");
   EXPECT_REFUSED(
       magmablas_dgemv_batched(kNo, 1, 4, 1, list, 1, list, -(1 << 30), 0, list, 1, 1, nullptr),
       MAGMA_ERR_NOT_SUPPORTED, "dx_array runs backwards");
@@ -40,16 +33,6 @@ TEST_F(BlasError, ComplexRankUpdatesEachTakeOneKindOfTranspose) {
   EXPECT_REFUSED(
       magma_zsyrk(MagmaLower, MagmaConjTrans, 1, 1, MAGMA_Z_ONE, z, 1, MAGMA_Z_ONE, z, 1, nullptr),
       -2, "MagmaNoTrans or MagmaTrans");
-}
-
-TEST_F(BlasError, ArraysMustBeWhereTheDeviceReachesThem) {
-  std::vector<double> host(4);
-  EXPECT_REFUSED(
-      magma_dgemm(MagmaNoTrans, MagmaNoTrans, 2, 2, 2, 1, a, 2, host.data(), 2, 0, a, 2, nullptr),
-      MAGMA_ERR_INVALID_PTR, "dB", "pageable");
-  EXPECT_REFUSED(magma_dscal(2, 2, nullptr, 1, nullptr), MAGMA_ERR_INVALID_PTR, "dx is null");
-  EXPECT_REFUSED(magma_zdscal(2, 2, reinterpret_cast<magmaDoubleComplex*>(a + 1), 1, nullptr),
-                 MAGMA_ERR_INVALID_PTR, "aligned");
 }
 
 TEST_F(BlasError, ARoutineReturnsVoidAsInMagmaAndLeavesItsLine) {
@@ -81,11 +64,6 @@ TEST_F(BlasError, WhatPasses32BitsIsRefused) {
   EXPECT_REFUSED(magma_dcopy(1, a, -kHuge, a, 1, nullptr), -3, "(incx)");
   EXPECT_REFUSED(magmablas_dgeadd(1, 1, 1, a, kHuge, a, 1, nullptr), -5, "(ldda)");
 #endif
-}
-
-TEST(BlasUninitialized, SaysToCallMagmaInit) {
-  double x = 0;
-  EXPECT_REFUSED(magma_dscal(1, 2, &x, 1, nullptr), MAGMA_ERR_NOT_INITIALIZED, "magma_init");
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
 tephra_test(hard_inputs
   SOURCES routes.cpp failed_cholesky_test.cpp infinite_pivots_test.cpp least_squares_test.cpp
           overflow_test.cpp
-  USES tephra_testing_support PER_BACKEND)
+  USES tephra_catalogue PER_BACKEND SHARDS 7)

@@ -3,16 +3,17 @@
 #include <array>
 #include <string>
 
-#include "support/c_interface.hpp"
+#include "routines/common/catalogue.hpp"
+#include "routines/common/placed_operand.hpp"
 #include "support/setting.hpp"
-#include "support/storage.hpp"
 
 namespace tephra::hard_inputs {
 namespace {
 
-using support::call;
-using support::require_success;
-using support::to_c;
+using catalogue::Array;
+using catalogue::Arrays;
+using catalogue::Call;
+using catalogue::Values;
 
 // With two logical devices, which share the first card if there is one.
 void start_library() {
@@ -47,164 +48,110 @@ struct RouteSettings {
 
 bool is_on_host(Form form) { return form == Form::host || form == Form::host_on_two_devices; }
 
-constexpr magma_int_t kMembers = 3;
+constexpr Index kMembers = 3;
 
-// A copy of a matrix where the form wants it. In a batch it stands between two identities.
-template <Scalar T>
-class Placed {
- public:
-  Placed(Form form, HostView<const T> a)
-      : rows(support::narrow(a.rows())),
-        cols(support::narrow(a.cols())),
-        stride(rows * cols),
-        on_host_(is_on_host(form)),
-        first_col_(form == Form::batched ? cols : 0),
-        host_(rows, form == Form::batched ? kMembers * cols : cols),
-        device_(rows, on_host_ ? 1 : host_.cols()) {
-    for (Index j = 0; j < host_.cols(); ++j) {
-      if (j % cols < rows) host_(j % cols, j) = T{1};
+// `stem` is the routine's name for a host matrix.
+Call call_in(Form form, const std::string& stem, const Array& a) {
+  const char* suffix = is_on_host(form) ? "" : "_gpu";
+  if (form == Form::dealt) suffix = "_mgpu";
+  if (form == Form::batched) suffix = "_batched_strided";
+  Call call = catalogue::call_of(stem + suffix, a.type(), a.rows(), a.cols());
+  call.batch = kMembers;
+  call.ngpu = 2;
+  return call;
+}
+
+// Makes the call on whole copies of these inputs. In a batch, a matrix stands between two
+// identities, and the other members share its vectors.
+Values result_of(const Call& call, const Arrays& inputs) {
+  const Index own = call.is_batched() ? 1 : 0;
+  std::vector<catalogue::Operand> operands = catalogue::operands_of(call);
+  if (call.takes("info")) {
+    operands.push_back(holding(catalogue::Element::integer, catalogue::writes("info", 1)));
+  }
+  std::vector<catalogue::PlacedOperand> placed;
+  Arrays neighbours;
+  catalogue::Places places;
+  for (catalogue::Operand& operand : operands) {
+    const std::string name = operand.name;
+    const bool is_given = operand.read.columns > 0;
+    if (is_given) operand.read = catalogue::kAllEntries;
+    using Kind = catalogue::Parameter::Kind;
+    const catalogue::PlacedOperand::Form form{
+        .type = operand.element == catalogue::Element::integer ? 'i' : call.precision,
+        .home = call.entry->find(Kind::array, name)->home,
+        .members = call.members(),
+        .devices = call.ngpu,
+        .has_ld = call.entry->find(Kind::ld, name) != nullptr,
+        .is_batched = call.is_batched()};
+    auto& added = placed.emplace_back(operand, form, catalogue::Layout());
+    if (is_given) {
+      std::vector members(call.members(), &inputs.at(name));
+      if (call.is_batched() && form.has_ld) {
+        neighbours[name] = Array(form.type, operand.rows, operand.cols).edited([](auto a) {
+          for (Index j = 0; j < std::min(a.rows(), a.cols()); ++j) a(j, j) = 1;
+        });
+        members.front() = members.back() = &neighbours[name];
+      }
+      added.set_inputs(members);
     }
-    support::copy<T>(a, own_columns());
-    if (on_host_) return;
-    TEPHRA_MAGMA(magma_, setmatrix)
-    (rows, support::narrow(host_.cols()), to_c(host_.data()), rows, data(), rows, nullptr);
+    added.load(name == "info");
+    places[name] = added.place();
   }
 
-  auto* data() const { return to_c(on_host_ ? host_.data() : device_.data()); }
-
-  Matrix<T> fetch() const {
-    if (!on_host_) {
-      TEPHRA_MAGMA(magma_, getmatrix)
-      (rows, support::narrow(host_.cols()), data(), rows, to_c(host_.data()), rows, nullptr);
-    }
-    return Matrix<T>::copy_of(own_columns());
-  }
-
-  const magma_int_t rows;  // and the leading dimension
-  const magma_int_t cols;
-  const magma_int_t stride;
-
- private:
-  HostView<T> own_columns() const { return host_.cols({first_col_, first_col_ + cols}); }
-
-  bool on_host_;
-  Index first_col_;
-  Matrix<T> host_;
-  support::DeviceMatrix<T> device_;
-};
-
-// The same list of integers for each member of a batch, on the device.
-class BatchInts {
- public:
-  explicit BatchInts(const std::vector<int>& each) : size_(std::ssize(each)), storage_(size_, 3) {
-    const std::vector<magma_int_t> wide(each.begin(), each.end());
-    for (Index member = 0; member < kMembers; ++member) {
-      magma_isetvector(support::narrow(size_), wide.data(), 1, data() + member * size_, 1, nullptr);
+  const catalogue::Function& function = call.entry->in(call.precision);
+  const auto code = function(call.entry->arguments(call, places));
+  support::require_success(function.name, static_cast<Index>(code.real()));
+  Values out;
+  for (catalogue::PlacedOperand& operand : placed) {
+    const std::string& name = operand.operand().name;
+    if (!operand.operand().is_written() || name == "work") continue;
+    operand.fetch();
+    out.arrays[name] = operand.result(own).copy();
+    for (Index member = 0; name == "info" && member < call.members(); ++member) {
+      const int info = operand.result(member).integers().front();
+      if (member == own) out.info = info;
+      EXPECT_TRUE(member == own || info == 0) << function.name << " failed on an identity";
     }
   }
+  return out;
+}
 
-  magma_int_t* data() const { return reinterpret_cast<magma_int_t*>(storage_.data()); }
+Values factor_qr(Form form, const Array& a) {
+  const char* stem = form == Form::device || form == Form::dealt ? "geqrf2" : "geqrf";
+  return result_of(call_in(form, form == Form::device_with_r ? "geqrf3" : stem, a), {{"A", a}});
+}
 
-  std::vector<int> of(Index member) const {
-    std::vector<magma_int_t> wide(size_);
-    magma_igetvector(support::narrow(size_), data() + member * size_, 1, wide.data(), 1, nullptr);
-    return {wide.begin(), wide.end()};
-  }
-
- private:
-  Index size_;
-  support::DeviceMatrix<double> storage_;
-};
-
-// Adds the last arguments of a batched factorization, and returns the second member's info.
-template <class Routine, class... Arguments>
-Index call_batched(const char* name, Routine routine, Arguments... arguments) {
-  const BatchInts info({-1});
-  require_success(name, routine(arguments..., info.data(), kMembers, nullptr));
-  EXPECT_EQ(info.of(0)[0], 0) << name << " failed on an identity";
-  EXPECT_EQ(info.of(2)[0], 0) << name << " failed on an identity";
-  return info.of(1)[0];
+Values solve_with(Call call, const Array& a, const Array& b, Arrays others = {}) {
+  others.insert_or_assign("A", a);
+  others.insert_or_assign("B", b);
+  call.nrhs = b.cols();
+  return result_of(call, others);
 }
 
 template <Scalar T>
-class Qr {
- public:
-  Qr(Form form, HostView<const T> input)
-      : form_(form),
-        a_(form, input),
-        k_(std::min(a_.rows, a_.cols)),
-        nb_(TEPHRA_MAGMA(magma_get_, geqrf_nb)(a_.rows, a_.cols)),
-        tau_(form == Form::batched ? form : Form::host, Matrix<T>(k_, 1)),
-        dt_(Form::device, Matrix<T>(nb_, Index{2} * k_ + round_up(a_.cols, 32))),
-        info_(factor()) {}
+Array array_of(HostView<const T> a) {
+  return {precision_letter<T>, const_cast<T*>(a.data()), a.rows(), a.cols(), a.ld()};
+}
 
-  void solve(const Placed<T>& b) const {
-    const magma_int_t m = a_.rows;
-    if (form_ == Form::batched) {
-      require_success("geqrs_batched", TEPHRA_MAGMA(magma_, geqrs_batched_strided)(
-                                           m, a_.cols, b.cols, a_.data(), m, a_.stride, tau_.data(),
-                                           k_, b.data(), m, b.stride, kMembers, nullptr));
-      return;
+template <Scalar T>
+Result<T> typed(const Values& out) {
+  const auto matrix = [&](const char* name) { return Matrix<T>::copy_of(out[name].as<T>()); };
+  return {out.info, matrix("A"), matrix(out.arrays.contains("B") ? "B" : "T"), matrix("tau"),
+          out["ipiv"].integers()};
+}
+
+// Puts the diagonal blocks of R back from geqrf3_gpu's dT.
+template <Scalar T>
+Result<T> typed_qr(Form form, const Values& out) {
+  Result<T> result = typed<T>(out);
+  const HostView<T> dt = out["T"].as<T>();
+  const Index k = result.tau.rows();
+  for (Index i = 0; form == Form::device_with_r && i + dt.rows() < k; i += dt.rows()) {
+    for (Index col = 0; col < dt.rows(); ++col) {
+      std::copy_n(&dt(0, k + i + col), col + 1, &result.a(i, i + col));
     }
-    T work{};
-    call("geqrs_gpu",
-         form_ == Form::device_with_r ? TEPHRA_MAGMA(magma_, geqrs3_gpu)
-                                      : TEPHRA_MAGMA(magma_, geqrs_gpu),
-         m, a_.cols, b.cols, a_.data(), m, tau_.data(), dt_.data(), b.data(), m, to_c(&work), 1);
   }
-
-  Result<T> result() const {
-    Result<T> result{info_, a_.fetch(), dt_.fetch(), tau_.fetch(), {}};
-    for (Index i = 0; form_ == Form::device_with_r && i + nb_ < k_; i += nb_) {
-      for (Index col = 0; col < nb_; ++col) {
-        std::copy_n(&result.b(0, k_ + i + col), col + 1, &result.a(i, i + col));
-      }
-    }
-    return result;
-  }
-
- private:
-  Index factor() const {
-    const magma_int_t m = a_.rows;
-    const magma_int_t n = a_.cols;
-    if (is_on_host(form_)) {
-      const Placed<T> work(form_, Matrix<T>(n, 32));
-      return call("geqrf", TEPHRA_MAGMA(magma_, geqrf), m, n, a_.data(), m, tau_.data(),
-                  work.data(), work.stride);
-    }
-    if (form_ == Form::device) {
-      return call("geqrf2_gpu", TEPHRA_MAGMA(magma_, geqrf2_gpu), m, n, a_.data(), m, tau_.data());
-    }
-    if (form_ == Form::batched) {
-      return call_batched("geqrf_batched", TEPHRA_MAGMA(magma_, geqrf_batched_strided), m, n,
-                          a_.data(), m, a_.stride, tau_.data(), k_);
-    }
-    return call("geqrf_gpu",
-                form_ == Form::device_with_r ? TEPHRA_MAGMA(magma_, geqrf3_gpu)
-                                             : TEPHRA_MAGMA(magma_, geqrf_gpu),
-                m, n, a_.data(), m, tau_.data(), dt_.data());
-  }
-
-  Form form_;
-  Placed<T> a_;
-  magma_int_t k_;
-  magma_int_t nb_;
-  Placed<T> tau_;
-  Placed<T> dt_;
-  Index info_;
-};
-
-// Calls factor(parts, ld) on a copy of A that is dealt to two devices.
-template <Scalar T, class Factor>
-Result<T> factor_dealt(HostView<const T> a, Index nb, support::Blocks blocks, Factor factor) {
-  const support::DistributedMatrix<T> dealt(a.rows(), a.cols(), {2, nb, blocks});
-  dealt.upload(a);
-  Result<T> result{factor(support::parts_to_c(dealt).data(), support::narrow(dealt.ld())),
-                   Matrix<T>(a.rows(), a.cols()),
-                   {},
-                   {},
-                   {}};
-  dealt.download(result.a);
   return result;
 }
 
@@ -252,133 +199,58 @@ std::vector<Route> routes(std::initializer_list<Form> forms) {
 template <Scalar T>
 Result<T> Calls<T>::geqrf(const Route& route, In a) {
   const RouteSettings settings(route);
-  if (route.form != Form::dealt) return Qr<T>(route.form, a).result();
-  const magma_int_t m = support::narrow(a.rows());
-  const magma_int_t n = support::narrow(a.cols());
-  Matrix<T> tau(std::min(m, n), 1);
-  Result<T> result = factor_dealt<T>(a, TEPHRA_MAGMA(magma_get_, geqrf_nb)(m, n),
-                                     support::Blocks::columns, [&](auto parts, magma_int_t ld) {
-                                       return call("geqrf2_mgpu", TEPHRA_MAGMA(magma_, geqrf2_mgpu),
-                                                   2, m, n, parts, ld, to_c(tau.data()));
-                                     });
-  result.tau = std::move(tau);
-  return result;
+  return typed_qr<T>(route.form, factor_qr(route.form, array_of(a)));
 }
 
 template <Scalar T>
 Result<T> Calls<T>::least_squares(const Route& route, In a, In b) {
   const RouteSettings settings(route);
-  const Placed<T> x(route.form, b);
   if (is_on_host(route.form) || route.form == Form::device) {
-    const Placed<T> qr(route.form, a);
-    T work{};
-    const Index info =
-        call("gels",
-             is_on_host(route.form) ? TEPHRA_MAGMA(magma_, gels) : TEPHRA_MAGMA(magma_, gels_gpu),
-             MagmaNoTrans, qr.rows, qr.cols, x.cols, qr.data(), qr.rows, x.data(), x.rows,
-             to_c(&work), 1);
-    return {info, qr.fetch(), x.fetch(), {}, {}};
+    return typed<T>(solve_with(call_in(route.form, "gels", array_of(a)), array_of(a), array_of(b)));
   }
-  const Qr<T> qr(route.form, a);
-  qr.solve(x);
-  Result<T> result = qr.result();
-  result.b = x.fetch();
-  return result;
+  Values qr = factor_qr(route.form, array_of(a));
+  const char* stem = route.form == Form::device_with_r ? "geqrs3" : "geqrs";
+  qr.arrays["B"] =
+      solve_with(call_in(route.form, stem, qr["A"]), qr["A"], array_of(b), qr.arrays)["B"];
+  return typed_qr<T>(route.form, qr);
 }
 
 template <Scalar T>
 Result<T> Calls<T>::gesv(const Route& route, In a, In b) {
   const RouteSettings settings(route);
-  const Placed<T> lu(route.form, a);
-  const Placed<T> x(route.form, b);
-  const magma_int_t n = lu.rows;
-  std::vector<int> pivots(n);
-  Index info = 0;
-  if (route.form == Form::batched) {
-    const BatchInts found(pivots);
-    info = call_batched("gesv_batched", TEPHRA_MAGMA(magma_, gesv_batched_strided), n, x.cols,
-                        lu.data(), n, lu.stride, found.data(), n, x.data(), n, x.stride);
-    pivots = found.of(1);
-  } else {
-    info = support::with_pivots(pivots, [&](magma_int_t* ipiv) {
-      return call(
-          "gesv",
-          is_on_host(route.form) ? TEPHRA_MAGMA(magma_, gesv) : TEPHRA_MAGMA(magma_, gesv_gpu), n,
-          x.cols, lu.data(), n, ipiv, x.data(), n);
-    });
-  }
-  return {info, lu.fetch(), x.fetch(), {}, pivots};
+  return typed<T>(solve_with(call_in(route.form, "gesv", array_of(a)), array_of(a), array_of(b)));
 }
 
 template <Scalar T>
 Result<T> Calls<T>::gesv_nopiv_gpu(const Route& route, In a, In b) {
   const RouteSettings settings(route);
-  const Placed<T> lu(Form::device, a);
-  const Placed<T> x(Form::device, b);
-  const Index info = call("gesv_nopiv_gpu", TEPHRA_MAGMA(magma_, gesv_nopiv_gpu), lu.rows, x.cols,
-                          lu.data(), lu.rows, x.data(), x.rows);
-  return {info, lu.fetch(), x.fetch(), {}, {}};
+  const Call call = call_in(Form::device, "gesv_nopiv", array_of(a));
+  return typed<T>(solve_with(call, array_of(a), array_of(b)));
 }
 
 template <Scalar T>
 Result<T> Calls<T>::getrs(const Route& route, Op op, const Result<T>& lu, In b) {
   const RouteSettings settings(route);
-  const Placed<T> a(route.form, lu.a);
-  const Placed<T> x(route.form, b);
-  const magma_int_t n = a.rows;
-  if (route.form == Form::batched) {
-    const BatchInts pivots(lu.pivots);
-    require_success("getrs_batched", TEPHRA_MAGMA(magma_, getrs_batched_strided)(
-                                         to_c(op), n, x.cols, a.data(), n, a.stride, pivots.data(),
-                                         n, x.data(), n, x.stride, kMembers, nullptr));
-  } else {
-    std::vector<magma_int_t> pivots(lu.pivots.begin(), lu.pivots.end());
-    call("getrs",
-         is_on_host(route.form) ? TEPHRA_MAGMA(magma_, getrs) : TEPHRA_MAGMA(magma_, getrs_gpu),
-         to_c(op), n, x.cols, a.data(), n, pivots.data(), x.data(), n);
-  }
-  return {0, {}, x.fetch(), {}, {}};
+  Call call = call_in(route.form, "getrs", array_of<T>(lu.a));
+  call.trans = op;
+  return typed<T>(
+      solve_with(call, array_of<T>(lu.a), array_of(b), {{"ipiv", Array::of_integers(lu.pivots)}}));
 }
 
 template <Scalar T>
 Result<T> Calls<T>::potrf(const Route& route, Uplo uplo, In a) {
   const RouteSettings settings(route);
-  if (const magma_int_t order = support::narrow(a.rows()); route.form == Form::dealt) {
-    return factor_dealt<T>(a, TEPHRA_MAGMA(magma_get_, potrf_nb)(order),
-                           uplo == Uplo::lower ? support::Blocks::rows : support::Blocks::columns,
-                           [&](auto parts, magma_int_t ld) {
-                             return call("potrf_mgpu", TEPHRA_MAGMA(magma_, potrf_mgpu), 2,
-                                         to_c(uplo), order, parts, ld);
-                           });
-  }
-  const Placed<T> factor(route.form, a);
-  const magma_int_t n = factor.rows;
-  const Index info =
-      route.form == Form::batched
-          ? call_batched("potrf_batched", TEPHRA_MAGMA(magma_, potrf_batched_strided), to_c(uplo),
-                         n, factor.data(), n, factor.stride)
-          : call("potrf",
-                 is_on_host(route.form) ? TEPHRA_MAGMA(magma_, potrf)
-                                        : TEPHRA_MAGMA(magma_, potrf_gpu),
-                 to_c(uplo), n, factor.data(), n);
-  return {info, factor.fetch(), {}, {}, {}};
+  Call call = call_in(route.form, "potrf", array_of(a));
+  call.uplo = part_of(uplo);
+  return typed<T>(result_of(call, {{"A", array_of(a)}}));
 }
 
 template <Scalar T>
 Result<T> Calls<T>::posv(const Route& route, Uplo uplo, In a, In b) {
   const RouteSettings settings(route);
-  const Placed<T> factor(route.form, a);
-  const Placed<T> x(route.form, b);
-  const magma_int_t n = factor.rows;
-  const Index info =
-      route.form == Form::batched
-          ? call_batched("posv_batched", TEPHRA_MAGMA(magma_, posv_batched_strided), to_c(uplo), n,
-                         x.cols, factor.data(), n, factor.stride, x.data(), n, x.stride)
-          : call("posv",
-                 is_on_host(route.form) ? TEPHRA_MAGMA(magma_, posv)
-                                        : TEPHRA_MAGMA(magma_, posv_gpu),
-                 to_c(uplo), n, x.cols, factor.data(), n, x.data(), n);
-  return {info, factor.fetch(), x.fetch(), {}, {}};
+  Call call = call_in(route.form, "posv", array_of(a));
+  call.uplo = part_of(uplo);
+  return typed<T>(solve_with(call, array_of(a), array_of(b)));
 }
 
 #define TEPHRA_INSTANTIATE(T) template struct Calls<T>;

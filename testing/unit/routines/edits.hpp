@@ -86,7 +86,8 @@ class Variants : public EntryTest {
   static const Entry& entry() { return *GetParam(); }
 
   static std::vector<Case> variants() {
-    if (entry().home() == Home::device || !is_factorization(entry())) return every_variant(entry());
+    if (entry().home() == Home::device || !is_factorization(entry()))
+      return in_this_tier(every_variant(entry()));
     return placed_variants(entry(),
                            entry().home() == Home::host ? kStreamedPlacements : kSharedPlacements);
   }

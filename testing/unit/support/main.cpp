@@ -10,6 +10,7 @@
 
 #include "backend/cuda/cuda_backend.hpp"
 #include "runtime/settings.hpp"
+#include "tier.hpp"
 
 namespace {
 
@@ -47,6 +48,13 @@ std::optional<int> choose_backend(bool gpu_or_skip) {
   return EXIT_FAILURE;
 }
 
+// Of a typed test, the quick tier runs s and z. Those are real and complex, and have the smallest
+// and the largest entries.
+void leave_out_middle_precisions() {
+  const std::string filter = GTEST_FLAG_GET(filter);
+  GTEST_FLAG_SET(filter, filter + (filter.find('-') == filter.npos ? '-' : ':') + "*/d.*:*/c.*");
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -56,6 +64,7 @@ int main(int argc, char** argv) try {
   const bool gpu_or_skip =
       std::find(argv, argv + argc, std::string_view("--gpu-or-skip")) != argv + argc;
   if (const std::optional<int> status = choose_backend(gpu_or_skip)) return *status;
+  if (tephra::test::is_quick_tier()) leave_out_middle_precisions();
   return RUN_ALL_TESTS();
 } catch (const std::exception& error) {
   std::cerr << "Failed: " << error.what() << '\n';
