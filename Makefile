@@ -22,7 +22,7 @@ mpi := libopenmpi-dev libscalapack-openmpi-dev
 
 options := GPU_TARGET MAGMA_ENABLE_CUDA MAGMA_ILP64 MAGMA_BUILD_TESTERS MAGMA_BUILD_TESTS \
   MAGMA_BUILD_BENCHMARKS MAGMA_SCALAPACK MAGMA_WERROR MAGMA_SANITIZE MAGMA_TEST_FLAGS \
-  MAGMA_UNITY_TESTS CMAKE_BUILD_TYPE CMAKE_UNITY_BUILD
+  MAGMA_UNITY_TESTS MAGMA_UNITY_KERNELS MAGMA_PRECOMPILE CMAKE_BUILD_TYPE CMAKE_UNITY_BUILD
 
 # $(call forward,<make variable>,<CMake variable>[,<suffix>]) is empty unless the user set it.
 forward = $(if $($1),-D$2='$(strip $($1))$3')

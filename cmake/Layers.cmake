@@ -27,4 +27,17 @@ function(tephra_layer name)
   set_target_properties(${target} PROPERTIES
     CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   set_property(GLOBAL APPEND PROPERTY TEPHRA_LAYERS ${target})
+  if(MAGMA_PRECOMPILE AND NOT layer_SOURCES MATCHES "\\.cu")
+    target_precompile_headers(${target} REUSE_FROM tephra_precompiled)
+  endif()
 endfunction()
+
+# Only the two standard headers that core/view.hpp brings to nearly every source anyway. More would
+# hide a missing #include.
+if(MAGMA_PRECOMPILE)
+  file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
+  add_library(tephra_precompiled OBJECT "${PROJECT_BINARY_DIR}/precompiled.cpp")
+  target_precompile_headers(tephra_precompiled PRIVATE <algorithm> <complex>)
+  set_target_properties(tephra_precompiled PROPERTIES
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endif()

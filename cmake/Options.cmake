@@ -28,6 +28,8 @@ option(MAGMA_WERROR "Treat warnings as errors" OFF)
 set(MAGMA_SANITIZE OFF CACHE STRING
   "ON for the address and undefined-behaviour sanitizers, or thread for the thread sanitizer")
 option(MAGMA_UNITY_TESTS "Compile each target of the tests, testers and benchmarks as one unit" OFF)
+option(MAGMA_UNITY_KERNELS "Compile the CUDA kernels in a few large units" OFF)
+option(MAGMA_PRECOMPILE "Precompile the standard headers that the whole library uses" OFF)
 set(MAGMA_TEST_FLAGS -O1 CACHE STRING "Compiler flags for the code of the tests")
 set(GPU_TARGET auto CACHE STRING
   "GPU architectures, such as \"sm_80 sm_90\" or \"Ampere Hopper\"; auto is this machine's")

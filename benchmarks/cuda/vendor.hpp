@@ -49,7 +49,8 @@ class DeviceArray {
   }
 
   explicit DeviceArray(const std::vector<T>& values) : DeviceArray(values.size()) {
-    CHECKED(cudaMemcpy(data(), values.data(), size_ * sizeof(T), cudaMemcpyHostToDevice));
+    CHECKED(cudaMemcpy(buffer_.get(), static_cast<const void*>(values.data()), size_ * sizeof(T),
+                       cudaMemcpyHostToDevice));
   }
 
   T* data() const { return static_cast<T*>(buffer_.get()); }
