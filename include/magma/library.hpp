@@ -94,7 +94,7 @@ magma_int_t call_with_info(Routine routine, Arguments... arguments) {
 template <class T>
 struct Routines;
 
-#define MAGMA_ROUTINES(T, x, xreal, dot_name, ormqr_name)         \
+#define MAGMA_ROUTINES(T, x, xreal, dot_name, ormqr_name, sy)     \
   template <>                                                     \
   struct Routines<T> {                                            \
     static constexpr auto laset = magmablas_##x##laset;           \
@@ -121,11 +121,13 @@ struct Routines;
     static constexpr auto pocon = magma_##x##pocon_gpu;           \
     static constexpr auto trcon = magma_##x##trcon_gpu;           \
     static constexpr auto ormqr = magma_##ormqr_name##_gpu;       \
+    static constexpr auto syevdx = magma_##x##sy##evdx_gpu;       \
+    static constexpr auto sygvdx = magma_##x##sy##gvdx_gpu;       \
   };
-MAGMA_ROUTINES(float, s, s, sdot, sormqr)
-MAGMA_ROUTINES(double, d, d, ddot, dormqr)
-MAGMA_ROUTINES(std::complex<float>, c, sc, cdotc, cunmqr)
-MAGMA_ROUTINES(std::complex<double>, z, dz, zdotc, zunmqr)
+MAGMA_ROUTINES(float, s, s, sdot, sormqr, sy)
+MAGMA_ROUTINES(double, d, d, ddot, dormqr, sy)
+MAGMA_ROUTINES(std::complex<float>, c, sc, cdotc, cunmqr, he)
+MAGMA_ROUTINES(std::complex<double>, z, dz, zdotc, zunmqr, he)
 #undef MAGMA_ROUTINES
 
 }  // namespace magma::detail

@@ -4,6 +4,7 @@
 #include "magma/arithmetic.hpp"
 #include "magma/arrays.hpp"
 #include "magma/copy.hpp"
+#include "magma/eigenvalues.hpp"
 #include "magma/error.hpp"
 #include "magma/factorizations.hpp"
 #include "magma/print.hpp"

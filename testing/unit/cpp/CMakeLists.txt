@@ -1,4 +1,5 @@
-set(sources arithmetic_test.cpp arrays_test.cpp condition_test.cpp errors_test.cpp solve_test.cpp)
+set(sources arithmetic_test.cpp arrays_test.cpp condition_test.cpp eigenvalues_test.cpp
+  errors_test.cpp solve_test.cpp)
 if(MAGMA_ENABLE_CUDA)
   list(APPEND sources cuda_stream_test.cpp)
 endif()

@@ -32,7 +32,9 @@ int main() try {
   const bool right = recovers(x, factors->solve(b, queue)) &&
                      recovers(x, magma::cholesky(A).solve(b)) &&
                      recovers(x, magma::qr(A).solve(b)) && recovers(x, factors->inverse() * b) &&
-                     std::abs(factors->log_determinant() - std::log(10.0)) < 1e-12;
+                     std::abs(factors->log_determinant() - std::log(10.0)) < 1e-12 &&
+                     std::abs(magma::eigh(A).values[0] - 2) < 1e-12 &&
+                     std::abs(magma::eigvalsh(A, A)[1] - 1) < 1e-12;
   return right ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

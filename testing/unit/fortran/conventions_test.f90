@@ -21,6 +21,7 @@ program conventions_test
   call host_matrices()
   call arrays_of_pointers()
   call batches()
+  call eigenvalues()
   call errors()
 
   call magmaf_queue_destroy(queue)
@@ -197,6 +198,29 @@ contains
                 'getrf_batched_strided')
     call expect(all([magmaf_free(dA), magmaf_free(dC), magmaf_free(dipiv), magmaf_free(dinfo), &
                      magmaf_free(dA_array), magmaf_free(dC_array)] == 0), 'free')
+  end subroutine
+
+  subroutine eigenvalues()
+    real(dp) :: A(2, 2), B(2, 2), w(2), work(1), rwork(1)
+    complex(dp) :: Z(2, 2), zwork(1)
+    integer(ik) :: iwork(1), found, lwork, liwork
+
+    call magmaf_dsygvd_m(one, one, 'V', 'L', two, A, two, B, two, w, work, query, iwork, query, info)
+    call expect(info == 0 .and. nint(work(1)) == 1 .and. iwork(1) == 1, 'a query of sygvd_m')
+    A = reshape([6, -2, -2, 4], [2, 2])
+    B = reshape([2, 0, 0, 1], [2, 2])
+    call magmaf_dsygvd_m(one, one, 'V', 'L', two, A, two, B, two, w, work, one, iwork, one, info)
+    call expect(info == 0 .and. all(abs(w - [2, 5]) < 1d-12), 'sygvd_m')
+
+    Z = reshape([(2, 0), (0, 1), (0, -1), (2, 0)], [2, 2])
+    call magmaf_zheevd_m(one, 'n', 'u', two, Z, two, w, zwork, one, rwork, one, iwork, one, info)
+    call expect(info == 0 .and. all(abs(w - [1, 3]) < 1d-12), 'heevd_m')
+
+    A = reshape([2, 1, 1, 2], [2, 2])
+    call magmaf_dsyevdx_getworksize(two, magmaf_get_parallel_numthreads(), one, lwork, liwork)
+    call magmaf_dsyevdx(MagmaVec, MagmaRangeI, 'L', two, A, two, 0d0, 0d0, two, two, found, w, work, &
+                        lwork, iwork, liwork, info)
+    call expect(found == 1 .and. abs(w(1) - 3) < 1d-12 .and. abs(A(1, 1) - A(2, 1)) < 1d-12, 'syevdx')
   end subroutine
 
   subroutine errors()
