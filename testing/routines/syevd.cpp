@@ -105,7 +105,7 @@ std::vector<Ratio> ratios(const Call& call) {
 
 template <Scalar T>
 Ratios check(const Call& call, Data<T> in, Data<T> out) {
-  if (is_member_with_nan(call, in.values)) {
+  if (call.is_batched() && !std::isfinite(support::one_norm<T>(in["original"], 0x1p-64))) {
     return expect_nan_in(out.values["w"], out.info == MAGMA_ERR_NAN);
   }
   const Index count = call.takes("mout") ? out.values["mout"].integers().at(0) : call.n;

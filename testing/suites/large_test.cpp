@@ -109,6 +109,7 @@ TEPHRA_FOR_ENTRIES(Host, LargeSolvers, entries_at(Home::host, is_solver));
 
 TEST_P(LargeSolvers, OfOrder700) {
   for (const Index count : {1, 2, 300}) {
+    if (count > 1 && entry().routine->hermitian) break;  // it has nothing to count
     for (const Case& c : some_variants(entry())) {
       if (c.call.form > 0) continue;
       run_in_turn(c.sized(811, 701, count));

@@ -72,7 +72,7 @@ double unit_of_values(std::span<const double> all) {
 template <Scalar T>
 std::vector<double> lapacks_eigenvalues(const Pencil<T>& pencil) {
   using Wide = std::conditional_t<ComplexScalar<T>, std::complex<double>, double>;
-  const int n = narrow(pencil.a.rows());
+  const auto n = static_cast<lapack_int>(pencil.a.rows());
   const int of_a = exponent_of(pencil.a);
   const int of_b = pencil.b.empty() ? 0 : exponent_of(pencil.b);
   const Matrix<Wide> a = shifted_copy<Wide>(pencil.a, of_a);

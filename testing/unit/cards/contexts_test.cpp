@@ -15,6 +15,14 @@ void use_everything() {
   EXPECT_EQ(lu_on_device(2048, 2048), 0);
   EXPECT_EQ(lu_of_host_matrix(), 0);
   EXPECT_NE(magma_queue_get_cublas_handle(nullptr), nullptr);
+  // Members so large take workspace from the card's pool.
+  constexpr magma_int_t n = 200;
+  const Zeros a = device_zeros(n, 2 * n);
+  const Zeros w = device_zeros(n, 2);
+  const Zeros info = device_zeros(2, 1);
+  EXPECT_EQ(magma_dsyevd_batched_strided(MagmaVec, MagmaLower, n, a.get(), n, n * n, w.get(), n,
+                                         reinterpret_cast<magma_int_t*>(info.get()), 2, nullptr),
+            0);
 }
 
 TEST_F(OneMockCard, TheMockNoticesADeadHandleAndARuinedCapture) {
