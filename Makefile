@@ -41,7 +41,7 @@ demos := testing_dgetrf_gpu testing_dgeqrf_gpu testing_dpotrf_gpu
 venv = $(BUILD)/venv
 
 .PHONY: all configure lib demo check check-quick check-threads fuzz install package bench \
-  bench-batched scaling report check-report lint clean
+  bench-batched bench-eigen scaling report check-report lint clean
 .NOTPARALLEL:
 
 all: configure
@@ -94,9 +94,10 @@ install: all
 package: all
 	cd $(BUILD) && cpack
 
-bench: trials = -^batched/
+bench: trials = -^(batched|eigen)/
+bench-eigen: trials = ^eigen/
 bench-batched: trials = ^batched/
-bench bench-batched: configure
+bench bench-batched bench-eigen: configure
 	$(compile) --target bench_factor
 	@mkdir -p benchmarks/results
 	$(BUILD)/benchmarks/bench_factor '--benchmark_filter=$(trials)' \

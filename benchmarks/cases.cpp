@@ -26,6 +26,14 @@ void q_transposed_times(Call& call) {
   call.trans = Op::transpose;
 }
 
+void with_vectors(Call& call) { call.jobz = 'V'; }
+
+void lowest_tenth(Call& call) {
+  call.jobz = 'V';
+  call.range = 'I';
+  call.indices = Range{0, call.n / 10};
+}
+
 const Benchmark& benchmark_named(std::string_view routine) {
   using enum Input;
   static const std::vector<Benchmark> benchmarks{
@@ -59,6 +67,12 @@ const Benchmark& benchmark_named(std::string_view routine) {
       {"batched/getrs", {"getrs_batched"}},
       {"batched/potrs_lower", {"potrs_batched"}},
       {"batched/getri", {"getri_outofplace_batched"}},
+
+      {"eigen/syevd", {"syevd_gpu"}, hermitian, nullptr, with_vectors},
+      {"eigen/syevd_values", {"syevd_gpu"}, hermitian},
+      {"eigen/syevdx", {"syevdx_gpu"}, hermitian, nullptr, lowest_tenth},
+      {"eigen/sygvd", {"sygvdx_gpu"}, hermitian, nullptr, with_vectors},
+      {"eigen/syevd_batched", {"syevd_batched"}, catalogue, nullptr, with_vectors},
   };
   const auto found = std::ranges::find(benchmarks, routine, &Benchmark::routine);
   if (found == benchmarks.end()) throw Error(Status::not_found, "no benchmark is named ", routine);
@@ -119,6 +133,16 @@ std::vector<Case> solve_cases(Index n) {
     }
     cases.push_back(case_of("solve/orgqr", 'd', {n, columns, columns}));
   }
+  return cases;
+}
+
+std::vector<Case> eigen_cases(Index n) {
+  std::vector<Case> cases;
+  for (const char* routine : {"eigen/syevd", "eigen/syevd_values", "eigen/syevdx", "eigen/sygvd"}) {
+    cases.push_back(case_of(routine, 'd', {n, n}));
+  }
+  for (const char precision : {'s', 'z'})
+    cases.push_back(case_of("eigen/syevd", precision, {n, n}));
   return cases;
 }
 

@@ -13,7 +13,7 @@ using catalogue::Call;
 
 // Where a case's matrices come from. The catalogue makes and checks its own on the CPU, which is
 // too slow for the largest cases. The other kinds are made in place, and checked by probes.hpp.
-enum class Input { catalogue, general, parallel_columns, definite };
+enum class Input { catalogue, general, parallel_columns, definite, hermitian };
 
 struct Sizes {
   Index m = 0;  // of A, and its leading dimension, so an odd m gives an odd one. m >= n.
@@ -42,6 +42,9 @@ inline constexpr std::array kFactorizations{"lu", "qr", "chol_lower", "chol_uppe
 
 // Every solver at one order.
 std::vector<Case> solve_cases(Index n);
+
+// Every eigensolver of one matrix, at one order.
+std::vector<Case> eigen_cases(Index n);
 
 // The same call through the routine's entry point for a matrix in that memory.
 Call with_matrix_in(catalogue::Home home, Call call);

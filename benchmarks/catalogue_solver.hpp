@@ -104,7 +104,8 @@ class CatalogueSolver : public Solver<T> {
               .length = length};
     }
     for (const catalogue::Operand& operand : catalogue::operands_of(call)) {
-      if (operand.name == name && operand.is_scratch) return scratch(call, operand, parameter.home);
+      if (operand.name == name && !belongs_to_problem(operand))
+        return scratch(call, operand, parameter.home);
     }
     const Array& array = problem_.array(name);
     return {parameter.listed ? list_members(array) : array.address(), array.ld(),

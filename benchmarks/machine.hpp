@@ -38,6 +38,7 @@ class Machine {
   virtual void add(Op op, In a, T beta, In b, Out c) = 0;
   virtual void set_diagonal(T value, Out a) = 0;
 
+  virtual double frobenius_norm(In packed) = 0;
   virtual Vector multiply(Op op, In a, Vector x) = 0;
   virtual Vector multiply_triangle(Uplo uplo, Op op, Diag diag, In a, Vector x) = 0;
   virtual Vector solve_upper(In a, Vector x) = 0;

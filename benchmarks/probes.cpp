@@ -1,6 +1,9 @@
 #include "probes.hpp"
 
+#include <numeric>
+
 #include "core/error.hpp"
+#include "support/generate.hpp"
 #include "vectors.hpp"
 
 namespace tephra::bench {
@@ -20,12 +23,14 @@ class Probe {
 
   double ratio() const {
     static const std::map<std::string, double (Probe::*)() const> probes{
-        {"gemm", &Probe::product},         {"getrf_gpu", &Probe::lu},
-        {"potrf_gpu", &Probe::cholesky},   {"geqrf2_gpu", &Probe::qr},
-        {"gesv_gpu", &Probe::system},      {"getrs_gpu", &Probe::system},
-        {"potrs_gpu", &Probe::system},     {"gels_gpu", &Probe::least_squares},
-        {"getri_gpu", &Probe::inverse},    {"potri_gpu", &Probe::inverse},
-        {"orgqr_gpu", &Probe::explicit_q}, {"ormqr_gpu", &Probe::product_with_q}};
+        {"gemm", &Probe::product},           {"getrf_gpu", &Probe::lu},
+        {"potrf_gpu", &Probe::cholesky},     {"geqrf2_gpu", &Probe::qr},
+        {"gesv_gpu", &Probe::system},        {"getrs_gpu", &Probe::system},
+        {"potrs_gpu", &Probe::system},       {"gels_gpu", &Probe::least_squares},
+        {"getri_gpu", &Probe::inverse},      {"potri_gpu", &Probe::inverse},
+        {"orgqr_gpu", &Probe::explicit_q},   {"ormqr_gpu", &Probe::product_with_q},
+        {"syevd_gpu", &Probe::eigenproblem}, {"syevdx_gpu", &Probe::eigenproblem},
+        {"sygvdx_gpu", &Probe::eigenproblem}};
     return (this->*probes.at(task_.timed.back().entry->name))();
   }
 
@@ -112,6 +117,47 @@ class Probe {
     const auto [c, x] = combined_columns("C");
     return scaled_distance(r_times(Op::adjoint, problem_.work(), x),
                            machine_.multiply(Op::adjoint, a_, c));
+  }
+
+  double eigenproblem() const {
+    const Call& call = task_.timed.back();
+    const Index count = call.wanted().size();
+    const Real<T>* const w = problem_.array("w").template as<Real<T>>().data();
+    if (!std::is_sorted(w, w + count)) throw Error(Status::unknown, "the values do not ascend");
+    if (call.takes("mout") && problem_.array("mout").integers().front() != count) {
+      throw Error(Status::unknown, "the number of eigenvalues is not ", count);
+    }
+    return call.jobz == 'V' ? eigenvectors({w, w + count}) : eigenvalues({w, w + count});
+  }
+
+  // A Z = B Z W and Z' B Z = I, where B is the identity unless the problem has one.
+  double eigenvectors(const std::vector<double>& w) const {
+    const In z = problem_.work().cols({0, std::ssize(w)});
+    const auto b_times = [&](const Vector& y) {
+      return problem_.has("B") ? times(problem_.input("B"), y) : y;
+    };
+    const Vector x = random_vector<T>(z.cols());
+    Vector wx = x;
+    for (std::size_t i = 0; i < w.size(); ++i) wx[i] *= static_cast<Real<T>>(w[i]);
+    const Vector zx = times(z, x);
+    Vector loss = difference(machine_.multiply(Op::adjoint, z, b_times(zx)), x);
+    loss.resize(task_.n);  // so that it is divided by the order
+    return support::worst(
+        scaled_error(difference(times(a_, zx), b_times(times(z, wx))), norm_of_a() * length(zx)),
+        scaled_error(loss, length(x)));
+  }
+
+  // Their sum is A's trace, and their length its Frobenius norm.
+  double eigenvalues(const std::vector<double>& w) const {
+    Vector diagonal(task_.n);
+    machine_.copy(In(a_.data(), 1, task_.n, a_.ld() + 1),
+                  HostView<T>(diagonal.data(), 1, task_.n, 1));
+    const double trace = std::real(std::accumulate(
+        diagonal.begin(), diagonal.end(), catalogue::Number(), std::plus<catalogue::Number>()));
+    const double norm = machine_.frobenius_norm(a_);
+    const double error = support::worst(std::abs(std::accumulate(w.begin(), w.end(), -trace)),
+                                        std::abs(length(w) - norm));
+    return error / (static_cast<double>(task_.n) * support::epsilon<T> * norm);
   }
 
   Vector times(In a, const Vector& x) const { return machine_.multiply(Op::none, a, x); }

@@ -48,7 +48,7 @@ Problem<T>::Problem(const Case& task, std::shared_ptr<Machine<T>> machine)
   for (const std::vector<Call>& calls : {task.before, task.timed}) {
     for (const Call& call : calls) {
       for (const catalogue::Operand& shape : catalogue::operands_of(call)) {
-        if (!shape.is_scratch && !operands_.contains(shape.name)) allocate(call, shape);
+        if (belongs_to_problem(shape) && !operands_.contains(shape.name)) allocate(call, shape);
       }
     }
   }
@@ -82,12 +82,25 @@ void Problem<T>::generate_in_place() {
   for (unsigned seed = 0; const char* name : {"A", "B", "C"}) {
     if (operands_.contains(name)) machine_->randomize(input(name), seed++);
   }
-  if (task_.input == Input::general) return;
-  machine_->copy(input(), work());
-  if (task_.input == Input::definite) {
-    machine_->add(Op::adjoint, work(), T{1}, work(), input());
-    machine_->set_diagonal(static_cast<Real<T>>(definite_diagonal(task_.n)), input());
-  } else {
+  const auto make_hermitian = [&](const char* name, bool definite) {
+    machine_->copy(input(name), work(name));
+    machine_->add(Op::adjoint, work(name), T{1}, work(name), input(name));
+    if (!definite) return;
+    machine_->set_diagonal(static_cast<Real<T>>(definite_diagonal(task_.n)), input(name));
+  };
+  if (task_.input == Input::definite) make_hermitian("A", true);
+  if (task_.input == Input::hermitian) {
+    make_hermitian("A", false);
+    if (has("B")) make_hermitian("B", true);
+    const Range wanted = task_.timed.front().wanted();
+    for (const auto& [name, value] :
+         {std::pair{"il", wanted.begin + 1}, {"iu", wanted.end}, {"vl", 0}, {"vu", 1}}) {
+      const catalogue::Number number = static_cast<double>(value);
+      made_.front().arrays[name] = Array::rounded('d', {&number, 1});
+    }
+  }
+  if (task_.input == Input::parallel_columns) {
+    machine_->copy(input(), work());
     // Nearly parallel neighbours make every panel ill-conditioned, however its columns are scaled.
     constexpr auto angle = static_cast<Real<T>>(1e-10);
     machine_->add(Op::none, alternate_columns(work(), 0), angle, alternate_columns(work(), 1),

@@ -11,6 +11,11 @@ namespace tephra::bench {
 
 using catalogue::Array;
 
+// Workspace belongs to the contender.
+inline bool belongs_to_problem(const catalogue::Operand& operand) {
+  return !operand.is_scratch || operand.read.columns > 0;
+}
+
 // What a call leaves beside the problem's operands.
 template <Scalar T>
 struct Outputs {
@@ -33,7 +38,7 @@ class Problem {
   DeviceView<T> start(const std::string& name = "A") const { return view(at(name).start); }
   DeviceView<T> work(const std::string& name = "A") const { return view(at(name).work); }
 
-  // Any operand that is not scratch, in the memory in which the case's entry point takes it.
+  // Any of its operands, in the memory in which the case's entry point takes it.
   bool has(const std::string& name) const { return operands_.contains(name); }
   const Array& array(const std::string& name) const { return at(name).work; }
   Array member(const Array& batch, Index index) const;

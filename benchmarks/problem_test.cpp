@@ -158,6 +158,26 @@ TEST_F(ResultCheck, RefusesACallThatDidNothingAndAPositiveInfo) {
   }
 }
 
+TEST_F(ResultCheck, RefusesASlightlyWrongEigenvalueOrVectorAndACallThatDidNothing) {
+  std::vector<Case> cases = eigen_cases(37);
+  std::erase_if(cases, [](const Case& task) { return task.precision != 'd'; });
+  cases.push_back(case_of("eigen/syevd_batched", 'd', {9, 9, 0, 70}));
+  for_each_result(cases, [](Problem<double>& problem, Solver<double>& solver) {
+    const Outputs<double> outputs = solver.finish();
+    for (const char* name : {"w", "A"}) {
+      if (name[0] == 'A' && problem.task().timed.back().jobz != 'V') continue;
+      const Array right = problem.download(problem.array(name));
+      const Array wrong = right.copy();
+      wrong.as<double>()(1) += 1e-7;
+      problem.copy(wrong, problem.array(name));
+      EXPECT_FALSE(support::passes(problem.residual(outputs))) << name;
+      problem.copy(right, problem.array(name));
+    }
+    prepare(problem, solver);
+    EXPECT_THROW(check(problem, solver), Error);
+  });
+}
+
 TEST_F(ResultCheck, RefusesAWrongOrMissingEstimate) {
   for (const char* routine : {"solve/gecon", "solve/pocon", "solve/trcon"}) {
     SCOPED_TRACE(routine);

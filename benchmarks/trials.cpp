@@ -23,6 +23,15 @@ constexpr std::array<BatchSize, 7> kMainSizes{
 constexpr std::array<BatchSize, 6> kSizesBetween{
     {{12, 100000}, {17, 100000}, {24, 100000}, {33, 100000}, {48, 20000}, {100, 4000}}};
 constexpr std::array kSolveSizes{kMainSizes[0], kMainSizes[2], kMainSizes[4], kMainSizes[6]};
+constexpr std::array<BatchSize, 9> kEigenSizes{{{3, 100000},
+                                                {8, 100000},
+                                                {16, 20000},
+                                                {32, 10000},
+                                                {33, 10000},
+                                                {64, 2000},
+                                                {128, 500},
+                                                {256, 200},
+                                                {512, 64}}};
 
 std::vector<Case> factorization_cases() {
   std::vector<Case> cases;
@@ -63,6 +72,7 @@ class Plan {
     add_solvers();
     add_host_matrices();
     add_batches();
+    add_eigensolvers();
     // LAPACK goes last, so that the card is never left idle before a short trial.
     for (const Case& task : cases) {
       if (suits_cpu(task)) trials.push_back({task, Contender::lapack});
@@ -80,8 +90,8 @@ class Plan {
 
   void add(const Case& task, std::initializer_list<Contender> contenders) {
     for (const Contender contender : contenders) {
-      const bool is_nvidias =
-          contender == Contender::cusolver || contender == Contender::host_cusolver;
+      const bool is_nvidias = contender == Contender::cusolver || contender == Contender::jacobi ||
+                              contender == Contender::host_cusolver;
       if (fits(task) && (on_gpu_ || !is_nvidias)) trials.push_back({task, contender});
     }
   }
@@ -119,9 +129,14 @@ class Plan {
   }
 
   // Without a GPU the batches are a thousand times shorter.
-  void add_batch(const std::string& routine, char precision, BatchSize size, Index columns = 0) {
+  Case batch_of(const std::string& routine, char precision, BatchSize size,
+                Index columns = 0) const {
     const Index members = on_gpu_ ? size.members : std::max<Index>(size.members / 1000, 3);
-    add(case_of("batched/" + routine, precision, {size.n, size.n, columns, members}),
+    return case_of(routine, precision, {size.n, size.n, columns, members});
+  }
+
+  void add_batch(const std::string& routine, char precision, BatchSize size, Index columns = 0) {
+    add(batch_of("batched/" + routine, precision, size, columns),
         {Contender::cusolver, Contender::tephra});
   }
 
@@ -150,6 +165,21 @@ class Plan {
     }
   }
 
+  void add_eigensolvers() {
+    for (const Index n : {48, 256, 1024, 4096, 8192, 16384}) {
+      for (const Case& task : eigen_cases(n)) {
+        const bool is_main = task.precision == 'd' && task.calls("syevd_gpu");
+        if (is_main || (n != 256 && n != 8192)) add(task, {Contender::cusolver, Contender::tephra});
+      }
+    }
+    for (const BatchSize size : kEigenSizes) {
+      const Case task = batch_of("eigen/syevd_batched", 'd', size);
+      // Above order 32, cuSOLVER's Jacobi method is many times slower than its other one.
+      if (size.n <= 32) add(task, {Contender::jacobi});
+      add(task, {Contender::cusolver, Contender::tephra});
+    }
+  }
+
   Index gpu_bytes_;
   bool on_gpu_;
 };
@@ -175,6 +205,11 @@ int solve_repetitions(const Trial& trial) {
   return seconds > 5e-4 ? 41 : 101;
 }
 
+int eigen_repetitions(const Case& task) {
+  if (task.n >= 8192) return 1;
+  return task.n >= 4096 ? 3 : 9;
+}
+
 bool stays_on_card(Contender contender) {
   return contender == Contender::tephra || contender == Contender::tephra_dt ||
          contender == Contender::cusolver;
@@ -191,17 +226,18 @@ double nominal_seconds(const Trial& trial) {
 }  // namespace
 
 std::string Trial::name() const {
-  static constexpr std::array contenders{"tephra",      "tephra_dt",   "hybrid",
-                                         "cusolver",    "lapack",      "host_pageable",
-                                         "host_pinned", "host_capped", "host_cusolver"};
+  static constexpr std::array contenders{
+      "tephra", "tephra_dt",     "hybrid",      "cusolver",    "jacobi",
+      "lapack", "host_pageable", "host_pinned", "host_capped", "host_cusolver"};
   const char* who = contenders.at(static_cast<std::size_t>(contender));
-  if (task.members > 0 && contender == Contender::cusolver) who = "nvidia";
+  if (task.routine.starts_with("batched/") && contender == Contender::cusolver) who = "nvidia";
   if (task.calls("gemm")) who = contender == Contender::cusolver ? "cublas" : "blas";
   if (task.routine == "batched/copy") who = "memcpy";
   return concat(task.name(), '/', who);
 }
 
 int Trial::repetitions() const {
+  if (task.routine.starts_with("eigen/")) return eigen_repetitions(task);
   if (task.members > 0) return batch_repetitions(*this);
   if (task.routine.starts_with("solve/")) return solve_repetitions(*this);
   const double seconds = nominal_seconds(*this);
@@ -213,8 +249,12 @@ int Trial::repetitions() const {
   return 15;
 }
 
-// LAPACK keeps nothing between calls, so a long run of it has nothing to warm.
-bool Trial::warms_up() const { return contender != Contender::lapack || repetitions() > 1; }
+// LAPACK keeps nothing between calls, so a long run of it has nothing to warm. The largest
+// eigenproblems take seconds, beside which a first call's allocations are short.
+bool Trial::warms_up() const {
+  if (task.routine.starts_with("eigen/")) return task.n < 16384;
+  return contender != Contender::lapack || repetitions() > 1;
+}
 
 std::vector<Trial> plan_trials(Index gpu_bytes) { return Plan(gpu_bytes).trials; }
 

@@ -10,6 +10,7 @@ enum class Contender {
   tephra_dt,  // geqrf_gpu, which also fills dT
   hybrid,     // as tephra, with MAGMA_PANEL=cpu
   cusolver,   // cuBLAS for GEMM and for most batches
+  jacobi,     // cuSOLVER's syevjBatched
   lapack,     // on the CPU; BLAS for GEMM
 
   // From a matrix in host memory to its factors there.

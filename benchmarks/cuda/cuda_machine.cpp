@@ -47,6 +47,14 @@ class CudaMachine final : public Machine<T> {
     synchronize();
   }
 
+  double frobenius_norm(In packed) override {
+    Real<T> norm = 0;
+    const auto nrm2 = by_scalar<T>(cublasSnrm2, cublasDnrm2, cublasScnrm2, cublasDznrm2);
+    CHECKED(
+        nrm2(with_.blas, narrow(packed.rows() * packed.cols()), native(packed.data()), 1, &norm));
+    return norm;
+  }
+
   Vector multiply(Op op, In a, Vector x) override {
     const auto one = native_value(T{1});
     const auto zero = native_value(T{0});

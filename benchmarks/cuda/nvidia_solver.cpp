@@ -42,6 +42,7 @@ class NvidiaSolver final : public Solver<T> {
         members_(narrow(task_.members)),
         uplo_(fill_mode(task_.timed.back().triangle())),
         a_(native(problem.work().data())),
+        by_jacobi_(contender == Contender::jacobi),
         timed_once_(Trial{task_, contender}.repetitions() == 1) {
     for (const Call& call : task_.before) add(call.entry->name);
     problem.start_with([&] { run(); });
@@ -80,6 +81,7 @@ class NvidiaSolver final : public Solver<T> {
  private:
   using Native = cuda::Native<T>;
   static constexpr cudaDataType type = kType<T>;
+  static constexpr cudaDataType real = kType<Real<T>>;
 
   void add(const std::string& entry) {
     using Self = NvidiaSolver;
@@ -101,7 +103,11 @@ class NvidiaSolver final : public Solver<T> {
         {"geqrf_batched", {&Self::geqrf_batched}},
         {"getrs_batched", {&Self::getrs_batched}},
         {"potrs_batched", {&Self::potrs_batched}},
-        {"getri_outofplace_batched", {&Self::getri_batched}}};
+        {"getri_outofplace_batched", {&Self::getri_batched}},
+        {"syevd_gpu", {&Self::syevd}},
+        {"syevdx_gpu", {&Self::syevdx}},
+        {"sygvdx_gpu", {&Self::sygvd}},
+        {"syevd_batched", {&Self::syevd_batched}}};
     for (const auto peer : peers.at(entry)) steps_.push_back((this->*peer)());
   }
 
@@ -254,6 +260,85 @@ class NvidiaSolver final : public Solver<T> {
         };
   }
 
+  cusolverEigMode_t job() const {
+    return task_.timed.back().jobz == 'V' ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
+  }
+
+  Action syevd() {
+    const auto call = [this, w = vector<Real<T>>("w")](auto routine, auto... rest) {
+      CHECKED(routine(solver_, params_, job(), uplo_, n_, type, a_, n_, real, w, type, rest...));
+    };
+    return with_workspace(
+        [&](auto... sizes) { call(cusolverDnXsyevd_bufferSize, sizes...); },
+        [call, info = new_info()](auto... work) { call(cusolverDnXsyevd, work..., info); });
+  }
+
+  Action syevdx() {
+    const auto found = std::make_shared<Index>(0);
+    returns_.emplace_back(
+        [this, found] { problem_.array("mout").template as<magma_int_t>()(0) = narrow(*found); });
+    const auto call = [this, found, w = vector<Real<T>>("w")](auto routine, auto... rest) {
+      const Range wanted = task_.timed.back().wanted();
+      Real<T> unused = 0;
+      CHECKED(routine(solver_, params_, job(), CUSOLVER_EIG_RANGE_I, uplo_, n_, type, a_, n_,
+                      &unused, &unused, wanted.begin + 1, wanted.end, found.get(), real, w, type,
+                      rest...));
+    };
+    return with_workspace(
+        [&](auto... sizes) { call(cusolverDnXsyevdx_bufferSize, sizes...); },
+        [call, info = new_info()](auto... work) { call(cusolverDnXsyevdx, work..., info); });
+  }
+
+  Action sygvd() {
+    const auto call = [this, b = matrix("B"), w = vector<Real<T>>("w")](auto routine,
+                                                                        auto... rest) {
+      CHECKED(routine(solver_, CUSOLVER_EIG_TYPE_1, job(), uplo_, n_, a_, n_, b, n_, w, rest...));
+    };
+    return with_work_array<T>(
+        [&](int* length) { call(CUSOLVER_EITHER(T, sygvd_bufferSize, hegvd_bufferSize), length); },
+        [call, info = new_info()](auto... work) {
+          call(CUSOLVER_EITHER(T, sygvd, hegvd), work..., info);
+        });
+  }
+
+  // A long batch goes in pieces of a size that cuSOLVER 12.0 is known to take.
+  Action syevd_batched() {
+    if (by_jacobi_) return syevj_batched();
+#if CUSOLVER_VERSION < 11701
+    throw Error(Status::not_supported, "cusolverDnXsyevBatched needs cuSOLVER 11.7.1");
+#else
+    const Index piece = std::min<Index>(members_, 20000);
+    const auto call = [this, w = vector<Real<T>>("w")](auto routine, Index first, auto... rest) {
+      CHECKED(routine(solver_, params_, job(), uplo_, n_, type, a_ + first * n_ * n_, n_, real,
+                      w + first * n_, type, rest...));
+    };
+    return with_workspace(
+        [&](auto... sizes) { call(cusolverDnXsyevBatched_bufferSize, 0, sizes..., piece); },
+        [this, call, piece, infos = new_infos()](auto... work) {
+          for (Index first = 0; first < members_; first += piece) {
+            call(cusolverDnXsyevBatched, first, work..., infos + first,
+                 std::min(piece, members_ - first));
+          }
+        });
+#endif
+  }
+
+  Action syevj_batched() {
+    syevjInfo_t defaults = nullptr;
+    CHECKED(cusolverDnCreateSyevjInfo(&defaults));
+    buffers_.emplace_back(defaults, cusolverDnDestroySyevjInfo);
+    const auto call = [this, defaults, w = vector<Real<T>>("w")](auto routine, auto... rest) {
+      CHECKED(routine(solver_, job(), uplo_, n_, a_, n_, w, rest..., defaults, members_));
+    };
+    return with_work_array<T>(
+        [&](int* length) {
+          call(CUSOLVER_EITHER(T, syevjBatched_bufferSize, heevjBatched_bufferSize), length);
+        },
+        [call, infos = new_infos()](auto... work) {
+          call(CUSOLVER_EITHER(T, syevjBatched, heevjBatched), work..., infos);
+        });
+  }
+
   Native* matrix(const char* name) const { return native(problem_.work(name).data()); }
 
   template <class U>
@@ -319,6 +404,7 @@ class NvidiaSolver final : public Solver<T> {
   int members_;
   cublasFillMode_t uplo_;
   Native* a_;
+  bool by_jacobi_;
   bool timed_once_;
   std::vector<Action> preparations_;
   std::vector<Action> steps_;

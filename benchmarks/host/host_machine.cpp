@@ -9,6 +9,7 @@
 #include "lapack/lapack.hpp"
 #include "support/generate.hpp"
 #include "support/reflectors.hpp"
+#include "vectors.hpp"
 
 namespace tephra::bench {
 namespace {
@@ -52,6 +53,10 @@ class HostMachine final : public Machine<T> {
 
   void set_diagonal(T value, Out a) override {
     for (Index i = 0; i < a.cols(); ++i) in_host(a)(i, i) = value;
+  }
+
+  double frobenius_norm(In packed) override {
+    return length(Vector(packed.data(), packed.data() + packed.rows() * packed.cols()));
   }
 
   Vector multiply(Op op, In a, Vector x) override {

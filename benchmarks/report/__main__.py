@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.report.batched_tables import batched_section
+from benchmarks.report.eigen_tables import eigen_blocks
 from benchmarks.report.plots import save_plots
 from benchmarks.report.results import ReportError, Run, read_machines
 from benchmarks.report.scaling_plot import save_scaling_plot
@@ -56,7 +57,7 @@ def update_page(results: Path, page: Path) -> list[str]:
     for machine, runs in machines.items():
         plots = save_plots(runs, page.parent / "plots", file_stem(machine))
         images = [f"![{caption}](plots/{file.name})" for caption, file in plots.items()]
-        sections.append(section(runs, images))
+        sections += [section(runs, images), *eigen_blocks(runs)]
     page.write_text("\n\n".join([before, *sections, after]))
     return failed_trials(machines)
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 RESIDUAL_LIMIT = 30
 SCALING_KEY = "scaling"  # marks the files of benchmark_scaling
-NAME = re.compile(r"(?:solve/|batched/)?(\w+)/([sdcz])/(\d+)x(\d+)(?:x(\d+))?/(\w+)")
+NAME = re.compile(r"(?:solve/|batched/|eigen/)?(\w+)/([sdcz])/(\d+)x(\d+)(?:x(\d+))?/(\w+)")
 MILLISECONDS = {"ns": 1e-6, "us": 1e-3, "ms": 1.0, "s": 1e3}
 
 
@@ -30,6 +30,8 @@ class Case(NamedTuple):
         if self.members:
             return f"batched/{self.routine}/{self.precision}/{self.n}x{self.members}"
         stem = f"{self.routine}/{self.precision}/{self.m}x{self.n}"
+        if self.routine.startswith(("syev", "sygv")):
+            return f"eigen/{stem}"
         return f"solve/{stem}x{self.columns}" if self.columns else stem
 
 

@@ -136,6 +136,23 @@ class ReportTest(unittest.TestCase):
         self.assertIn("| `gels` | 64 x 32 | 1 | failed |", solvers)
         self.assertEqual(self.failures, ["2.json: solve/gels/d/64x32x1/tephra"])
 
+    def test_sets_eigensolvers_against_both_versions_and_batches_against_the_faster(self) -> None:
+        self.write_run(
+            1,
+            entry("eigen/syevd/d/4096x4096/tephra", 52),
+            entry("eigen/syevd/d/4096x4096/cusolver", 156),
+            entry("eigen/sygvd/d/48x48/tephra", 777, residual=31),
+            entry("eigen/syevd_batched/d/8x100/tephra", 2),
+            entry("eigen/syevd_batched/d/8x100/cusolver", 8),
+            entry("eigen/syevd_batched/d/8x100/jacobi", 1),
+            gpu=REFERENCE_CARD,
+        )
+        text = self.report()
+        self.assertIn("| `syevd`, vectors | d | 4096 | 52.0 | 156 | 3.00 | 104 | 2.00 |", text)
+        self.assertIn("not from this run", text)
+        self.assertIn("| 8 x 100 | 2.00 | 8.00 | 1.00 | **0.50 (loss)** |", text)
+        self.assertEqual(self.failures, ["1.json: eigen/sygvd/d/48x48/tephra"])
+
     def batched_report(self) -> str:
         self.page.write_text(f"{BATCHED_BEGIN}\n{BATCHED_END}\n")
         self.failures = update_batched_part(self.folder, self.page)
