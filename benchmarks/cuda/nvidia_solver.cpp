@@ -12,7 +12,7 @@ template <Scalar T>
 constexpr cudaDataType kType = by_scalar<T>(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F);
 
 // For cuSOLVER's 64-bit interface. `query` and `routine` take their last arguments from here.
-Action with_workspace(auto query, auto routine) {
+Action with_workspace(const auto& query, const auto& routine) {
   std::size_t device_bytes = 0;
   std::size_t host_bytes = 0;
   query(&device_bytes, &host_bytes);
@@ -24,7 +24,7 @@ Action with_workspace(auto query, auto routine) {
 
 // The same for its older one.
 template <Scalar T>
-Action with_work_array(auto query, auto routine) {
+Action with_work_array(const auto& query, const auto& routine) {
   int length = 0;
   query(&length);
   return [routine, length, work = DeviceArray<T>(length)] { routine(native(work.data()), length); };
