@@ -91,19 +91,39 @@ __device__ __forceinline__ void cluster_wait() {
 #endif
 }
 
+// Each word is atomic by itself, and orders nothing else.
+__device__ __forceinline__ void store_relaxed(std::uint64_t* global, std::uint64_t word) {
+  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(global), "l"(word) : "memory");
+}
+
+__device__ __forceinline__ void store_relaxed(std::uint64_t* global, std::uint64_t first,
+                                              std::uint64_t second) {
+  asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(global), "l"(first), "l"(second)
+               : "memory");
+}
+
+__device__ __forceinline__ void load_relaxed(const std::uint64_t* global, std::uint64_t& word) {
+  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(global) : "memory");
+}
+
+__device__ __forceinline__ void load_relaxed(const std::uint64_t* global, std::uint64_t& first,
+                                             std::uint64_t& second) {
+  asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
+               : "=l"(first), "=l"(second)
+               : "l"(global)
+               : "memory");
+}
+
 // Eight bytes of a message in global memory. Each half travels in one atomic word with a tag,
 // so a reader that sees the tags has the data, with no fence on either side.
 struct alignas(16) TaggedWords {
-  std::uint64_t low;
-  std::uint64_t high;
+  std::uint64_t halves[2];
 };
 
 __device__ __forceinline__ void store_tagged(TaggedWords* global, std::uint64_t data,
                                              unsigned tag) {
   const std::uint64_t mark = std::uint64_t{tag} << 32;
-  asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(global),
-               "l"(mark | (data & 0xffffffffU)), "l"(mark | data >> 32)
-               : "memory");
+  store_relaxed(global->halves, mark | (data & 0xffffffffU), mark | data >> 32);
 }
 
 // Returns whether `data` is what was stored with `tag`.
@@ -111,10 +131,7 @@ __device__ __forceinline__ bool load_tagged(const TaggedWords* global, unsigned 
                                             std::uint64_t& data) {
   std::uint64_t low;
   std::uint64_t high;
-  asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
-               : "=l"(low), "=l"(high)
-               : "l"(global)
-               : "memory");
+  load_relaxed(global->halves, low, high);
   data = (low & 0xffffffffU) | high << 32;
   return (low >> 32 == tag) & (high >> 32 == tag);
 }

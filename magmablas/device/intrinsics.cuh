@@ -85,6 +85,10 @@ __device__ __forceinline__ void await_copies() {
 #endif
 }
 
+__device__ __forceinline__ void prefetch_to_l2(const void* global) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
+}
+
 inline constexpr bool kHasDoubleMma = TEPHRA_ARCH >= 800;
 
 // C (16 x 8) += A (16 x 8) B (8 x 8) across a warp. With g = lane / 4 and t = lane % 4:

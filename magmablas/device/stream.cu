@@ -103,8 +103,8 @@ Stream::~Stream() {
   if (scratch_ != nullptr && cudaFree(scratch_) != cudaSuccess) cudaGetLastError();
 }
 
-void Stream::clear(void* memory, std::size_t bytes) const {
-  check(cudaMemsetAsync(memory, 0, bytes, handle_), "cudaMemsetAsync");
+void Stream::set_bytes(void* memory, int value, std::size_t bytes) const {
+  check(cudaMemsetAsync(memory, value, bytes, handle_), "cudaMemsetAsync");
 }
 
 Scratch* Stream::scratch() {

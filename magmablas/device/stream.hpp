@@ -56,7 +56,8 @@ class Stream {
   cudaStream_t handle() const { return handle_; }
   const Capabilities& card() const { return card_; }
 
-  void clear(void* memory, std::size_t bytes) const;
+  void set_bytes(void* memory, int value, std::size_t bytes) const;
+  void clear(void* memory, std::size_t bytes) const { set_bytes(memory, 0, bytes); }
 
   // A device pointer, allocated at the first call.
   Scratch* scratch();

@@ -81,14 +81,12 @@ class Pass {
 
   TEPHRA_DEVICE void run() {
     Window window;
-    typename Window::Chunk next;
     fetch(0);
-    load(first_set_, next);
 #pragma unroll 1
     for (int step = -kSets; first_set_ + step < layout_.steps; ++step) {
       const int top = first_set_ + step;
-      window.push(next);
-      load(top + kSets + 1, next);
+      window.slide();
+      load(top + kSets, window);
       if (step < 0) continue;
       await_copies<0>();
       __syncthreads();
@@ -141,15 +139,15 @@ class Pass {
     }
   }
 
-  TEPHRA_DEVICE void load(int chunk, typename Window::Chunk& target) {
-#pragma unroll
-    for (auto& tile : target) tile[0] = tile[1] = {};
+  TEPHRA_DEVICE void load(int chunk, Window& window) {
     if (chunk >= layout_.steps) return;
     while (chunk >= ready_) {
       ready_ = max(ready_, static_cast<int>(load_acquire(progress_ - job_.strips * kStripWarps)));
     }
-    for_each_pair(chunk,
-                  [&](const Pair<N>& stored, int tile, int col) { target[tile][col] = stored; });
+    for_each_pair(chunk, [&](const Pair<N>& stored, int tile, int col) {
+      window.set_bottom(tile, col, stored);
+      if (chunk + 1 < layout_.steps) prefetch_to_l2(&stored.first + kBand);
+    });
   }
 
   TEPHRA_DEVICE void report(int chunks) const {

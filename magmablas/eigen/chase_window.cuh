@@ -37,22 +37,20 @@ class ChaseWindow {
  public:
   static constexpr int kChunkTiles = kBand / kGroup;
 
-  // A thread has two neighbouring rows of every 8, in two columns that lie 8 apart.
-  using Chunk = Pair<N>[kChunkTiles][2];
-
-  TEPHRA_DEVICE void push(const Chunk& chunk) {
+  // Moves down by a chunk, which starts as zeros.
+  TEPHRA_DEVICE void slide() {
 #pragma unroll
     for (int tile = 0; tile < kTiles; ++tile) {
 #pragma unroll
-      for (int i = 0; i < 4; ++i) {
-        if (tile < kTiles - kChunkTiles) {
-          z_[tile][i] = z_[tile + kChunkTiles][i];
-        } else {
-          const Pair<N> pair = chunk[tile % kChunkTiles][i / 2];
-          z_[tile][i] = convert<Wide>(i % 2 == 0 ? pair.first : pair.second);
-        }
-      }
+      for (int i = 0; i < 4; ++i)
+        z_[tile][i] = tile + kChunkTiles < kTiles ? z_[(tile + kChunkTiles) % kTiles][i] : Wide{};
     }
+  }
+
+  // A thread has two neighbouring rows of each tile of 8, in two columns that lie 8 apart.
+  TEPHRA_DEVICE void set_bottom(int tile, int col, Pair<N> pair) {
+    z_[kTiles - kChunkTiles + tile][2 * col] = convert<Wide>(pair.first);
+    z_[kTiles - kChunkTiles + tile][2 * col + 1] = convert<Wide>(pair.second);
   }
 
   TEPHRA_DEVICE Pair<N> top(int tile, int col) const {

@@ -13,7 +13,8 @@ namespace {
 
 constexpr int kProductWarps = 4;
 constexpr int kProductThreads = kProductWarps * kWarpSize;
-constexpr int kProductBlocksPerSm = 4;
+constexpr int kProductBlocksPerSm = 3;
+constexpr int kFar = 1 << 29;
 
 template <class N>
 constexpr int kBandRows = sizeof(N) == 16 ? 64 : 128;
@@ -46,99 +47,170 @@ struct alignas(16) ProductStage {
   N right[kBand][kStepDepth<N> + kPadding];
 };
 
-// Starts to copy the tile at (top, left), with zeros outside the source and where row - col is not
-// among the `skews`.
-template <class N, int Cols, int Ld>
-TEPHRA_DEVICE void fetch_tile(N (&tile)[Cols][Ld], Matrix<const N> source, int top, int left,
-                              bool is_aligned, Range skews = {-(1 << 30), 1 << 30}) {
-  constexpr int kRows = Ld - kPadding;
-  const auto copy = [&](auto pack, auto is_inside) {
-    constexpr int kRun = kRows / pack;
-    const int i = static_cast<int>(threadIdx.x) % kRun * pack;
-    const int j = static_cast<int>(threadIdx.x) / kRun;
-    const N* from = &source(top + i, left + j);
-#pragma unroll
-    for (int step = 0; step < Cols; step += kProductThreads / kRun) {
-      constexpr int kBytes = pack * sizeof(N);
-      copy_async<kBytes>(&tile[j + step][i], from,
-                         is_inside(top + i, left + j + step) ? kBytes : 0);
-      from += kProductThreads / kRun * source.ld;
-    }
-  };
-  if (is_aligned && top + kRows <= source.rows && left + Cols <= source.cols &&
-      top - left - Cols + 1 >= skews.begin && top + kRows - left <= skews.end) {
-    return copy(std::integral_constant<int, 16 / sizeof(N)>{}, [](int, int) { return true; });
+// One operand's tiles, one after the other along the depth, which runs down the source or across
+// it. Only the entries whose row - col is among the `skews` are read, and the rest are zeros.
+template <class N, int Rows, int Cols, bool Down>
+class TileStream {
+ public:
+  TEPHRA_DEVICE TileStream(const Matrix<const N>& source, int top, int left, int steps,
+                           bool is_aligned, Range skews = {-kFar, kFar})
+      : ld_(source.ld),
+        rows_left_(static_cast<int>(source.rows) - top),
+        cols_left_(static_cast<int>(source.cols) - left),
+        least_skew_(static_cast<int>(skews.begin) - top + left),
+        skews_(static_cast<int>(skews.size())) {
+    const int rows = Down ? steps * Rows : Rows;
+    const int cols = Down ? Cols : steps * Cols;
+    is_whole_ = is_aligned && rows <= rows_left_ && cols <= cols_left_ && least_skew_ <= 1 - cols &&
+                rows <= least_skew_ + skews_;
+    next_ = is_whole_ ? &source(top + row<kPack>(), left + col<kPack>())
+                      : &source(top + row<1>(), left + col<1>());
   }
-  const int rows = static_cast<int>(source.rows);
-  const int cols = static_cast<int>(source.cols);
-  const int least = static_cast<int>(skews.begin);
-  const int end = static_cast<int>(skews.end);
-  copy(std::integral_constant<int, 1>{}, [&](int row, int col) {
-    return (row < rows) & (col < cols) & (row - col >= least) & (row - col < end);
-  });
-}
 
-// After the rounds comes one for the mirror image of the band's diagonal tile, and then X.
-// Returns whether the tile is mirrored.
-template <class N>
-TEPHRA_DEVICE bool fetch_step(const HermitianProduct<N>& job, int band, int step,
-                              ProductStage<N>& stage) {
-  constexpr Index kFar = 1 << 30;
-  const int round = step / kStepsPerRound<N>;
-  const int top = band * kBandRows<N>;
-  const bool is_x = round > job.bands;
-  int tile = is_x ? round - job.bands - 1 : (round == job.bands ? band : round - band);
-  if (tile < 0) tile += job.bands;
-  const int depth = tile * kBandRows<N> + step % kStepsPerRound<N> * kStepDepth<N>;
-  const bool is_mirrored =
-      !is_x && (tile == band ? round == job.bands : (tile > band) == job.is_lower);
-  if (is_mirrored) {
-    fetch_tile(stage.mirrored, job.a, depth, top, job.is_aligned,
-               job.is_lower ? Range{1, kFar} : Range{-kFar, 0});
-  } else {
-    fetch_tile(stage.direct, is_x ? job.x : job.a, top, depth, job.is_aligned,
-               {is_x || !job.is_lower ? -kFar : 0, is_x || job.is_lower ? kFar : 1});
+  TEPHRA_DEVICE void fetch(N (&tile)[Cols][Rows + kPadding]) {
+    if (is_whole_) {
+      copy<kPack>(tile, [](int, int) { return true; });
+    } else {
+      copy<1>(tile, [&](int i, int j) {
+        return (i < rows_left_) & (j < cols_left_) &
+               (static_cast<unsigned>(i - j - least_skew_) < static_cast<unsigned>(skews_));
+      });
+      (Down ? rows_left_ : cols_left_) -= Down ? Rows : Cols;
+      least_skew_ += Down ? -Rows : Cols;
+    }
+    next_ += Down ? Rows : Cols * ld_;
   }
-  fetch_tile(stage.right, is_x ? job.c : job.v, depth, 0, job.is_aligned);
-  commit_copies();
-  return is_mirrored;
-}
+
+ private:
+  static constexpr int kPack = 16 / sizeof(N);
+
+  template <int Pack>
+  TEPHRA_DEVICE static int row() {
+    return threadIdx.x % (Rows / Pack) * Pack;
+  }
+  template <int Pack>
+  TEPHRA_DEVICE static int col() {
+    return threadIdx.x / (Rows / Pack);
+  }
+
+  template <int Pack, class IsInside>
+  TEPHRA_DEVICE void copy(N (&tile)[Cols][Rows + kPadding], IsInside is_inside) const {
+    constexpr int kBytes = Pack * sizeof(N);
+    constexpr int kStride = kProductThreads / (Rows / Pack);
+    const N* from = next_;
+#pragma unroll(Pack == kPack ? Cols : 2)
+    for (int step = 0; step < Cols; step += kStride, from += kStride * ld_) {
+      const int j = col<Pack>() + step;
+      copy_async<kBytes>(&tile[j][row<Pack>()], from, is_inside(row<Pack>(), j) ? kBytes : 0);
+    }
+  }
+
+  const N* next_;
+  Index ld_;
+  int rows_left_;
+  int cols_left_;
+  int least_skew_;
+  int skews_;
+  bool is_whole_;
+};
+
+// A block's sum. Each step starts the copy of its own tiles, and multiplies those of the one
+// before.
+template <class N>
+class BandProduct {
+ public:
+  TEPHRA_DEVICE BandProduct(const HermitianProduct<N>& job, int band) : job_(job), band_(band) {}
+
+  // After a round for each tile comes one for the mirror image of the diagonal tile, and then X.
+  TEPHRA_DEVICE void run_round(int round, int first_step, int steps) {
+    const bool is_x = round > job_.bands;
+    int tile = is_x ? round - job_.bands - 1 : (round == job_.bands ? band_ : round - band_);
+    if (tile < 0) tile += job_.bands;
+    const int top = band_ * kBandRows<N>;
+    const int depth = tile * kBandRows<N> + first_step * kDepth;
+    const bool lower = job_.is_lower;
+    const bool is_mirrored =
+        !is_x && (tile == band_ ? round == job_.bands : (tile > band_) == lower);
+    TileStream<N, kDepth, kBand, true> right(is_x ? job_.c : job_.v, depth, 0, steps,
+                                             job_.is_aligned);
+    const auto run = [&](auto left, auto target) {
+#pragma unroll 1
+      for (int step = 0; step < steps; ++step) {
+        await_copies<0>();
+        __syncthreads();
+        ProductStage<N>& vacant = shared_memory<ProductStage<N>>()[1 - ready_];
+        left.fetch(vacant.*target);
+        right.fetch(vacant.right);
+        commit_copies();
+        multiply();
+        ready_ = 1 - ready_;
+        pending_ = is_mirrored ? Pending::mirrored : Pending::direct;
+      }
+    };
+    if (is_mirrored) {
+      run(TileStream<N, kDepth, kBandRows<N>, true>(job_.a, depth, top, steps, job_.is_aligned,
+                                                    lower ? Range{1, kFar} : Range{-kFar, 0}),
+          &ProductStage<N>::mirrored);
+    } else {
+      run(TileStream<N, kBandRows<N>, kDepth, false>(
+              is_x ? job_.x : job_.a, top, depth, steps, job_.is_aligned,
+              {is_x || !lower ? -kFar : 0, is_x || lower ? kFar : 1}),
+          &ProductStage<N>::direct);
+    }
+  }
+
+  TEPHRA_DEVICE void finish(int slice) {
+    await_copies<0>();
+    __syncthreads();
+    multiply();
+    admit_next_kernel();
+    const Index row = Index{band_} * kBandRows<N> + warp_index() * kWarpRows;
+    sum_.for_each_in(&job_.y(row, 0) + slice * job_.slice_stride, 1, job_.y.ld,
+                     [&](N entry, N* stored, int i, int j) {
+                       if ((row + i < job_.y.rows) & (j < job_.y.cols)) *stored = entry;
+                     });
+  }
+
+ private:
+  static constexpr int kDepth = kStepDepth<N>;
+  static constexpr int kWarpRows = kBandRows<N> / kProductWarps;
+
+  enum class Pending { nothing, direct, mirrored };
+
+  TEPHRA_DEVICE void multiply() {
+    const ProductStage<N>& stage = shared_memory<ProductStage<N>>()[ready_];
+    const int top = warp_index() * kWarpRows;
+    const auto right = [&](int k, int j) { return stage.right[j][k]; };
+    if (pending_ == Pending::mirrored) {
+      sum_.template add_products<kDepth>(
+          [&](int i, int k) { return conjugated(stage.mirrored[top + i][k]); }, right);
+    } else if (pending_ == Pending::direct) {
+      sum_.template add_products<kDepth>([&](int i, int k) { return stage.direct[k][top + i]; },
+                                         right);
+    }
+  }
+
+  const HermitianProduct<N>& job_;
+  int band_;
+  int ready_ = 0;
+  Pending pending_ = Pending::nothing;
+  WarpTile<N, kWarpRows, kBand> sum_{};
+};
 
 template <class N>
 __global__ void __launch_bounds__(kProductThreads, kProductBlocksPerSm)
     hermitian_product_kernel(const __grid_constant__ HermitianProduct<N> job) {
-  constexpr int kWarpRows = kBandRows<N> / kProductWarps;
-  ProductStage<N>* const stages = shared_memory<ProductStage<N>>();
-  const int band = blockIdx.x % job.bands;
+  constexpr int kRound = kStepsPerRound<N>;
   const int slice = blockIdx.x / job.bands;
-  const int first = slice * job.slice_steps;
-  const int end = min(first + job.slice_steps, job.steps);
-  const int top = warp_index() * kWarpRows;
-  WarpTile<N, kWarpRows, kBand> sum{};
+  const int end = min((slice + 1) * job.slice_steps, job.steps);
+  BandProduct<N> product(job, blockIdx.x % job.bands);
   await_previous_kernel();
-  bool next_is_mirrored = false;
-  for (int step = first - 1; step < end; ++step) {
-    const bool is_mirrored = next_is_mirrored;
-    await_copies<0>();
-    __syncthreads();
-    if (step + 1 < end) next_is_mirrored = fetch_step(job, band, step + 1, stages[(step + 1) & 1]);
-    if (step < first) continue;
-    const ProductStage<N>& stage = stages[step & 1];
-    const auto right = [&](int k, int j) { return stage.right[j][k]; };
-    if (is_mirrored) {
-      sum.template add_products<kStepDepth<N>>(
-          [&](int i, int k) { return conjugated(stage.mirrored[top + i][k]); }, right);
-    } else {
-      sum.template add_products<kStepDepth<N>>(
-          [&](int i, int k) { return stage.direct[k][top + i]; }, right);
-    }
+  for (int step = slice * job.slice_steps; step < end;) {
+    const int steps = min(kRound - step % kRound, end - step);
+    product.run_round(step / kRound, step % kRound, steps);
+    step += steps;
   }
-  admit_next_kernel();
-  const Index row = Index{band} * kBandRows<N> + top;
-  sum.for_each_in(&job.y(row, 0) + slice * job.slice_stride, 1, job.y.ld,
-                  [&](N entry, N* stored, int i, int j) {
-                    if ((row + i < job.y.rows) & (j < job.y.cols)) *stored = entry;
-                  });
+  product.finish(slice);
 }
 
 // A thread takes an entry.

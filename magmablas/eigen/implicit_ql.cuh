@@ -1,172 +1,183 @@
 // The implicit QL iteration with Wilkinson's shift, on a tridiagonal matrix in shared memory. A
-// group of lanes takes a matrix of up to twice as many rows. Every lane finds each rotation, and
-// applies it to two rows of Z. The groups of a warp keep step.
+// group of lanes takes a matrix of up to three times as many rows. Every lane finds each rotation,
+// and applies it to its own rows of Z.
 #pragma once
 
 #include "magmablas/eigen/magnitudes.cuh"
 
 namespace tephra::magmablas {
 
+inline constexpr int kQlRowsPerLane = 3;
+
+template <class R>
+struct alignas(2 * sizeof(R)) TridiagonalRow {
+  R d;
+  R e;  // joins it to the next row
+};
+
 template <class N>
 class ImplicitQl {
  public:
   using R = RealOf<N>;
+  using Row = TridiagonalRow<R>;
 
-  // Z has as many columns as the matrix, and may have no rows.
-  TEPHRA_DEVICE ImplicitQl(R* d, R* e, int order, N* z, int z_rows, int ldz, int lanes)
-      : d_(d), e_(e), z_(z), order_(order), z_rows_(z_rows), ldz_(ldz), lanes_(lanes) {
+  // `spare` is as long as `rows`. Z is square, or null. The whole warp calls it.
+  TEPHRA_DEVICE ImplicitQl(Row* rows, Row* spare, int order, N* z, int ldz, int lanes)
+      : rows_(rows),
+        spare_(spare),
+        z_(z),
+        order_(order),
+        ldz_(ldz),
+        lanes_(lanes),
+        lane_(lane_index() & (lanes - 1)),
+        rounds_(warp_max((order + lanes - 1) / lanes)) {}
+
+  // Leaves the eigenvalues in `values`, in no order, and multiplies Z by the vectors. `values` may
+  // be the spare rows. Returns whether they converged.
+  TEPHRA_DEVICE bool run(R* values) {
     // Graded matrices keep their small eigenvalues if the sweeps start at the large end.
-    if (order < 2 || fabs(d[0]) <= fabs(d[order - 1])) return;
-    d_ += order - 1;
-    e_ += order - 2;
-    z_ += (order - 1) * ldz;
-    step_ = -1;
-  }
-
-  // Leaves the eigenvalues in d, in no order, and multiplies Z by the vectors. Returns whether
-  // they converged. The whole warp calls it.
-  TEPHRA_DEVICE bool run() {
-    int first = 0;
-    int last = 0;
-    int sweeps = 0;  // since `first` moved
-    unsigned size = 0;
-    for (;;) {
-      // A block that stalls makes do with errors that are small beside its norm.
-      const unsigned long long coupled = split(last, sweeps >= kPatience ? size : 0);
-      const bool is_active = coupled != 0 && sweeps < 2 * kPatience;
-      if (!__any_sync(~0U, is_active)) return coupled == 0;
-      const int start = is_active ? __ffsll(static_cast<long long>(coupled)) - 1 : first;
-      sweeps = start == first ? sweeps + (is_active ? 1 : 0) : 0;
-      first = start;
-      last = first + (is_active ? __ffsll(static_cast<long long>(~(coupled >> first))) - 1 : 0);
-      size = block_size(first, last);
-      sweep(first, last, column_scale(from_high_word<R>(size)));
-    }
+    const bool is_reversed = order_ > 1 && fabs(rows_[0].d) > fabs(rows_[order_ - 1].d);
+    reverse_if(is_reversed);
+    const bool has_converged = iterate();
+    for_own(0, order_, [&](int i) { values[is_reversed ? order_ - 1 - i : i] = rows_[i].d; });
+    __syncwarp();
+    return has_converged;
   }
 
  private:
   static constexpr int kPatience = 30;
 
-  TEPHRA_DEVICE R& d(int i) const { return d_[i * step_]; }
-  TEPHRA_DEVICE R& e(int i) const { return e_[i * step_]; }
-  TEPHRA_DEVICE N& z(int row, int col) const { return z_[row + col * step_ * ldz_]; }
-  TEPHRA_DEVICE int own_row(int which) const {
-    return (lane_index() & (lanes_ - 1)) + which * lanes_;
+  // Nothing beside a block of kScaledSize, and yet it has a square.
+  static constexpr R kTiny = sizeof(R) == 8 ? 0x1p-480 : 0x1p-50;
+
+  template <class Visit>
+  TEPHRA_DEVICE void for_own(int first, int end, Visit visit) const {
+#pragma unroll 1
+    for (int i = first + lane_; i < end; i += lanes_) visit(i);
+  }
+
+  TEPHRA_DEVICE void reverse_if(bool is_reversed) {
+    const int end = is_reversed ? order_ : 0;
+    for_own(0, end, [&](int i) { spare_[end - 1 - i] = {rows_[i].d, i > 0 ? rows_[i - 1].e : 0}; });
+    __syncwarp();
+    for_own(0, end, [&](int i) { rows_[i] = spare_[i]; });
+    if (!is_reversed || z_ == nullptr) return;
+    z_ += (order_ - 1) * ldz_;
+    ldz_ = -ldz_;
+  }
+
+  TEPHRA_DEVICE bool iterate() const {
+    int first = 0;
+    int end = 0;
+    int sweeps = 0;  // since `first` moved
+    unsigned size = 0;
+    for (;;) {
+      // A block that stalls makes do with errors that are small beside its norm.
+      const unsigned long long coupled = find_couplings(end, sweeps >= kPatience ? size : 0);
+      const bool is_active = coupled != 0 && sweeps < 2 * kPatience;
+      if (!__any_sync(~0U, is_active)) return coupled == 0;
+      const int start = is_active ? __ffsll(static_cast<long long>(coupled)) - 1 : first;
+      sweeps = start == first ? sweeps + (is_active ? 1 : 0) : 0;
+      first = start;
+      end = first + (is_active ? __ffsll(static_cast<long long>(~(coupled >> first))) : 0);
+      size = 0;
+      for_own(first, end, [&](int i) {
+        size = max(size, max(magnitude_word(rows_[i].d), magnitude_word(rows_[i].e)));
+      });
+      size = group_max(size, lanes_);
+      const R scale = column_scale(from_high_word<R>(size));
+      for_own(first, end, [&](int i) { spare_[i] = {rows_[i].d * scale, rows_[i].e * scale}; });
+      __syncwarp();
+      if (is_active) sweep(first, end - 1, inverse_of_power(scale));
+    }
   }
 
   // Zeroes what is negligible in e, and returns a bit for each entry that is left.
-  TEPHRA_DEVICE unsigned long long split(int last, unsigned size) const {
+  TEPHRA_DEVICE unsigned long long find_couplings(int end, unsigned size) const {
     unsigned long long coupled = 0;
     __syncwarp();
-#pragma unroll
-    for (int which = 0; which < 2; ++which) {
-      const int i = own_row(which);
-      bool stays = false;
-      if (i + 1 < order_) {
-        stays = !is_negligible(e(i), d(i), d(i + 1)) &&
-                (i >= last || magnitude_word(e(i)) + kRoundoffWord<R> > size);
-        if (!stays) e(i) = 0;
-      }
-      const unsigned long long own = __ballot_sync(~0U, stays) >> (lane_index() & -lanes_);
-      coupled |= (own & ((1ULL << lanes_) - 1)) << which * lanes_;
+#pragma unroll 1
+    for (int top = 0; top < rounds_ * lanes_; top += lanes_) {
+      const int i = top + lane_;
+      const bool stays = i + 1 < order_ && !is_negligible(rows_[i].e, rows_[i].d, rows_[i + 1].d) &&
+                         (i >= end || magnitude_word(rows_[i].e) + kRoundoffWord<R> > size);
+      if (!stays && i < order_) rows_[i].e = 0;
+      const unsigned long long own = __ballot_sync(~0U, stays) >> (lane_index() - lane_);
+      coupled |= (own & ((1ULL << lanes_) - 1)) << top;
     }
     __syncwarp();
     return coupled;
   }
 
-  TEPHRA_DEVICE unsigned block_size(int first, int last) const {
-    unsigned size = 0;
-#pragma unroll
-    for (int which = 0; which < 2; ++which) {
-      const int i = own_row(which);
-      if (i < first || i >= last) continue;
-      size =
-          max(max(size, magnitude_word(e(i))), max(magnitude_word(d(i)), magnitude_word(d(i + 1))));
-    }
-    return group_max(size, lanes_);
-  }
-
-  TEPHRA_DEVICE static bool has_root(R squares) {
-    return squares >= std::numeric_limits<R>::min() / std::numeric_limits<R>::epsilon();
-  }
-
-  TEPHRA_DEVICE static R wilkinson_shift(R corner, R beside, R next) {
-    const R gap = (next - corner) / 2;
-    const R squares = fma(gap, gap, beside * beside);
-    if (!has_root(squares)) return corner;
+  TEPHRA_DEVICE static R wilkinson_shift(Row corner, R next) {
+    const R gap = (next - corner.d) / 2;
+    const R squares = fma(gap, gap, fma(corner.e, corner.e, kTiny * kTiny));
     const R root = squares * moderate_reciprocal_root(squares);
-    return corner - beside * (beside * moderate_reciprocal(gap + copysign(root, gap)));
+    return corner.d - corner.e * (corner.e * moderate_reciprocal(gap + copysign(root, gap)));
   }
 
-  // Chases a bulge from row `last` up to row `first`. An idle group has no rows between them.
-  TEPHRA_DEVICE void sweep(int first, int last, R scale) const {
-    const R unscale = inverse_of_power(scale);
-    const bool is_idle = last == first;
-    const auto scaled = [&](const R& entry) { return is_idle ? R{0} : entry * scale; };
-    R below = scaled(d(last));
-    R g = below - wilkinson_shift(scaled(d(first)), scaled(e(first)), scaled(d(first + 1)));
+  TEPHRA_DEVICE void sweep(int first, int last, R unscale) const {
+    if (z_ == nullptr) return sweep<0>(first, last, unscale);
+    if (rounds_ == 1) return sweep<1>(first, last, unscale);
+    rounds_ == 2 ? sweep<2>(first, last, unscale) : sweep<kQlRowsPerLane>(first, last, unscale);
+  }
+
+  // Chases a bulge from row `last` up to row `first`. It reads the scaled copy and writes the rows
+  // themselves, so the lanes need not wait for each other.
+  template <int Rounds>
+  TEPHRA_DEVICE void sweep(int first, int last, R unscale) const {
+    N* column = z_ + lane_ + last * ldz_;
+    const auto for_z = [&](auto visit) {
+#pragma unroll
+      for (int round = 0; round < Rounds; ++round) {
+        if (lane_ + round * lanes_ < order_) visit(round, round * lanes_);
+      }
+    };
+    N carried[kQlRowsPerLane] = {};  // the column to the right of the rotation
+    for_z([&](int round, int row) { carried[round] = column[row]; });
+    R below = spare_[last].d;
+    R g = below - wilkinson_shift(spare_[first], spare_[first + 1].d);
     R sine = 1;
     R cosine = 1;
-    R moved = 0;  // from the diagonal entry above to the one below
-    R diagonal = scaled(d(last - 1));
-    R beside = scaled(e(last - 1));
-    N carried[2] = {};
-#pragma unroll
-    for (int which = 0; which < 2; ++which) {
-      if (!is_idle && own_row(which) < z_rows_) carried[which] = z(own_row(which), last);
-    }
-    const int end = last - 1 - static_cast<int>(warp_max(last - first));
-    for (int i = last - 1; i > end; --i) {
-      const R next_diagonal = i > first ? d(i - 1) * scale : 0;
-      const R next_beside = i > first ? e(i - 1) * scale : 0;
-      const R f = sine * beside;
-      const R b = cosine * beside;
-      const R squares = fma(f, f, g * g);
+    Row next = spare_[last - 1];
+#pragma unroll 1
+    for (int i = last; i > first; --i, column -= ldz_) {
+      const Row row = next;
+      next = spare_[max(i - 2, first)];
+      N left[kQlRowsPerLane] = {};
+      for_z([&](int round, int at) { left[round] = column[at - ldz_]; });
+      g += copysign(kTiny, g);
+      const R f = sine * row.e;
+      const R b = cosine * row.e;
+      const R squares = fma(g, g, f * f);
       const R inverse = moderate_reciprocal_root(squares);
-      const R length = has_root(squares) ? squares * inverse : g;
-      sine = has_root(squares) ? f * inverse : 0;
-      cosine = has_root(squares) ? g * inverse : 1;
-      below -= moved;
-      const R t = fma(diagonal - below, sine, 2 * b * cosine);
-      moved = sine * t;
+      sine = f * inverse;
+      cosine = g * inverse;
+      const R t = fma(row.d - below, sine, 2 * b * cosine);
       g = fma(cosine, t, -b);
-      __syncwarp();
-      if (i >= first) {
-        if (own_row(0) == 0) {
-          d(i + 1) = (below + moved) * unscale;
-          if (i + 1 < last) e(i + 1) = length * unscale;
-          if (i == first) d(i) = (diagonal - moved) * unscale;
-          if (i == first) e(i) = g * unscale;
-        }
-        rotate(i, i == first, cosine, sine, carried);
-      }
-      below = diagonal;
-      diagonal = next_diagonal;
-      beside = next_beside;
-    }
-  }
-
-  // Column col + 1 of Z is in `carried`, which then takes column col.
-  TEPHRA_DEVICE void rotate(int col, bool is_final, R cosine, R sine, N (&carried)[2]) const {
+      const Row done{fma(sine, t, below) * unscale, i < last ? squares * inverse * unscale : 0};
+      below = fma(-sine, t, row.d);
+      if (lane_ == 0) rows_[i] = done;
 #pragma unroll
-    for (int which = 0; which < 2; ++which) {
-      const int row = own_row(which);
-      if (row >= z_rows_) continue;
-      const N left = z(row, col);
-      z(row, col + 1) = left * sine + carried[which] * cosine;
-      carried[which] = left * cosine - carried[which] * sine;
-      if (is_final) z(row, col) = carried[which];
+      for (int round = 0; round < Rounds; ++round) {
+        const N right = left[round] * sine + carried[round] * cosine;
+        carried[round] = left[round] * cosine - carried[round] * sine;
+        left[round] = right;
+      }
+      for_z([&](int round, int at) { column[at] = left[round]; });
     }
+    if (lane_ == 0) rows_[first] = {below * unscale, g * unscale};
+    for_z([&](int round, int row) { column[row] = carried[round]; });
   }
 
-  R* d_;
-  R* e_;
+  Row* rows_;
+  Row* spare_;
   N* z_;
   int order_;
-  int z_rows_;
   int ldz_;
   int lanes_;
-  int step_ = 1;
+  int lane_;
+  int rounds_;  // of rows, for the largest matrix of the warp
 };
 
 }  // namespace tephra::magmablas

@@ -7,35 +7,35 @@ namespace {
 
 constexpr int kLeafLanes = kMaxLeaf / 2;
 
-constexpr int leaf_entries(int leaf) { return ((leaf | 1) + 2) * leaf; }
+constexpr int leaf_entries(int leaf) { return round_up(((leaf | 1) + 4) * leaf, 2); }
 
 template <class R>
 __global__ void __launch_bounds__(kWarpSize)
-    leaves_kernel(MergeTree<R> tree, Matrix<R> given_d, Matrix<R> given_e, Matrix<R> vectors,
-                  BatchInt* info) {
+    leaves_kernel(MergeTree<R> tree, Matrix<R> d, Matrix<R> e, Matrix<R> vectors, BatchInt* info) {
   const int half = threadIdx.x / kLeafLanes;
   const int lane = threadIdx.x % kLeafLanes;
   const TreeBlock leaf(tree, tree.leaf, blockIdx.x * 2 + half);
   const int ld = tree.leaf | 1;
-  R* const d = shared_memory<R>() + half * leaf_entries(tree.leaf);
-  R* const e = d + tree.leaf;
-  R* const z = e + tree.leaf;
+  auto* const rows =
+      reinterpret_cast<TridiagonalRow<R>*>(shared_memory<R>() + half * leaf_entries(tree.leaf));
+  auto* const spare = rows + tree.leaf;
+  R* const z = reinterpret_cast<R*>(spare + tree.leaf);
   for (int i = lane; i < leaf.size; i += kLeafLanes) {
     const int row = leaf.top + i;
-    const R before = coupling(given_d, given_e, leaf.member, row);
-    e[i] = coupling(given_d, given_e, leaf.member, row + 1);
-    d[i] = given_d(row, leaf.member) - (i == 0 ? fabs(before) : 0) -
-           (i + 1 == leaf.size ? fabs(e[i]) : 0);
+    const R before = i == 0 ? coupling(d, e, leaf.member, row) : 0;
+    const R after = coupling(d, e, leaf.member, row + 1);
+    rows[i] = {d(row, leaf.member) - fabs(before) - (i + 1 == leaf.size ? fabs(after) : 0), after};
     for (int j = 0; j < leaf.size; ++j) z[i + j * ld] = i == j ? 1 : 0;
   }
   __syncwarp();
-  const bool has_converged = ImplicitQl<R>(d, e, leaf.size, z, leaf.size, ld, kLeafLanes).run();
+  R* const values = reinterpret_cast<R*>(spare);
+  const bool has_converged = ImplicitQl<R>(rows, spare, leaf.size, z, ld, kLeafLanes).run(values);
   if (!has_converged && lane == 0) info[leaf.member] = 1;
 
-  int* const ranks = reinterpret_cast<int*>(e);
+  int* const ranks = reinterpret_cast<int*>(rows);
   for (int j = lane; j < leaf.size; j += kLeafLanes) {
-    const int at = leaf.base + (ranks[j] = count_before(d, leaf.size, j));
-    tree.sorted.values[at] = d[j];
+    const int at = leaf.base + (ranks[j] = count_before(values, leaf.size, j));
+    tree.sorted.values[at] = values[j];
     tree.sorted.first[at] = z[j * ld];
     tree.sorted.last[at] = z[leaf.size - 1 + j * ld];
   }

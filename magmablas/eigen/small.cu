@@ -1,5 +1,5 @@
-// The whole eigenproblem of members of order up to 64, in shared memory. A group of lanes takes a
-// member, and a lane one or two rows: it tridiagonalizes, forms Q in place, and runs implicit QL.
+// The whole eigenproblem of members of order up to 48, in shared memory. A group of lanes takes a
+// member, and a lane up to three rows: it tridiagonalizes, forms Q in place, and runs implicit QL.
 #include "magmablas/batched/members.cuh"
 #include "magmablas/eigen/eigen.hpp"
 #include "magmablas/eigen/implicit_ql.cuh"
@@ -9,26 +9,40 @@ namespace {
 
 using namespace batched;
 
-// An odd leading dimension keeps rows and columns alike out of each other's banks.
+// Beyond it, too few members fit a multiprocessor to hide the latency of QL.
+constexpr int kMaxSmallOrder = 48;
+
+// Two arrays of rows for QL, one of which holds tau before that; w; and A. An odd leading dimension
+// keeps rows and columns alike out of each other's banks.
 template <class N>
 constexpr int small_entries(int order) {
-  return ((order | 1) * order + 2 * order + (kIsComplex<N> ? 1 : 2) * order) | 1;
+  return round_up((kIsComplex<N> ? 2 : 4) * order + (order | 1) * order + order, 2);
+}
+
+int small_lanes(Index order) {
+  return LinePosition::lanes_for(narrow(ceil_div(order, kQlRowsPerLane)));
+}
+
+template <class N>
+std::size_t warp_bytes(Index order) {
+  return kWarpSize / small_lanes(order) * small_entries<N>(narrow(order)) * sizeof(N);
 }
 
 template <class N>
 class SmallEigen {
  public:
   using R = RealOf<N>;
+  using Row = TridiagonalRow<R>;
 
   TEPHRA_DEVICE SmallEigen(int order, int lanes)
       : n_(order),
         lanes_(lanes),
         lane_(lane_index() & (lanes - 1)),
-        a_(shared_memory<N>() + threadIdx.x / lanes * small_entries<N>(order)),
-        w_(a_ + (order | 1) * order),
-        tau_(w_ + order),
-        d_(reinterpret_cast<R*>(tau_ + order)),
-        e_(d_ + order) {}
+        rows_(reinterpret_cast<Row*>(shared_memory<N>() +
+                                     threadIdx.x / lanes * small_entries<N>(order))),
+        tau_(reinterpret_cast<N*>(rows_ + order)),
+        w_(reinterpret_cast<N*>(rows_ + 2 * order)),
+        a_(w_ + order) {}
 
   // Returns the range_factor, or NaN for a member that is not finite and now stands as zero.
   TEPHRA_DEVICE R load(Uplo uplo, Matrix<N> source) const {
@@ -57,26 +71,27 @@ class SmallEigen {
   TEPHRA_DEVICE void tridiagonalize() const {
     for (int j = 0; j + 1 < n_; ++j) {
       const int top = j + 1;
-      N v[2] = {};
+      N v[kQlRowsPerLane] = {};
       for_own(top + 1, [&](int i, int which) { v[which] = a(i, j); });
       const Reflector<N> reflector = group_reflector(a(top, j), v, lanes_);
       __syncwarp();
       for_own(top, [&](int i, int which) {
         a(i, j) = v[which] = i == top ? from_real<N>(1) : v[which];
       });
-      if (lane_ == 0) e_[j] = reflector.beta;
+      if (lane_ == 0) rows_[j].e = reflector.beta;
       if (lane_ == 0) tau_[j] = reflector.tau;
       __syncwarp();
 
-      N w[2] = {};
+      N w[kQlRowsPerLane] = {};
+      N dot{};
       for_own(top, [&](int i, int which) {
 #pragma unroll 4
         for (int k = top; k < n_; ++k) w[which] = multiply_add(a(i, k), a(k, j), w[which]);
         w[which] = w[which] * reflector.tau;
+        dot = multiply_add(conjugated(w[which]), v[which], dot);
       });
-      const N dot =
-          warp_reduce(multiply_add(conjugated(w[0]), v[0], conjugated(w[1]) * v[1]), Sum{}, lanes_);
-      const N correction = reflector.tau * dot * R{-0.5};
+      const N correction =
+          from_real<N>(warp_reduce(real_part(reflector.tau * dot), Sum{}, lanes_) / -2);
       for_own(top, [&](int i, int which) {
         w_[i] = w[which] = multiply_add(correction, v[which], w[which]);
       });
@@ -89,7 +104,7 @@ class SmallEigen {
       });
       __syncwarp();
     }
-    for_own([&](int i) { d_[i] = real_part(a(i, i)); });
+    for_own([&](int i) { rows_[i].d = real_part(a(i, i)); });
     __syncwarp();
   }
 
@@ -113,15 +128,16 @@ class SmallEigen {
   }
 
   TEPHRA_DEVICE bool iterate(bool vectors) const {
-    return ImplicitQl<N>(d_, e_, n_, a_, vectors ? n_ : 0, n_ | 1, lanes_).run();
+    return ImplicitQl<N>(rows_, rows_ + n_, n_, vectors ? a_ : nullptr, n_ | 1, lanes_)
+        .run(found());
   }
 
   // The whole warp calls it. Either target may have no data.
   TEPHRA_DEVICE void store(R factor, Matrix<R> values, Matrix<N> vectors) const {
-    int* const ranks = reinterpret_cast<int*>(e_);
+    int* const ranks = reinterpret_cast<int*>(rows_);
     for_own([&](int i) {
-      ranks[i] = count_before(d_, n_, i);
-      if (values.data != nullptr) values(ranks[i]) = d_[i] * (1 / factor);
+      ranks[i] = count_before(found(), n_, i);
+      if (values.data != nullptr) values(ranks[i]) = found()[i] * (1 / factor);
     });
     __syncwarp();
     if (vectors.data == nullptr) return;
@@ -132,6 +148,7 @@ class SmallEigen {
   }
 
  private:
+  TEPHRA_DEVICE R* found() const { return reinterpret_cast<R*>(w_); }
   TEPHRA_DEVICE N& a(int row, int col) const { return a_[row + col * (n_ | 1)]; }
 
   template <class Visit>
@@ -139,11 +156,11 @@ class SmallEigen {
     for (int i = lane_; i < n_; i += lanes_) visit(i);
   }
 
-  // Deals the lines from `first` on afresh, so that the second round ends as early as it can.
+  // Deals the lines from `first` on afresh, so that the later rounds end as early as they can.
   template <class Visit>
   TEPHRA_DEVICE void for_own(int first, Visit visit) const {
 #pragma unroll
-    for (int which = 0; which < 2; ++which) {
+    for (int which = 0; which < kQlRowsPerLane; ++which) {
       const int i = n_ - 1 - lane_ - which * lanes_;
       if (i >= first) visit(i, which);
     }
@@ -167,15 +184,14 @@ class SmallEigen {
   int n_;
   int lanes_;
   int lane_;
-  N* a_;
-  N* w_;
+  Row* rows_;
   N* tau_;
-  R* d_;
-  R* e_;
+  N* w_;
+  N* a_;
 };
 
 template <class N>
-__global__ void __launch_bounds__(2 * kWarpSize)
+__global__ void __launch_bounds__(kWarpSize)
     small_eigen_kernel(Uplo uplo, bool vectors, Batch<N> batch, Batch<RealOf<N>> values,
                        BatchInt* info, int lanes) {
   const Index group = (Index{blockIdx.x} * blockDim.x + threadIdx.x) / lanes;
@@ -198,21 +214,19 @@ __global__ void __launch_bounds__(2 * kWarpSize)
 
 template <Scalar T>
 bool fits_small_eigen(const Capabilities& card, Index order) {
-  return order <= 2 * kWarpSize &&
-         small_entries<Number<T>>(narrow(order)) * Index{sizeof(T)} <= card.shared_bytes;
+  return order <= kMaxSmallOrder &&
+         warp_bytes<Number<T>>(order) <= static_cast<std::size_t>(card.shared_bytes);
 }
 
 template <Scalar T>
 void small_eigen(Stream& stream, Uplo uplo, bool vectors, Batch<T> a, Batch<Real<T>> values,
                  BatchInt* info) {
   using N = Number<T>;
-  const int lanes = LinePosition::lanes_for(a.rows() <= 8 ? (a.rows() + 1) / 2 : a.rows());
-  const int threads = (lanes == kWarpSize ? 1 : 2) * kWarpSize;
-  const int groups = threads / lanes;
+  const int lanes = small_lanes(a.rows());
   launch_batch<small_eigen_kernel<N>>(
       "small eigenproblems", stream,
-      {ceil_div(a.count(), groups), threads, groups * small_entries<N>(a.rows()) * sizeof(N)}, uplo,
-      vectors, to_numbers(a), values, info, lanes);
+      {ceil_div(a.count(), kWarpSize / lanes), kWarpSize, warp_bytes<N>(a.rows())}, uplo, vectors,
+      to_numbers(a), values, info, lanes);
 }
 
 #define TEPHRA_INSTANTIATE(T)                                    \

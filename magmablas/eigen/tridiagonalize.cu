@@ -36,15 +36,14 @@ Teams choose_teams(const Capabilities& card, Index order, Index members) {
   if (!fits(most)) return {most, 1, false};
   Index fewest = 2;
   while (!fits(fewest)) ++fewest;
-  const Index launches = ceil_div(members, card.multiprocessors / fewest);
-  const Index count = ceil_div(members, launches);
+  const Index count = std::min(members, card.multiprocessors / fewest);
   return {std::max(fewest, std::min(card.multiprocessors / count, order / kFewestColumns)), count,
           true};
 }
 
 template <class N>
-Index message_bytes(Index order, Index members) {
-  return 2 * order * members * sizeof(Tagged<ColumnMessage<N>>);
+Index message_bytes(Index order, Index teams) {
+  return message_count(order) * teams * sizeof(WriteOnce<ColumnMessage<N>>);
 }
 
 template <class N>
@@ -67,23 +66,20 @@ bool fits_on_chip(const Capabilities& card, Index order) {
   return choose_teams<Number<T>>(card, order, 1).on_chip;
 }
 
-// If a context refuses the teams, single blocks work in global memory. So there is always room for
-// that, however few members a launch has.
+// If a context refuses the teams, single blocks work in the same memory.
 template <Scalar T>
 Index tridiagonalize_bytes(const Capabilities& card, Index order, Index count) {
-  const Teams teams = choose_teams<Number<T>>(card, order, 1);
+  const Teams teams = choose_teams<Number<T>>(card, order, count);
   if (teams.blocks == 1 && teams.on_chip) return 0;
-  const Index entries = teams.on_chip ? block_entries(order, 1) * std::min<Index>(count, 16)
-                                      : block_entries(order, teams.blocks) * teams.blocks;
-  return message_bytes<Number<T>>(order, count) + entries * sizeof(T);
+  const Index spill = teams.on_chip ? 0 : block_entries(order, teams.blocks) * teams.blocks;
+  return std::max<Index>(message_bytes<Number<T>>(order, teams.count) + spill * sizeof(T),
+                         block_entries(order, 1) * teams.count * sizeof(T));
 }
 
 template <Scalar T>
 void tridiagonalize(Stream& stream, Uplo uplo, Batch<T> a, Tridiagonals<Real<T>> t,
                     DeviceView<T> tau, Bytes work) {
   using N = Number<T>;
-  const Index order = a.rows();
-  const Index messages = work.empty() ? 0 : message_bytes<N>(order, a.count());
   TridiagonalJob<N> job{.uplo = uplo,
                         .a = batched::to_numbers(a),
                         .d = to_matrix(t.d),
@@ -91,16 +87,18 @@ void tridiagonalize(Stream& stream, Uplo uplo, Batch<T> a, Tridiagonals<Real<T>>
                         .tau = to_matrix(tau.empty() ? DeviceView<T>() : tau),
                         .first_member = 0,
                         .team = 1,
-                        .messages = reinterpret_cast<Tagged<ColumnMessage<N>>*>(work.data()),
-                        .spill = reinterpret_cast<N*>(work.data() + messages)};
-  Teams teams = choose_teams<N>(stream.card(), order, a.count());
-  if (teams.blocks > 1) stream.clear(work.data(), messages);
-  while (job.first_member < a.count()) {
-    teams.count = std::min<Index>(teams.count, a.count() - job.first_member);
+                        .messages = reinterpret_cast<WriteOnce<ColumnMessage<N>>*>(work.data()),
+                        .spill = nullptr};
+  for (bool is_refused = false; job.first_member < a.count();) {
+    Teams teams = choose_teams<N>(stream.card(), a.rows(), a.count() - job.first_member);
+    if (is_refused) teams = {1, teams.count, false};
+    const Index messages = teams.blocks > 1 ? message_bytes<N>(a.rows(), teams.count) : 0;
+    if (messages > 0) stream.set_bytes(work.data(), kUnwrittenByte, messages);
+    job.spill = reinterpret_cast<N*>(work.data() + messages);
     if (try_launch_teams(stream, job, teams)) {
       job.first_member += narrow(teams.count);
     } else {
-      teams = {1, (work.rows() - messages) / (block_entries(order, 1) * Index{sizeof(N)}), false};
+      is_refused = true;
     }
   }
 }

@@ -14,10 +14,12 @@ namespace tephra::magmablas {
 
 inline constexpr int kMaxPassWarps = 16;  // one more warp makes the reflector meanwhile
 inline constexpr int kPassColumns = 4;    // that a warp takes at once
+inline constexpr int kMaxSlices = 8;      // of their rows, if there are warps to spare
+inline constexpr int kSliceStride = kMaxPassWarps / 2 * kPassColumns;
 
 template <class N>
 struct ColumnMessage {
-  N product;  // of tau A v
+  N product;  // of p = tau A v
   N next;     // of the next column, before this reflector's update
 };
 
@@ -30,22 +32,24 @@ struct TridiagonalJob {
   Matrix<N> tau;
   int first_member;
   int team;
-  Tagged<ColumnMessage<N>>* messages;  // two for each row of each member, which start as zeros
-  N* spill;                            // block_entries for each block, unless it is on chip
+  WriteOnce<ColumnMessage<N>>* messages;  // message_count for each team
+  N* spill;                               // block_entries for each block, unless it is on chip
 };
 
 template <class N>
 struct alignas(16) TridiagonalScalars {
-  N dots[kMaxPassWarps + 1];
-  N top_product;
+  RealOf<N> dots[kMaxPassWarps];
   Reflector<N> reflector;
-  bool is_tiny;
+  RealOf<N> boost;  // 0, unless x must be multiplied by this first
 };
+
+constexpr Index message_count(Index order) { return round_up(order * order / 2, 8); }
 
 // A block's columns, three vectors, and the warps' partial products.
 constexpr Index block_entries(Index order, Index team) {
-  const Index cols = ceil_div(order, team);
-  return order * (cols + 3) + std::max<Index>(cols, kMaxPassWarps * kPassColumns);
+  const Index cols = round_up(ceil_div(order, team), kPassColumns);
+  return (order | 1) * cols + round_up(3 * order, kPassColumns) +
+         std::max<Index>(cols, kMaxSlices * kSliceStride);
 }
 
 template <class N, bool OnChip>
@@ -58,197 +62,227 @@ class Tridiagonalizer {
         member_(job.first_member + blockIdx.x / job.team),
         rank_(blockIdx.x % job.team),
         cols_((n_ - rank_ + job.team - 1) / job.team),
+        warp_(uniform_warp_index()),
         pass_warps_(blockDim.x / kWarpSize - 1),
         groups_((cols_ + kPassColumns - 1) / kPassColumns),
-        slices_(max(pass_warps_ / groups_, 1)),
-        first_group_(warp_index() / slices_),
-        slice_(warp_index() % slices_),
+        slices_(min(max(pass_warps_ / groups_, 1), kMaxSlices)),
+        first_group_(warp_ / slices_),
+        slice_(warp_ % slices_),
         writes_(column(cols_ - 1) == n_ - 1),
-        v_(OnChip ? reinterpret_cast<N*>(&shared_ + 1)
-                  : job.spill + blockIdx.x * block_entries(n_, job.team)),
-        w_(v_ + n_),
-        x_(w_ + n_),
-        columns_(x_ + n_),
-        partials_(columns_ + Offset{n_} * cols_) {}
+        packs_(reinterpret_cast<Pack*>(OnChip
+                                           ? reinterpret_cast<N*>(&shared_ + 1)
+                                           : job.spill + blockIdx.x * block_entries(n_, job.team))),
+        v_(reinterpret_cast<N*>(plane(groups_ * kPlanes))),
+        p_(v_ + n_),
+        rest_(p_ + n_),
+        partials_(rest_ + n_),
+        messages_(job.messages + blockIdx.x / job.team * message_count(n_)) {}
 
   TEPHRA_DEVICE void run() {
     load();
-    for (int top = 1; top < n_; ++top) {
+    for (int top = 1; top < n_; messages_ += n_ - ++top) {
       const Reflector<N> reflector = reflect_and_multiply(top);
       if (job_.team > 1) {
         for (int c = threadIdx.x; c < cols_; c += blockDim.x) {
-          if (column(c) >= top) mailbox(top, column(c)).store(message(reflector, top, c), top);
+          if (column(c) >= top) messages_[column(c)].store(message(reflector, top, c));
         }
         if (!writes_ && column(cols_ - 1) == top) return;
       }
-      gather(reflector, top);
-      __syncthreads();
-      form_next_column(reflector, top);
+      warp_ == pass_warps_ ? write_scalars(reflector, top) : gather(reflector, top);
       __syncthreads();
     }
+    prepare_update(n_);
+    if (threadIdx.x == 0) job_.d(n_ - 1, member_) = real_part(x(n_ - 1));
+    for (int i = threadIdx.x; q_.data != nullptr && i < n_; i += blockDim.x) q_(i, 0) = N{};
   }
 
  private:
   using R = RealOf<N>;
   using Offset = std::conditional_t<OnChip, int, Index>;
 
-  TEPHRA_DEVICE int column(int c) const { return rank_ + c * job_.team; }
-  TEPHRA_DEVICE N& entry(int row, int c) const { return columns_[row + Offset{n_} * c]; }
-  TEPHRA_DEVICE bool keeps_q() const { return writes_ && job_.tau.data != nullptr; }
+  // Neighbouring columns are interleaved, so that each access takes 16 bytes.
+  static constexpr int kPack = 16 / sizeof(N);
+  static constexpr int kPlanes = kPassColumns / kPack;
+  struct alignas(16) Pack {
+    N entries[kPack];
+  };
 
-  // A block reads the messages of one column before it sends those of the next, so two sets do.
-  TEPHRA_DEVICE Tagged<ColumnMessage<N>>& mailbox(int top, int row) const {
-    return job_.messages[(Index{member_} * 2 + top % 2) * n_ + row];
+  TEPHRA_DEVICE int column(int c) const { return rank_ + c * job_.team; }
+  TEPHRA_DEVICE Pack* plane(int index) const { return packs_ + Offset{n_ | 1} * index; }
+  TEPHRA_DEVICE N& entry(int row, unsigned c) const {
+    return plane(c / kPack)[row].entries[c % kPack];
   }
 
+  // The column that the next reflector clears.
+  TEPHRA_DEVICE N x(int row) const { return multiply_add(v_[row], v_in_x_, rest_[row]); }
+
   TEPHRA_DEVICE void load() {
-    has_failed_ = job_.a.has_failed(member_);
-    a_ = batched::member_of(job_.a, member_);
+    const bool has_failed = job_.a.has_failed(member_);
+    const Matrix<N> a = batched::member_of(job_.a, member_);
     const auto given = [&](int i, int j) {
-      return has_failed_ ? N{} : hermitian_entry(job_.uplo, a_, i, j);
+      const N entry = hermitian_entry(job_.uplo, a, i, min(j, n_ - 1));
+      return has_failed ? N{} : entry;
     };
-    for (int c = warp_index(); c < cols_; c += pass_warps_ + 1) {
-#pragma unroll 4
-      for (int i = lane_index(); i < n_; i += kWarpSize) entry(i, c) = given(i, column(c));
+    for (int first = warp_ * kPassColumns; first < cols_;
+         first += (pass_warps_ + 1) * kPassColumns) {
+#pragma unroll 2
+      for (int i = lane_index(); i < n_; i += kWarpSize) {
+#pragma unroll
+        for (int q = 0; q < kPassColumns; ++q) entry(i, first + q) = given(i, column(first + q));
+      }
     }
     for (int i = threadIdx.x; i < n_; i += blockDim.x) {
-      x_[i] = given(i, 0);
-      v_[i] = w_[i] = N{};
+      rest_[i] = given(i, 0);
+      v_[i] = p_[i] = N{};
     }
-    if (threadIdx.x == 0 && writes_) job_.d(0, member_) = real_part(x_[0]);
-    if (threadIdx.x == 0 && keeps_q()) job_.tau(0, member_) = N{};
+    for (int i = threadIdx.x; i < kMaxSlices * kSliceStride; i += blockDim.x) partials_[i] = N{};
+    if (threadIdx.x < kMaxPassWarps) shared_.dots[threadIdx.x] = 0;
+    if (writes_ && job_.tau.data != nullptr) {
+      if (threadIdx.x == 0) job_.tau(0, member_) = N{};
+      if (!has_failed) q_ = a;
+    }
     __syncthreads();
   }
 
+  // The last reflector takes A to A - v p' - p v' + (tau p' v) v v'.
+  TEPHRA_DEVICE void prepare_update(int top) {
+    const auto* const dots = reinterpret_cast<const R(*)[1]>(shared_.dots);
+    dot_ = tree_reduce<kMaxPassWarps>(dots, kMaxPassWarps, 0, Sum{});
+    v_in_x_ = from_real<N>(dot_) - conjugated(p_[top - 1]);
+  }
+
   // The product is with x itself, so a column whose squares would underflow is enlarged first.
-  TEPHRA_DEVICE Reflector<N> reflect_and_multiply(int top) const {
-    for (R unscale = 1;; unscale /= kScaledSize<R>) {
-      warp_index() == pass_warps_ ? make_next_reflector(top) : update_and_multiply(top);
+  TEPHRA_DEVICE Reflector<N> reflect_and_multiply(int top) {
+    prepare_update(top);
+    if (warp_ == pass_warps_) diagonal_ = real_part(x(top - 1));
+    for (unscale_ = 1;;) {
+      warp_ == pass_warps_ ? make_next_reflector(top) : update_and_multiply(top);
       __syncthreads();
-      if (!shared_.is_tiny) {
-        const Reflector<N> reflector = shared_.reflector;
-        if (threadIdx.x == 0 && writes_) job_.e(top - 1, member_) = reflector.beta * unscale;
-        return reflector;
-      }
+      const R boost = shared_.boost;
+      if (boost == 0) return shared_.reflector;
+      unscale_ = inverse_of_power(boost);
       for (int i = top + threadIdx.x; i < n_; i += blockDim.x) {
-        x_[i] = x_[i] * kScaledSize<R>;
-        v_[i] = w_[i] = N{};
+        rest_[i] = x(i) * boost;
+        p_[i] = N{};
       }
+      dot_ = 0;
+      v_in_x_ = N{};
       __syncthreads();
     }
   }
 
   TEPHRA_DEVICE void make_next_reflector(int top) const {
-    const N alpha = x_[top];
+    const N alpha = x(top);
     R squares = 0;
-    bool is_nonzero = !is_zero(alpha);
-#pragma unroll 8
-    for (int i = top + 1 + lane_index(); i < n_; i += kWarpSize) {
-      squares += squared_modulus(x_[i]);
-      is_nonzero |= !is_zero(x_[i]);
-    }
-    is_nonzero = __any_sync(~0U, is_nonzero);
+#pragma unroll 4
+    for (int i = top + 1 + lane_index(); i < n_; i += kWarpSize) squares += squared_modulus(x(i));
     squares = warp_reduce(squares, Sum{});
     const Reflector<N> reflector = make_reflector(alpha, squares);
+    R boost = 0;
+    if (squares + squared_modulus(alpha) < 1 / (kScaledSize<R> * kScaledSize<R>)) {
+      unsigned word = 0;
+      for (int i = top + lane_index(); i < n_; i += kWarpSize) word = max(word, size_word(x(i)));
+      // A column of subnormal numbers counts as zero, since reflectors make no headway on them.
+      const R largest = from_high_word<R>(warp_max(word));
+      if (largest >= std::numeric_limits<R>::min()) boost = normalizer(largest);
+    }
     if (lane_index() != 0) return;
     shared_.reflector = reflector;
-    shared_.is_tiny =
-        is_nonzero && squares + squared_modulus(alpha) < 1 / (kScaledSize<R> * kScaledSize<R>);
+    shared_.boost = boost;
   }
 
-  // A <- A - v w' - w v', and then A' x, on this warp's groups of columns and its slice of rows.
+  // The update, and then A' x, on this warp's groups of columns and its slice of the rows. A group
+  // goes on whole until its last column is done with.
   TEPHRA_DEVICE void update_and_multiply(int top) const {
-    for (int group = first_group_; group<groups_; group += slices_> 1 ? groups_ : pass_warps_) {
+#pragma unroll 1
+    for (int group = first_group_; group < groups_; group += pass_warps_) {
       const int first = group * kPassColumns;
-      if (column(min(first + kPassColumns, cols_) - 1) < top) continue;
-      bool is_live[kPassColumns];
-      N own_v[kPassColumns];
-      N own_w[kPassColumns];
+      if (column(first + kPassColumns - 1) < top) continue;
+      N with_v[kPassColumns];
+      N with_p[kPassColumns];
       N sums[kPassColumns] = {};
 #pragma unroll
       for (int q = 0; q < kPassColumns; ++q) {
-        is_live[q] = first + q < cols_ && column(first + q) >= top;
-        own_v[q] = is_live[q] ? -conjugated(v_[column(first + q)]) : N{};
-        own_w[q] = is_live[q] ? -conjugated(w_[column(first + q)]) : N{};
+        const int j = min(column(first + q), n_ - 1);
+        with_p[q] = -conjugated(v_[j]);
+        with_v[q] = conjugated(v_[j] * dot_ - p_[j]);
       }
+      Pack* const packs = plane(group * kPlanes);
 #pragma unroll 1
       for (int i = top + slice_ * kWarpSize + lane_index(); i < n_; i += slices_ * kWarpSize) {
         const N v = v_[i];
-        const N w = w_[i];
-        const N x = x_[i];
-        N line[kPassColumns];
+        const N p = p_[i];
+        const N own_x = x(i);
+        Pack line[kPlanes];
 #pragma unroll
-        for (int q = 0; q < kPassColumns; ++q) line[q] = is_live[q] ? entry(i, first + q) : N{};
+        for (int k = 0; k < kPlanes; ++k) line[k] = packs[i + Offset{n_ | 1} * k];
 #pragma unroll
         for (int q = 0; q < kPassColumns; ++q) {
-          line[q] = multiply_add(v, own_w[q], multiply_add(w, own_v[q], line[q]));
-          sums[q] = multiply_add(conjugated(line[q]), x, sums[q]);
-          if (is_live[q]) entry(i, first + q) = line[q];
+          N& entry = line[q / kPack].entries[q % kPack];
+          entry = multiply_add(v, with_v[q], multiply_add(p, with_p[q], entry));
+          sums[q] = multiply_add(conjugated(entry), own_x, sums[q]);
         }
+#pragma unroll
+        for (int k = 0; k < kPlanes; ++k) packs[i + Offset{n_ | 1} * k] = line[k];
       }
       const N sum = warp_reduce_scatter<kWarpSize>(sums, Sum{});
       constexpr int kSharers = kWarpSize / kPassColumns;
-      const int c = first + lane_index() / kSharers;
-      if (lane_index() % kSharers == 0 && c < cols_) partials_[slice_ * cols_ + c] = sum;
+      if (lane_index() % kSharers == 0) {
+        partials_[slice_ * kSliceStride + first + lane_index() / kSharers] = sum;
+      }
     }
   }
 
   // The reflector's vector is (x - beta e) scale.
   TEPHRA_DEVICE ColumnMessage<N> message(const Reflector<N>& reflector, int top, int c) const {
     const N next = conjugated(entry(top, c));
-    N sum = next * -reflector.beta;
-#pragma unroll 4
-    for (int slice = 0; slice < slices_; ++slice) sum = sum + partials_[slice * cols_ + c];
-    return {reflector.tau * (reflector.scale * sum), next};
+    const auto* const slices = reinterpret_cast<const N(*)[kSliceStride]>(partials_);
+    const N sum =
+        slices_ > 1 ? tree_reduce<kMaxSlices>(slices, kMaxSlices, c, Sum{}) : partials_[c];
+    return {reflector.tau * (reflector.scale * (sum - next * reflector.beta)), next};
   }
 
-  // Leaves the reflector in v, the products in w and the next column in x. A thread waits for two
-  // rows at once.
+  // Renews the three vectors. A thread waits for two rows at once. From the second column on, every
+  // block has loaded its part of A, so the reflector before this one may overwrite it.
   TEPHRA_DEVICE void gather(const Reflector<N>& reflector, int top) const {
+    const int stride = pass_warps_ * kWarpSize;
+    N* const q = q_.data != nullptr && top > 1 ? &q_(0, top - 1) : nullptr;
     N dot{};
-    for (int first = top + threadIdx.x; first < n_; first += 2 * blockDim.x) {
-      const int rows[2] = {first, first + static_cast<int>(blockDim.x)};
-      ColumnMessage<N> messages[2];
-      for (bool arrived = job_.team == 1; !arrived;) {
-        arrived = mailbox(top, rows[0]).load(messages[0], top);
-        if (rows[1] < n_) arrived &= mailbox(top, rows[1]).load(messages[1], top);
+#pragma unroll 1
+    for (int first = top + threadIdx.x; first < n_; first += 2 * stride) {
+      const bool has_second = first + stride < n_;
+      ColumnMessage<N> messages[2] = {};
+      if (job_.team == 1) {
+        messages[0] = message(reflector, top, first);
+        if (has_second) messages[1] = message(reflector, top, first + stride);
+      } else {
+        while (!(messages_[first].load(messages[0]) &
+                 (!has_second || messages_[first + stride].load(messages[1])))) {
+        }
       }
 #pragma unroll
       for (int which = 0; which < 2; ++which) {
-        const int i = rows[which];
-        if (i >= n_) continue;
-        const auto [product, next] = job_.team == 1 ? message(reflector, top, i) : messages[which];
-        const N v = i == top ? from_real<N>(1) : x_[i] * reflector.scale;
+        if (which == 1 && !has_second) break;
+        const int i = first + which * stride;
+        const auto [product, next] = messages[which];
+        const N v = i == top ? from_real<N>(1) : x(i) * reflector.scale;
         dot = multiply_add(conjugated(product), v, dot);
+        if (q != nullptr) batched::store_global(q + i, v_[i]);
         v_[i] = v;
-        w_[i] = product;
-        x_[i] = next;
-        if (i == top) shared_.top_product = product;
+        p_[i] = product;
+        rest_[i] = next - product;
       }
     }
-    dot = warp_reduce(dot, Sum{});
-    if (lane_index() == 0) shared_.dots[warp_index()] = dot;
+    const bool has_rows = top + warp_ * kWarpSize < n_;
+    const R sum = has_rows ? warp_reduce(real_part(reflector.tau * dot), Sum{}) : 0;
+    if (lane_index() == 0) shared_.dots[warp_] = sum;
   }
 
-  // Every block has loaded its columns by now, so Q may overwrite A.
-  TEPHRA_DEVICE void form_next_column(const Reflector<N>& reflector, int top) const {
-    if (top + static_cast<int>(threadIdx.x) >= n_) return;
-    const auto* const dots = reinterpret_cast<const N(*)[1]>(shared_.dots);
-    const N dot = tree_reduce<kMaxPassWarps + 1>(dots, pass_warps_ + 1, 0, Sum{});
-    const N correction = reflector.tau * dot * R{-0.5};
-    const N top_w = shared_.top_product + correction;
-    for (int i = top + threadIdx.x; i < n_; i += blockDim.x) {
-      const N v = v_[i];
-      const N w = multiply_add(correction, v, w_[i]);
-      const N x = multiply_add(-v, conjugated(top_w), x_[i] - w);
-      w_[i] = w;
-      x_[i] = x;
-      if (i == top && writes_) job_.d(top, member_) = real_part(x);
-      if (i == top && keeps_q()) job_.tau(top, member_) = reflector.tau;
-      if (!keeps_q() || has_failed_) continue;
-      batched::store_global(&a_(i, top), v);
-      if (top == 1) batched::store_global(&a_(i, 0), N{});
-    }
+  TEPHRA_DEVICE void write_scalars(const Reflector<N>& reflector, int top) const {
+    if (!writes_ || lane_index() != 0) return;
+    job_.d(top - 1, member_) = diagonal_;
+    job_.e(top - 1, member_) = reflector.beta * unscale_;
+    if (job_.tau.data != nullptr) job_.tau(top, member_) = reflector.tau;
   }
 
   const TridiagonalJob<N>& job_;
@@ -257,19 +291,24 @@ class Tridiagonalizer {
   int member_;
   int rank_;
   int cols_;
+  int warp_;
   int pass_warps_;
   int groups_;
   int slices_;
   int first_group_;
   int slice_;
   bool writes_;  // the block with the last column is the one that stays to the end
+  Pack* packs_;
   N* v_;
-  N* w_;
-  N* x_;
-  N* columns_;
+  N* p_;
+  N* rest_;  // x is this plus a multiple of v
   N* partials_;
-  Matrix<N> a_{};
-  bool has_failed_ = false;
+  WriteOnce<ColumnMessage<N>>* messages_;  // of this column, by row
+  Matrix<N> q_{};                          // where the reflectors go, if this block writes them
+  R dot_ = 0;
+  N v_in_x_{};
+  R diagonal_ = 0;
+  R unscale_ = 1;
 };
 
 }  // namespace tephra::magmablas

@@ -181,10 +181,8 @@ class CudaBlas final : public Blas<T> {
 
   void do_set_bytes(std::byte value, DeviceView<std::byte> bytes) override {
     const auto card = queue_.select();
-    magmablas::check(
-        cudaMemsetAsync(bytes.data(), std::to_integer<int>(value),
-                        static_cast<std::size_t>(bytes.rows()), queue_.stream().handle()),
-        "cudaMemsetAsync");
+    queue_.stream().set_bytes(bytes.data(), std::to_integer<int>(value),
+                              static_cast<std::size_t>(bytes.rows()));
   }
 
   void do_norm(Norm kind, In a, DeviceView<Real<T>> work, Real<T>& result) override {
