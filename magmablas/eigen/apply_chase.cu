@@ -165,7 +165,7 @@ class Pass {
 };
 
 template <class N, bool Mma>
-__global__ void __launch_bounds__(kStripThreads, kIsComplex<N> ? 2 : 3)
+__global__ void __launch_bounds__(kStripThreads, 2)
     apply_chase_kernel(const __grid_constant__ PassJob<N> job) {
   PassMemory<N>& shared = *shared_memory<PassMemory<N>>();
   N* const entries = reinterpret_cast<N*>(shared.stages);
