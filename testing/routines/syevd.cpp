@@ -285,21 +285,21 @@ Description describe() {
            Tester{"syevd/heevd",
                   {"syevd", "syevdx", "syevd_m", "syevdx_m"},
                   {{"syev", standard_runs},
-                   {"mgpu", {"-JV --version 3", "-JV -U --version 4 --fraction 0.9"}, "dc"}}},
+                   {"mgpu", {"-JV --version 3", "-JV -U --version 4 --fraction 0.9"}}}},
            Tester{"syevdx_2stage/heevdx_2stage",
                   {"syevdx_2stage", "syevdx_2stage_m"},
-                  {{"syev", {"-JV -U"}, "z"}}},
+                  {{"syev", {"-JV -U"}}}},
            Tester{"syevd_batched/heevd_batched",
                   {"syevd_batched", "syevd_batched_strided"},
                   {{"batched", {"-JV -L", "-JV -U --version 2", "-JN -U", "-JN -L --version 2"}}}},
            Tester{"sygvdx_gpu/hegvdx_gpu", {"sygvdx_gpu"}, {{"syev", generalized_runs}}},
-           Tester{"sygvd/hegvd", {"sygvd", "sygvd_m"}, {{"mgpu", {"-JV --version 2"}, "sz"}}},
+           Tester{"sygvd/hegvd", {"sygvd", "sygvd_m"}, {{"mgpu", {"-JV --version 2"}}}},
            Tester{"sygvdx/hegvdx", {"sygvdx", "sygvdx_m"}, {{"syev", generalized_runs}}},
            Tester{"sygvdx_2stage/hegvdx_2stage",
                   {"sygvdx_2stage", "sygvdx_2stage_m"},
-                  {{"syev", {"-JV"}, "d"}}},
+                  {{"syev", {"-JV"}}}},
            Tester{"sygst_gpu/hegst_gpu", {"sygst_gpu"}, {{"syev", reductions}}},
-           Tester{"sygst/hegst", {"sygst"}, {{"syev", {"-U", "-L --itype 3"}, "dc"}}}}};
+           Tester{"sygst/hegst", {"sygst"}, {{"syev", {"-U", "-L --itype 3"}}}}}};
 }
 
 }  // namespace tephra::catalogue::syevd
