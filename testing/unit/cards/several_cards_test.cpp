@@ -52,6 +52,24 @@ TEST_F(SeveralCards, OfDifferentKindsShareAFactorizationWithAndWithoutPeerAccess
   }
 }
 
+TEST_F(SeveralCards, ShareTheVectorsOfAGeneralizedEigenproblem) {
+  for (const bool has_peer_access : {true, false}) {
+    mock::install({kHopper, kTuring, {.has_peer_access = has_peer_access}});
+    const Initialized library;
+    constexpr magma_int_t n = 2100;
+    std::vector<double> a(std::size_t{n} * n);
+    std::vector<double> b(a.size());
+    std::vector<double> w(n);
+    magma_int_t info = 0;
+    EXPECT_EQ(magma_dsygvd_m(3, 1, MagmaVec, MagmaLower, n, a.data(), n, b.data(), n, w.data(),
+                             nullptr, 0, nullptr, 0, &info),
+              0);
+    EXPECT_EQ(cards_that_launched(), (Cards{0, 1, 2}));
+    EXPECT_EQ(current_device(), 0);
+    EXPECT_EQ(mock::violations(), std::vector<std::string>{});
+  }
+}
+
 TEST_F(SeveralCards, AnArrayOnAnotherCardIsRefused) {
   mock::install({kHopper, kHopper});
   const Initialized library;

@@ -1,4 +1,4 @@
-// Streams, events, and as much of cuBLAS as the factorizations in double precision call.
+// Streams, events, and as much of cuBLAS as the tests' routines call in double precision.
 #include <cublas_v2.h>
 
 #include <algorithm>
@@ -159,6 +159,11 @@ cublasStatus_t cublasSetPointerMode(cublasHandle_t handle, cublasPointerMode_t) 
   return blas_status(Call(__func__).use(handle));
 }
 
+cublasStatus_t cublasGetMathMode(cublasHandle_t handle, cublasMath_t* mode) {
+  *mode = CUBLAS_DEFAULT_MATH;
+  return blas_status(Call(__func__).use(handle));
+}
+
 cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t) {
   return blas_status(Call(__func__).use(handle));
 }
@@ -175,9 +180,37 @@ cublasStatus_t cublasDscal(cublasHandle_t handle, int, const double*, double* x,
   return run_blas(__func__, handle, {x});
 }
 
+cublasStatus_t cublasDgeam(cublasHandle_t handle, cublasOperation_t, cublasOperation_t, int, int,
+                           const double*, const double* a, int, const double*, const double* b, int,
+                           double* c, int) {
+  return run_blas(__func__, handle, {a, b, c});
+}
+
 cublasStatus_t cublasDgemm(cublasHandle_t handle, cublasOperation_t, cublasOperation_t, int, int,
                            int, const double*, const double* a, int, const double* b, int,
                            const double*, double* c, int) {
+  return run_blas(__func__, handle, {a, b, c});
+}
+
+cublasStatus_t cublasDgemmBatched(cublasHandle_t handle, cublasOperation_t, cublasOperation_t, int,
+                                  int, int, const double*, const double* const a[], int,
+                                  const double* const b[], int, const double*, double* const c[],
+                                  int, int) {
+  return run_blas(
+      __func__, handle,
+      {static_cast<const void*>(a), static_cast<const void*>(b), static_cast<const void*>(c)});
+}
+
+cublasStatus_t cublasDgemmStridedBatched(cublasHandle_t handle, cublasOperation_t,
+                                         cublasOperation_t, int, int, int, const double*,
+                                         const double* a, int, long long, const double* b, int,
+                                         long long, const double*, double* c, int, long long, int) {
+  return run_blas(__func__, handle, {a, b, c});
+}
+
+cublasStatus_t cublasDsyrkx(cublasHandle_t handle, cublasFillMode_t, cublasOperation_t, int, int,
+                            const double*, const double* a, int, const double* b, int,
+                            const double*, double* c, int) {
   return run_blas(__func__, handle, {a, b, c});
 }
 
