@@ -9,10 +9,10 @@ namespace tephra {
 
 template <Scalar T, Space S>
 struct Eigenproblem {
-  Uplo uplo;
+  Uplo uplo = Uplo::lower;
   View<T, S> a;
   View<T, S> b;  // empty for a standard problem
-  Pencil pencil;
+  Pencil pencil = Pencil::ax_bx;
 };
 
 // Whether LAPACK is done with host matrices before they could travel to a device and back.
