@@ -85,6 +85,13 @@ __device__ __forceinline__ void await_copies() {
 #endif
 }
 
+// Finer than __nanosleep.
+__device__ __forceinline__ void pause(unsigned cycles) {
+  const auto start = static_cast<unsigned>(clock());
+  while (static_cast<unsigned>(clock()) - start < cycles) {
+  }
+}
+
 __device__ __forceinline__ void prefetch_to_l2(const void* global) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
 }

@@ -22,6 +22,7 @@ struct Shape {
   std::size_t shared_bytes = 0;
   SyncScope scope = SyncScope::none;
   bool starts_early = true;  // the kernel must then begin with await_previous_kernel()
+  Index cluster_blocks = 0;  // if the grid is more than one cluster
 };
 
 // Every kernel that `launch` names joins a list when the program starts, for load_kernels.
@@ -58,7 +59,9 @@ template <auto Kernel, class... Arguments>
   }
   if (shape.scope == SyncScope::cluster) {
     attributes[count].id = cudaLaunchAttributeClusterDimension;
-    attributes[count++].val.clusterDim = {static_cast<unsigned>(shape.blocks), 1, 1};
+    attributes[count++].val.clusterDim = {
+        static_cast<unsigned>(shape.cluster_blocks > 0 ? shape.cluster_blocks : shape.blocks), 1,
+        1};
   }
   const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(shape.blocks)),
                                   dim3(static_cast<unsigned>(shape.threads)),

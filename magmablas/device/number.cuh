@@ -45,6 +45,9 @@ using RealOf = typename NumberTraits<N>::Real;
 template <class N>
 inline constexpr bool kIsComplex = !std::is_same_v<N, RealOf<N>>;
 
+template <class N>
+using DoubleOf = std::conditional_t<kIsComplex<N>, Complex<double>, double>;
+
 // The edge of the tiles that one warp factors or solves with.
 template <class N>
 inline constexpr int kTile = leaf_width(sizeof(N) == 16 ? 'z' : 'd');
@@ -64,6 +67,16 @@ TEPHRA_DEVICE N from_real(RealOf<N> x) {
     return {x, 0};
   } else {
     return x;
+  }
+}
+
+// Between single and double precision.
+template <class To, class From>
+TEPHRA_DEVICE To convert(From x) {
+  if constexpr (kIsComplex<To>) {
+    return {static_cast<RealOf<To>>(x.re), static_cast<RealOf<To>>(x.im)};
+  } else {
+    return static_cast<To>(x);
   }
 }
 

@@ -26,6 +26,9 @@ struct Capabilities {
   int cluster_blocks = 1;  // the largest cluster of blocks that each fill a multiprocessor
   bool hopper = false;     // dependent launches
   Architecture architecture = Architecture::generic;
+
+  // Whether tensor cores multiply in double precision faster than plain arithmetic does in single.
+  bool has_fast_double_mma() const { return architecture == Architecture::sm_90; }
 };
 
 // For the current card, onto which it also loads every kernel and raises their limits.

@@ -198,8 +198,7 @@ void apply_chase(Stream& stream, DeviceView<T> tiles, DeviceView<T> z, Bytes wor
   const Shape shape{Index{job.strips} * job.passes, kStripThreads, sizeof(PassMemory<N>),
                     SyncScope::none, false};
   stream.clear(work.data(), work.rows());
-  // Elsewhere double precision on tensor cores is missing, or may be slow.
-  if (stream.card().architecture != Architecture::sm_90) {
+  if (!stream.card().has_fast_double_mma()) {
     return launch<apply_chase_kernel<N, false>>("apply_chase", stream, shape, job);
   }
   launch<chase_triangles_kernel<N>>(

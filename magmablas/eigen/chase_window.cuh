@@ -71,20 +71,10 @@ class ChaseWindow {
   }
 
  private:
-  using Wide =
-      std::conditional_t<Mma, std::conditional_t<kIsComplex<N>, Complex<double>, double>, N>;
+  using Wide = std::conditional_t<Mma, DoubleOf<N>, N>;
 
   static constexpr int kTiles = Chunks * kChunkTiles;
   static constexpr int kReach = kChunkTiles + 1;  // the tiles that a group of reflectors touches
-
-  template <class To, class From>
-  TEPHRA_DEVICE static To convert(From x) {
-    if constexpr (kIsComplex<To>) {
-      return {static_cast<RealOf<To>>(x.re), static_cast<RealOf<To>>(x.im)};
-    } else {
-      return static_cast<To>(x);
-    }
-  }
 
   TEPHRA_DEVICE static void add_product(Wide (&sum)[4], const Wide (&left)[4], N upper, N lower) {
     mma(sum[0], sum[1], sum[2], sum[3], {left[0], left[2], left[1], left[3]},

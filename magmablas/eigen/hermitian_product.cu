@@ -17,7 +17,7 @@ constexpr int kProductBlocksPerSm = 3;
 constexpr int kFar = 1 << 29;
 
 template <class N>
-constexpr int kBandRows = sizeof(N) == 16 ? 64 : 128;
+constexpr int kBandRows = kIsComplex<N> ? 64 : 128;
 template <class N>
 constexpr int kStepDepth = 128 / sizeof(N);
 template <class N>
@@ -116,7 +116,7 @@ class TileStream {
 
 // A block's sum. Each step starts the copy of its own tiles, and multiplies those of the one
 // before.
-template <class N>
+template <class N, class Wide>
 class BandProduct {
  public:
   TEPHRA_DEVICE BandProduct(const HermitianProduct<N>& job, int band) : job_(job), band_(band) {}
@@ -166,8 +166,8 @@ class BandProduct {
     admit_next_kernel();
     const Index row = Index{band_} * kBandRows<N> + warp_index() * kWarpRows;
     sum_.for_each_in(&job_.y(row, 0) + slice * job_.slice_stride, 1, job_.y.ld,
-                     [&](N entry, N* stored, int i, int j) {
-                       if ((row + i < job_.y.rows) & (j < job_.y.cols)) *stored = entry;
+                     [&](Wide entry, N* stored, int i, int j) {
+                       if ((row + i < job_.y.rows) & (j < job_.y.cols)) *stored = convert<N>(entry);
                      });
   }
 
@@ -175,18 +175,23 @@ class BandProduct {
   static constexpr int kDepth = kStepDepth<N>;
   static constexpr int kWarpRows = kBandRows<N> / kProductWarps;
 
+  using Tile = WarpTile<Wide, kWarpRows, kBand>;
   enum class Pending { nothing, direct, mirrored };
 
   TEPHRA_DEVICE void multiply() {
     const ProductStage<N>& stage = shared_memory<ProductStage<N>>()[ready_];
     const int top = warp_index() * kWarpRows;
-    const auto right = [&](int k, int j) { return stage.right[j][k]; };
+    const auto add = [&](auto left) {
+#pragma unroll(kUsesMma <Wide> ? kDepth : 1)
+      for (int first = 0; first < kDepth; first += Tile::kDepth) {
+        sum_.add_product([&](int i, int k) { return convert<Wide>(left(top + i, k)); },
+                         [&](int k, int j) { return convert<Wide>(stage.right[j][k]); }, first);
+      }
+    };
     if (pending_ == Pending::mirrored) {
-      sum_.template add_products<kDepth>(
-          [&](int i, int k) { return conjugated(stage.mirrored[top + i][k]); }, right);
+      add([&](int i, int k) { return conjugated(stage.mirrored[i][k]); });
     } else if (pending_ == Pending::direct) {
-      sum_.template add_products<kDepth>([&](int i, int k) { return stage.direct[k][top + i]; },
-                                         right);
+      add([&](int i, int k) { return stage.direct[k][i]; });
     }
   }
 
@@ -194,16 +199,16 @@ class BandProduct {
   int band_;
   int ready_ = 0;
   Pending pending_ = Pending::nothing;
-  WarpTile<N, kWarpRows, kBand> sum_{};
+  Tile sum_{};
 };
 
-template <class N>
+template <class N, class Wide>
 __global__ void __launch_bounds__(kProductThreads, kProductBlocksPerSm)
     hermitian_product_kernel(const __grid_constant__ HermitianProduct<N> job) {
   constexpr int kRound = kStepsPerRound<N>;
   const int slice = blockIdx.x / job.bands;
   const int end = min((slice + 1) * job.slice_steps, job.steps);
-  BandProduct<N> product(job, blockIdx.x % job.bands);
+  BandProduct<N, Wide> product(job, blockIdx.x % job.bands);
   await_previous_kernel();
   for (int step = slice * job.slice_steps; step < end;) {
     const int steps = min(kRound - step % kRound, end - step);
@@ -253,8 +258,10 @@ void hermitian_product(Stream& stream, Uplo uplo, DeviceView<const T> a, DeviceV
       .slice_steps = narrow(slice_steps),
       .y = slices > 1 ? Matrix<N>{partials, y.rows(), y.cols(), y.rows()} : to_matrix(y),
       .slice_stride = entries};
-  launch<hermitian_product_kernel<N>>(
-      "hemm", stream, {bands * slices, kProductThreads, 2 * sizeof(ProductStage<N>)}, job);
+  const Shape shape{bands * slices, kProductThreads, 2 * sizeof(ProductStage<N>)};
+  stream.card().has_fast_double_mma()
+      ? launch<hermitian_product_kernel<N, DoubleOf<N>>>("hemm", stream, shape, job)
+      : launch<hermitian_product_kernel<N, N>>("hemm", stream, shape, job);
   if (slices == 1) return;
   launch<sum_few_slices_kernel<N>>("hemm's sum", stream, {ceil_div(entries, 256), 256},
                                    static_cast<const N*>(partials), narrow(slices), to_matrix(y));

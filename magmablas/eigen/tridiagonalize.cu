@@ -7,9 +7,13 @@ namespace {
 
 // A larger team has less to do for each column, but waits longer for its exchange.
 constexpr Index kFewestColumns = 8;
+constexpr Index kLeastClusterOrder = 96;
+
+// A cluster must lie within a group of about 16 multiprocessors, so many larger ones leave gaps.
+constexpr Index kLargestPackedCluster = 5;
 
 template <class N, bool OnChip>
-__global__ void __launch_bounds__((kMaxPassWarps + 1) * kWarpSize)
+__global__ void __launch_bounds__(kMaxPassWarps* kWarpSize)
     tridiagonalize_kernel(const __grid_constant__ TridiagonalJob<N> job) {
   Tridiagonalizer<N, OnChip>(job).run();
 }
@@ -17,28 +21,43 @@ __global__ void __launch_bounds__((kMaxPassWarps + 1) * kWarpSize)
 struct Teams {
   Index blocks;  // of each
   Index count;   // in one launch
+  SyncScope scope;
   bool on_chip;
 };
 
 template <class N>
 Index shared_bytes(Index order, const Teams& teams) {
-  return sizeof(TridiagonalScalars<N>) +
+  const Index inboxes =
+      teams.scope == SyncScope::cluster ? 2 * order * sizeof(ColumnMessage<N>) : 0;
+  return sizeof(TridiagonalScalars<N>) + inboxes +
          (teams.on_chip ? block_entries(order, teams.blocks) * sizeof(N) : 0);
 }
 
+// The teams are as small as they can be, unless that would leave multiprocessors idle.
 template <class N>
-Teams choose_teams(const Capabilities& card, Index order, Index members) {
-  const auto fits = [&](Index blocks) {
-    return shared_bytes<N>(order, {blocks, 1, true}) <= card.shared_bytes;
+Teams choose_teams(const Capabilities& card, Index order, Index members, bool may_cluster) {
+  const auto fits = [&](Index blocks, SyncScope scope) {
+    return shared_bytes<N>(order, {blocks, 1, scope, true}) <= card.shared_bytes;
   };
-  if (fits(1)) return {1, members, true};
+  const auto spread = [&](SyncScope scope, Index most) {
+    Index fewest = 2;
+    while (!fits(fewest, scope)) ++fewest;
+    const Index count = std::min(members, card.multiprocessors / fewest);
+    const Index roomy = std::min({card.multiprocessors / count, order / kFewestColumns, most});
+    return Teams{std::max(fewest, roomy), scope == SyncScope::grid ? count : members, scope, true};
+  };
   const Index most = std::clamp<Index>(order / 2, 1, card.multiprocessors);
-  if (!fits(most)) return {most, 1, false};
-  Index fewest = 2;
-  while (!fits(fewest)) ++fewest;
-  const Index count = std::min(members, card.multiprocessors / fewest);
-  return {std::max(fewest, std::min(card.multiprocessors / count, order / kFewestColumns)), count,
-          true};
+  const Index cluster = may_cluster ? std::min<Index>(card.cluster_blocks, most) : 1;
+  const bool is_roomy = members * cluster <= card.multiprocessors / 2;
+  const bool fits_cluster = cluster > 1 && fits(cluster, SyncScope::cluster);
+  if (fits_cluster && is_roomy && order >= kLeastClusterOrder)
+    return spread(SyncScope::cluster, cluster);
+  if (fits(1, SyncScope::none)) return {1, members, SyncScope::none, true};
+  if (fits_cluster && fits(std::min(cluster, kLargestPackedCluster), SyncScope::cluster)) {
+    return spread(SyncScope::cluster, cluster);
+  }
+  if (fits(most, SyncScope::grid)) return spread(SyncScope::grid, most);
+  return {most, 1, most > 1 ? SyncScope::grid : SyncScope::none, false};
 }
 
 template <class N>
@@ -49,11 +68,17 @@ Index message_bytes(Index order, Index teams) {
 template <class N>
 bool try_launch_teams(Stream& stream, TridiagonalJob<N> job, const Teams& teams) {
   const Index order = job.a.rows();
-  const int warps = order <= 192 && teams.count > stream.card().multiprocessors ? 8 : kMaxPassWarps;
-  const Shape shape{teams.blocks * teams.count, (warps + 1) * kWarpSize,
+  const bool is_light =
+      teams.blocks > 1 ? order <= 512 && order <= 32 * teams.blocks : order < kLeastClusterOrder;
+  const int warps = is_light ? kMaxPassWarps / 2 : kMaxPassWarps;
+  const Shape shape{teams.blocks * teams.count,
+                    warps * kWarpSize,
                     static_cast<std::size_t>(shared_bytes<N>(order, teams)),
-                    teams.blocks > 1 ? SyncScope::grid : SyncScope::none, false};
+                    teams.scope,
+                    false,
+                    teams.blocks};
   job.team = narrow(teams.blocks);
+  job.scope = teams.scope;
   return teams.on_chip
              ? try_launch<tridiagonalize_kernel<N, true>>("tridiagonalize", stream, shape, job)
              : try_launch<tridiagonalize_kernel<N, false>>("tridiagonalize", stream, shape, job);
@@ -63,13 +88,14 @@ bool try_launch_teams(Stream& stream, TridiagonalJob<N> job, const Teams& teams)
 
 template <Scalar T>
 bool fits_on_chip(const Capabilities& card, Index order) {
-  return choose_teams<Number<T>>(card, order, 1).on_chip;
+  return choose_teams<Number<T>>(card, order, 1, false).on_chip;
 }
 
-// If a context refuses the teams, single blocks work in the same memory.
+// If a context refuses clusters, they give way to grids, and those to single blocks in the same
+// memory.
 template <Scalar T>
 Index tridiagonalize_bytes(const Capabilities& card, Index order, Index count) {
-  const Teams teams = choose_teams<Number<T>>(card, order, count);
+  const Teams teams = choose_teams<Number<T>>(card, order, count, false);
   if (teams.blocks == 1 && teams.on_chip) return 0;
   const Index spill = teams.on_chip ? 0 : block_entries(order, teams.blocks) * teams.blocks;
   return std::max<Index>(message_bytes<Number<T>>(order, teams.count) + spill * sizeof(T),
@@ -87,18 +113,21 @@ void tridiagonalize(Stream& stream, Uplo uplo, Batch<T> a, Tridiagonals<Real<T>>
                         .tau = to_matrix(tau.empty() ? DeviceView<T>() : tau),
                         .first_member = 0,
                         .team = 1,
+                        .scope = SyncScope::none,
                         .messages = reinterpret_cast<WriteOnce<ColumnMessage<N>>*>(work.data()),
                         .spill = nullptr};
-  for (bool is_refused = false; job.first_member < a.count();) {
-    Teams teams = choose_teams<N>(stream.card(), a.rows(), a.count() - job.first_member);
-    if (is_refused) teams = {1, teams.count, false};
-    const Index messages = teams.blocks > 1 ? message_bytes<N>(a.rows(), teams.count) : 0;
+  for (int refusals = 0; job.first_member < a.count();) {
+    Teams teams =
+        choose_teams<N>(stream.card(), a.rows(), a.count() - job.first_member, refusals == 0);
+    if (refusals > 1) teams = {1, teams.count, SyncScope::none, false};
+    const Index messages =
+        teams.scope == SyncScope::grid ? message_bytes<N>(a.rows(), teams.count) : 0;
     if (messages > 0) stream.set_bytes(work.data(), kUnwrittenByte, messages);
     job.spill = reinterpret_cast<N*>(work.data() + messages);
     if (try_launch_teams(stream, job, teams)) {
       job.first_member += narrow(teams.count);
     } else {
-      is_refused = true;
+      ++refusals;
     }
   }
 }

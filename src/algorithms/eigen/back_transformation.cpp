@@ -21,7 +21,13 @@ BackTransformation<T>::BackTransformation(DeviceGroup& group, Arenas& arenas,
       const auto& kernels = BandKernels<T>::on(group[device].panel_queue());
       part.chase_work = arena.device<std::byte>(kernels.apply_chase_bytes(n, cols));
     }
-    part.reflectors = {arena, overrides, Side::left, q.tau.rows(), q.tau.rows(), cols};
+    part.reflectors = {arena,
+                       overrides,
+                       Side::left,
+                       q.tau.rows(),
+                       q.tau.rows(),
+                       cols,
+                       round_up(ceil_div(n, 3), 32)};
     if (group.size() == 1) return;
     links_.open(device, group.is_connected(device)
                             ? HostView<std::byte>()

@@ -14,9 +14,9 @@ Index reflector_block_size(Index lines, const Overrides& overrides) {
 
 template <Scalar T>
 Reflectors<T>::Reflectors(Arena& arena, const Overrides& overrides, Side side, Index length,
-                          Index count, Index lines)
+                          Index count, Index lines, Index widest)
     : side_(side),
-      width_(std::clamp<Index>(count, 1, reflector_block_size(lines, overrides))),
+      width_(std::clamp<Index>(count, 1, std::min(widest, reflector_block_size(lines, overrides)))),
       tau_(arena.device<T>(count)),
       host_tau_(arena.pinned<T>(count)),
       products_(side == Side::left ? arena.device<T>(width_, lines)

@@ -1,6 +1,8 @@
 // Q from V and tau alone, by blocks. As in QR itself, a block is V, tau and the Gram matrix V' V.
 #pragma once
 
+#include <limits>
+
 #include "kernels/householder.hpp"
 #include "runtime/resources.hpp"
 
@@ -13,8 +15,9 @@ class Reflectors {
   Reflectors() = default;
 
   // For `count` reflectors of a length, and C of `lines` columns on the left or rows on the right.
+  // Blocks are no wider than `widest`, and their workspace grows with their width.
   Reflectors(Arena& arena, const Overrides& overrides, Side side, Index length, Index count,
-             Index lines);
+             Index lines, Index widest = std::numeric_limits<Index>::max());
 
   void load(Queue& queue, HostView<const T> tau);
   void load(Queue& queue, DeviceView<const T> tau) { queue.copy(tau, tau_); }

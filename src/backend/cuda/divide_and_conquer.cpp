@@ -11,8 +11,8 @@ Index largest_leaf(const TridiagonalShape& shape) {
   return shape.order <= 2048 ? magmablas::kMaxLeaf / 2 : magmablas::kMaxLeaf;
 }
 
-// A large merge goes in four parts, to save memory.
-Index columns_at_once(Index padded) { return padded <= 2048 ? padded : ceil_div(padded, 4); }
+// The largest merges go in parts, to save memory.
+Index columns_at_once(Index padded) { return ceil_div(padded, padded <= 1024 ? 2 : 4); }
 
 // Blocks that start every `stride` rows.
 template <class R>

@@ -15,6 +15,14 @@ namespace {
 constexpr std::size_t kDefaultSharedBytes = 48 << 10;
 constexpr unsigned kPortableClusterBlocks = 8;
 
+// Those of a cluster, or else of the grid.
+unsigned blocks_together(const cudaLaunchConfig_t& config) {
+  for (const cudaLaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
+    if (attribute.id == cudaLaunchAttributeClusterDimension) return attribute.val.clusterDim.x;
+  }
+  return config.gridDim.x;
+}
+
 // Filled while libraries load, before any machine is installed.
 std::map<const void*, const char*>& mangled_names() {
   static auto* const names = new std::map<const void*, const char*>;
@@ -68,7 +76,7 @@ cudaError_t check_shape(const Call& call, const cudaLaunchConfig_t& config, cons
   if (card.architecture < 90 && config.numAttrs > (kind == Launch::cooperative ? 1U : 0U)) {
     return call.violate("uses a feature of sm_90 on an older card");
   }
-  if (kind == Launch::cluster && config.gridDim.x > kPortableClusterBlocks &&
+  if (kind == Launch::cluster && blocks_together(config) > kPortableClusterBlocks &&
       !state.large_cluster_kernels.contains(kernel)) {
     return call.violate("has a large cluster without the kernel's attribute");
   }
@@ -161,7 +169,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
   if (const cudaError_t error = call.use(config->stream)) return error;
   if (const cudaError_t error = check_shape(call, *config, kernel, kind)) return error;
   if (const cudaError_t error = check_operands(call, kernel, arguments)) return error;
-  const cudaError_t refusal = refusal_of(kind, static_cast<int>(config->gridDim.x));
+  const cudaError_t refusal = refusal_of(kind, static_cast<int>(blocks_together(*config)));
   machine().launches.push_back({kind, current_card(), current_context(), refusal != cudaSuccess});
   if (refusal == cudaSuccess) let_host_touch_managed_memory(false);
   return refusal;
