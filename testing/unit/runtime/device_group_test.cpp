@@ -1,4 +1,4 @@
-// The drivers on several devices and on host matrices, under the ordering checker.
+// The algorithms on several devices and on host matrices, under the ordering checker.
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -58,9 +58,9 @@ class DeviceGroups : public testing::TestWithParam<Variant> {
     for (Index j = 0; j < a.cols(); ++j) a(j, j) = static_cast<double>(a.cols());
   }
 
-  // The factored matrix, followed by the pivots or tau.
+  // The factored matrix, followed by tau and the pivots.
   std::vector<double> factor(const Placement& placement, Index m, Index n) {
-    const Layout layout = layout_for(GetParam().driver, m, n, {placement.block, placement.devices});
+    const Layout layout = GetParam().layout(m, n, {placement.block, placement.devices});
     const PinnedBuffer<double> pinned(device_at(0), layout.rows, layout.cols);
     std::vector<double> result(layout.rows * layout.cols);
     const HostView<double> host =
@@ -91,9 +91,9 @@ class DeviceGroups : public testing::TestWithParam<Variant> {
 
     for_each_piece(
         [](Queue& queue, auto in_host, auto on_device) { queue.copy(in_host, on_device); });
-    std::vector<double> vector;
+    Results results(layout.diagonal());
     DeviceGroup::run(members, {placement.peer_access, kChunkBytes}, [&](DeviceGroup& group) {
-      EXPECT_EQ(run_driver(group, GetParam(), a, vector), 0);
+      EXPECT_EQ(run_variant(group, GetParam(), a, results), 0);
     });
     for_each_piece([](Queue& queue, auto in_host, auto on_device) {
       queue.copy(on_device, in_host);
@@ -102,7 +102,7 @@ class DeviceGroups : public testing::TestWithParam<Variant> {
     on_host({"read", {host}}, [&] {
       if (host.data() != result.data()) std::copy_n(host.data(), result.size(), result.data());
     });
-    result.insert(result.end(), vector.begin(), vector.end());
+    std::ranges::copy(results.joined(), std::back_inserter(result));
     return result;
   }
 
@@ -212,7 +212,7 @@ TEST_P(DeviceGroups, ADroppedWaitOfEachKindIsNoticed) {
   EXPECT_EQ(noticed, asked);
 }
 
-INSTANTIATE_TEST_SUITE_P(Drivers, DeviceGroups, testing::ValuesIn(shared_variants()),
+INSTANTIATE_TEST_SUITE_P(Algorithms, DeviceGroups, testing::ValuesIn(shared_variants()),
                          testing::PrintToStringParamName());
 
 }  // namespace

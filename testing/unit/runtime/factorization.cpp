@@ -11,21 +11,65 @@
 namespace tephra::test {
 namespace {
 
-constexpr std::array kDriverNames = {
-    "lu", "lu_without_pivots", "qr", "qr_with_blocks", "cholesky_lower", "cholesky_upper"};
 constexpr Index kLayoutBlock = 8;
 
 Blocking small_blocking(PanelKind panel) {
   return {.panel = panel, .tiers = {{{64, TestMatrix::kWidestPanel, 8}, {0, 16, 8}}}, .leaf = 4};
 }
 
+template <class T>
+HostView<T> view_of(std::vector<T>& entries) {
+  return {entries.data(), std::ssize(entries)};
+}
+
+auto lu(DeviceGroup& group, const Plan& plan, Results& results) {
+  return make_lu<double>(group, plan, view_of(results.pivots));
+}
+
+auto lu_without_pivots(DeviceGroup& group, const Plan& plan, Results& /*results*/) {
+  return make_lu<double>(group, plan, {});
+}
+
+auto qr(DeviceGroup& group, const Plan& plan, Results& results) {
+  return make_qr(group, plan, view_of(results.tau));
+}
+
+auto qr_with_blocks(DeviceGroup& group, const Plan& plan, Results& results) {
+  const QrBlocks<double> blocks{results.blocks, kLayoutBlock, true};
+  return make_qr<double>(group, plan, view_of(results.tau), blocks);
+}
+
+auto cholesky(DeviceGroup& group, const Plan& plan, Results& /*results*/) {
+  return make_cholesky<double>(group, plan);
+}
+
+constexpr std::array<Variant, 6> kAlgorithms{{
+    {"lu", &kLuTuning, Part::all, true, lu},
+    {"lu_without_pivots", &kLuTuning, Part::all, false, lu_without_pivots},
+    {"qr", &kQrTuning, Part::all, true, qr},
+    {"qr_with_blocks", &kQrTuning, Part::all, false, qr_with_blocks},
+    {"cholesky_lower", &kCholeskyTuning, Part::lower, true, cholesky},
+    {"cholesky_upper", &kCholeskyTuning, Part::upper, true, cholesky},
+}};
+
 }  // namespace
+
+std::vector<double> Results::joined() const {
+  std::vector<double> all = tau;
+  all.insert(all.end(), pivots.begin(), pivots.end());
+  return all;
+}
+
+Layout Variant::layout(Index rows, Index cols, Cyclic cyclic) const {
+  if (form != Part::all) rows = cols = std::min(rows, cols);
+  return {form, rows, cols, cyclic};
+}
 
 std::vector<Variant> all_variants() {
   std::vector<Variant> variants;
-  for (std::size_t driver = 0; driver < kDriverNames.size(); ++driver) {
+  for (const Variant& algorithm : kAlgorithms) {
     for (const PanelKind panel : {PanelKind::cpu, PanelKind::gpu}) {
-      variants.push_back({static_cast<Driver>(driver), panel});
+      variants.emplace_back(algorithm).panel = panel;
     }
   }
   return variants;
@@ -35,55 +79,22 @@ std::vector<Variant> shared_variants() {
   std::vector<Variant> variants = all_variants();
   std::erase_if(variants, [](const Variant& variant) {
     // The other triangle, and the other CPU panels, are shared in the same way.
-    const bool repeats = variant.driver == Driver::cholesky_upper ||
-                         (variant.panel == PanelKind::cpu && variant.driver != Driver::lu);
-    if (is_quick_tier() && repeats) return true;
-    return variant.driver == Driver::qr_with_blocks || variant.driver == Driver::lu_without_pivots;
+    const bool repeats =
+        variant.form == Part::upper || (variant.panel == PanelKind::cpu && variant.make != lu);
+    return !variant.can_be_shared || (is_quick_tier() && repeats);
   });
   return variants;
 }
 
 std::ostream& operator<<(std::ostream& out, const Variant& variant) {
-  return out << kDriverNames.at(static_cast<std::size_t>(variant.driver))
-             << (variant.panel == PanelKind::cpu ? "_cpu" : "_gpu");
+  return out << variant.name << (variant.panel == PanelKind::cpu ? "_cpu" : "_gpu");
 }
 
-Layout layout_for(Driver driver, Index rows, Index cols, Cyclic cyclic) {
-  const Index order = std::min(rows, cols);
-  if (driver == Driver::cholesky_lower) return {Part::lower, order, order, cyclic};
-  if (driver == Driver::cholesky_upper) return {Part::upper, order, order, cyclic};
-  return {Part::all, rows, cols, cyclic};
-}
-
-const Tuning& tuning_of(Driver driver) {
-  if (driver == Driver::lu || driver == Driver::lu_without_pivots) return kLuTuning;
-  return driver == Driver::qr || driver == Driver::qr_with_blocks ? kQrTuning : kCholeskyTuning;
-}
-
-std::unique_ptr<Factorization<double>> make_driver(Driver driver, DeviceGroup& group,
-                                                   const Plan& plan, HostView<int> pivots,
-                                                   HostView<double> tau, double* blocks) {
-  if (driver == Driver::lu) return make_lu<double>(group, plan, pivots);
-  if (driver == Driver::lu_without_pivots) return make_lu<double>(group, plan, {});
-  if (driver == Driver::qr) return make_qr(group, plan, tau);
-  if (driver != Driver::qr_with_blocks) return make_cholesky<double>(group, plan);
-  return make_qr<double>(group, plan, tau, QrBlocks<double>{blocks, kLayoutBlock, true});
-}
-
-Index run_driver(DeviceGroup& group, Variant variant, const Operand<double>& a,
-                 std::vector<double>& vector, double* blocks) {
+Index run_variant(DeviceGroup& group, const Variant& variant, const Operand<double>& a,
+                  Results& results) {
   const Plan plan{a.layout, small_blocking(variant.panel),
                   a.on_host() ? Space::host : Space::device};
-  const bool is_qr = variant.driver == Driver::qr || variant.driver == Driver::qr_with_blocks;
-  std::vector<double> tau(is_qr ? a.layout.diagonal() : 0);
-  std::vector<int> pivots(variant.driver == Driver::lu ? a.layout.diagonal() : 0);
-  const auto factorization =
-      make_driver(variant.driver, group, plan, {pivots.data(), std::ssize(pivots)},
-                  {tau.data(), std::ssize(tau)}, blocks);
-  const Index info = factorization->run_alone(group, a).info;
-  vector.insert(vector.end(), pivots.begin(), pivots.end());
-  vector.insert(vector.end(), tau.begin(), tau.end());
-  return info;
+  return variant.make(group, plan, results)->run_alone(group, a).info;
 }
 
 TestMatrix::TestMatrix(Device& device, Variant variant, Index rows, Index cols)
@@ -92,7 +103,7 @@ TestMatrix::TestMatrix(Device& device, Variant variant, Index rows, Index cols)
       input_(device, rows, cols),
       matrix_(device, rows, cols),
       blocks_(device, kLayoutBlock, 2 * std::min(rows, cols) + round_up(cols, 32)) {
-  // Symmetric and diagonally dominant, which suits every driver.
+  // Symmetric and diagonally dominant, which suits every algorithm.
   for (Index j = 0; j < cols; ++j) {
     for (Index i = 0; i < rows; ++i) {
       input_.view()(i, j) =
@@ -104,13 +115,13 @@ TestMatrix::TestMatrix(Device& device, Variant variant, Index rows, Index cols)
 void TestMatrix::upload() { device_.default_queue().copy(input_.view(), matrix_.view()); }
 
 Index TestMatrix::run(ContextPool& pool) {
-  const Layout layout = layout_for(variant_.driver, matrix_.view().rows(), matrix_.view().cols());
+  const Layout layout = variant_.layout(matrix_.view().rows(), matrix_.view().cols());
   const Operand<double> a{layout, {matrix_.view().block(0, 0, layout.rows, layout.cols)}};
-  std::vector<double> unused;
+  Results results(layout.diagonal());
+  results.blocks = blocks_.view().data();
   Index info = 0;
-  DeviceGroup::run(std::array{&pool}, {}, [&](DeviceGroup& group) {
-    info = run_driver(group, variant_, a, unused, blocks_.view().data());
-  });
+  DeviceGroup::run(std::array{&pool}, {},
+                   [&](DeviceGroup& group) { info = run_variant(group, variant_, a, results); });
   return info;
 }
 

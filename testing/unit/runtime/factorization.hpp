@@ -1,4 +1,5 @@
-// Every driver behind one call, with blocks so small that a small matrix takes every branch.
+// The algorithms that use the schedule, below their entry points. There a test can choose the
+// devices, the network and blocks so small that a small matrix takes every branch.
 #pragma once
 
 #include <ostream>
@@ -9,13 +10,30 @@
 
 namespace tephra::test {
 
-enum class Driver { lu, lu_without_pivots, qr, qr_with_blocks, cholesky_lower, cholesky_upper };
+// Room for what an algorithm leaves beside the matrix.
+struct Results {
+  explicit Results(Index diagonal) : pivots(diagonal), tau(diagonal) {}
 
-struct Variant {
-  Driver driver;
-  PanelKind panel;
+  std::vector<double> joined() const;
+
+  std::vector<int> pivots;
+  std::vector<double> tau;
+  double* blocks = nullptr;  // QR's dT, on the device
 };
 
+struct Variant {
+  // A triangle takes the leading square.
+  Layout layout(Index rows, Index cols, Cyclic cyclic = {}) const;
+
+  const char* name;
+  const Tuning* tuning;
+  Part form;
+  bool can_be_shared;
+  std::unique_ptr<Factorization<double>> (*make)(DeviceGroup&, const Plan&, Results&);
+  PanelKind panel = PanelKind::cpu;
+};
+
+// The first is lu_cpu.
 std::vector<Variant> all_variants();
 
 // Those that several devices can share.
@@ -24,20 +42,11 @@ std::vector<Variant> shared_variants();
 // An identifier, such as lu_cpu.
 std::ostream& operator<<(std::ostream& out, const Variant& variant);
 
-// Cholesky takes the leading square.
-Layout layout_for(Driver driver, Index rows, Index cols, Cyclic cyclic = {});
+// Returns info.
+Index run_variant(DeviceGroup& group, const Variant& variant, const Operand<double>& a,
+                  Results& results);
 
-const Tuning& tuning_of(Driver driver);
-
-std::unique_ptr<Factorization<double>> make_driver(Driver driver, DeviceGroup& group,
-                                                   const Plan& plan, HostView<int> pivots,
-                                                   HostView<double> tau, double* blocks = nullptr);
-
-// Returns info, and adds the pivots or tau to `vector`. `blocks` is for Driver::qr_with_blocks.
-Index run_driver(DeviceGroup& group, Variant variant, const Operand<double>& a,
-                 std::vector<double>& vector, double* blocks = nullptr);
-
-// A matrix on a device, with everything else that the caller of a driver provides.
+// A matrix on a device, with everything else that the caller of an algorithm provides.
 class TestMatrix {
  public:
   TestMatrix(Device& device, Variant variant, Index rows, Index cols);

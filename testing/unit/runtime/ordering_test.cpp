@@ -1,4 +1,4 @@
-// The drivers under the ordering checker.
+// The algorithms under the ordering checker.
 #include <gtest/gtest.h>
 
 #include <set>
@@ -15,7 +15,7 @@ ContextPool& shared_pool() {
   return *pool;
 }
 
-// With the caller's transfers around it, which the driver has to be ordered with too.
+// With the caller's transfers around it, which the algorithm has to be ordered with too.
 void factor(TestMatrix& problem) {
   problem.upload();
   ASSERT_EQ(problem.run(shared_pool()), 0);
@@ -57,7 +57,7 @@ TEST_P(Ordering, ADroppedWaitOfEachKindIsNoticed) {
   EXPECT_EQ(unnoticed, std::set<std::string>{});
 }
 
-INSTANTIATE_TEST_SUITE_P(Drivers, Ordering, testing::ValuesIn(all_variants()),
+INSTANTIATE_TEST_SUITE_P(Algorithms, Ordering, testing::ValuesIn(all_variants()),
                          testing::PrintToStringParamName());
 
 }  // namespace

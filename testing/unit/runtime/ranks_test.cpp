@@ -1,10 +1,11 @@
-// The drivers across ranks, under the ordering checker and with a failure at every step.
+// The algorithms across ranks, under the ordering checker and with a failure at every step.
 #include <gtest/gtest.h>
 
 #include <deque>
 #include <random>
 #include <thread>
 
+#include "algorithms/qr/qr.hpp"
 #include "schedule/agree_on_status.hpp"
 #include "schedule/rank_factor.hpp"
 #include "unit/runtime/factorization.hpp"
@@ -49,7 +50,7 @@ class Ranks : public testing::TestWithParam<Variant> {
   struct Outcome {
     Index info = 0;
     int writes = 0;
-    std::vector<double> entries;  // then the pivots or tau
+    std::vector<double> entries;  // then tau and the pivots
   };
 
   static std::vector<double> generate(const Layout& layout, Index zeroed) {
@@ -70,8 +71,8 @@ class Ranks : public testing::TestWithParam<Variant> {
 
   // Checks that all ranks learn the same.
   Outcome factor(const Input& input) {
-    const Driver driver = GetParam().driver;
-    const Layout layout = layout_for(driver, input.rows, input.cols);
+    const Variant& variant = GetParam();
+    const Layout layout = variant.layout(input.rows, input.cols);
     std::vector<double> entries = generate(layout, input.zeroed);
     while (std::ssize(pools_) < input.ranks) {
       pools_.emplace_back(*devices_.emplace_back(open_test_device(narrow(std::ssize(pools_)))));
@@ -83,29 +84,25 @@ class Ranks : public testing::TestWithParam<Variant> {
       StepFault::steps_left = rank == input.victim ? input.failing_step : 0;
       ThreadNetwork network(board, rank);
       SharedMatrix<double> matrix({entries.data(), layout.rows, layout.cols, layout.rows}, rank);
-      Overrides overrides{GetParam().panel, input.block};
+      Overrides overrides{variant.panel, input.block};
       if (input.unalike && rank % 2 == 1) {
         overrides = {overrides.panel == PanelKind::cpu ? PanelKind::gpu : PanelKind::cpu, 100};
       }
-      std::vector<double> tau(layout.diagonal());
-      std::vector<int> pivots(layout.diagonal());
-      const RankCall call{'d',     layout.form, layout.rows,  layout.cols,
-                          network, matrix,      pivots.data()};
+      Results results(layout.diagonal());
+      const RankCall call{'d', layout.form, layout.rows, layout.cols, network, matrix, nullptr};
       const auto make = [&](DeviceGroup& group, const Plan& plan) {
-        return make_driver(driver, group, plan, {pivots.data(), std::ssize(pivots)},
-                           {tau.data(), std::ssize(tau)});
+        return variant.make(group, plan, results);
       };
       const Index info = on_all_ranks(
           network,
           [&] {
-            return factor_as_rank<double>(pools_[rank], overrides, call, tuning_of(driver), make);
+            return factor_as_rank<double>(pools_[rank], overrides, call, *variant.tuning, make);
           },
           [&](const std::exception& failure) {
             EXPECT_EQ(rank, input.victim) << failure.what();
             return kFailed;
           });
-      tau.insert(tau.end(), pivots.begin(), pivots.end());
-      outcomes[rank] = {info, matrix.writes, info < 0 ? std::vector<double>() : tau};
+      outcomes[rank] = {info, matrix.writes, info < 0 ? std::vector<double>() : results.joined()};
     };
     {
       std::vector<std::jthread> threads(input.ranks);
@@ -154,14 +151,14 @@ TEST_P(Ranks, FactorInOrderWhateverTheShape) {
 
 TEST_P(Ranks, AllLearnOfTheFirstBadColumn) {
   for (const Index column : {0, 5, 10, 21}) {
-    const Index expected = GetParam().driver == Driver::qr ? 0 : column + 1;
+    const Index expected = GetParam().tuning == &kQrTuning ? 0 : column + 1;
     EXPECT_EQ(factor({3, 22, 22, 4, column, column == 10}).info, expected);
   }
 }
 
 TEST_P(Ranks, AFailureAtAnyStepOfOneReachesAll) {
   const Input sound{3, 9, 9, 2};
-  const std::vector<double> original = generate(layout_for(GetParam().driver, 9, 9), -1);
+  const std::vector<double> original = generate(GetParam().layout(9, 9), -1);
   const StepFault fault;
   Input input = sound;
   input.victim = 1;
@@ -177,7 +174,7 @@ TEST_P(Ranks, AFailureAtAnyStepOfOneReachesAll) {
   expect_as_on_one_rank(found, sound);
 }
 
-INSTANTIATE_TEST_SUITE_P(Drivers, Ranks, testing::ValuesIn(shared_variants()),
+INSTANTIATE_TEST_SUITE_P(Algorithms, Ranks, testing::ValuesIn(shared_variants()),
                          testing::PrintToStringParamName());
 
 }  // namespace

@@ -1,4 +1,4 @@
-// What the drivers create, how much memory they take, and what happens when there is none.
+// What the algorithms create, how much memory they take, and what happens when there is none.
 #include <gtest/gtest.h>
 
 #include "unit/runtime/counting_device.hpp"
@@ -77,7 +77,7 @@ TEST_P(Resources, TheMemoryCapIsExact) {
   EXPECT_EQ(factors(problem, just_enough), expected);
 }
 
-INSTANTIATE_TEST_SUITE_P(Drivers, Resources, testing::ValuesIn(all_variants()),
+INSTANTIATE_TEST_SUITE_P(Algorithms, Resources, testing::ValuesIn(all_variants()),
                          testing::PrintToStringParamName());
 
 }  // namespace

@@ -56,7 +56,7 @@ std::set<std::string> names_of(const std::vector<nlohmann::json>& spans) {
 }
 
 TEST_F(TraceTest, ShowsBothQueuesAndTheCpuPanels) {
-  TestMatrix problem(device_, {Driver::lu, PanelKind::cpu}, 100, 100);
+  TestMatrix problem(device_, all_variants().front(), 100, 100);
   problem.upload();
   ContextPool pool(device_);
   const Trace trace(path_);
