@@ -290,6 +290,8 @@ class NvidiaSolver final : public Solver<T> {
   }
 
   Action sygvd() {
+    // It finds all the eigenvalues, and does not count them.
+    returns_.emplace_back([this] { problem_.array("mout").template as<magma_int_t>()(0) = n_; });
     const auto call = [this, b = matrix("B"), w = vector<Real<T>>("w")](auto routine,
                                                                         auto... rest) {
       CHECKED(routine(solver_, CUSOLVER_EIG_TYPE_1, job(), uplo_, n_, a_, n_, b, n_, w, rest...));
