@@ -28,7 +28,7 @@ endfunction()
 
 # The same for the tests of a GoogleTest program that match `filter`. On a GPU they are dealt to the
 # entries <name>.gpu.1 to <name>.gpu.<shards>, except that those which match `together` stay in
-# <name>.gpu.
+# <name>.gpu, which runs alone.
 function(tephra_sharded_runs name labels program filter shards together)
   if(NOT shards)
     tephra_backend_runs(${name} "${labels}" ${program} "--gtest_filter=${filter}")
@@ -37,7 +37,7 @@ function(tephra_sharded_runs name labels program filter shards together)
   tephra_host_run(${name}.host ${program} "--gtest_filter=${filter}")
   if(together)
     tephra_gpu_run(${name}.gpu "${labels}" ${program} "--gtest_filter=${together}")
-    set_tests_properties(${name}.gpu PROPERTIES RESOURCE_LOCK card_memory)
+    set_tests_properties(${name}.gpu PROPERTIES RUN_SERIAL ON)
     string(APPEND filter ":${together}")
   endif()
   foreach(shard RANGE 1 ${shards})
@@ -65,7 +65,7 @@ endfunction()
 # gpu and mgpu). Those deal their logical devices over the cards that MAGMA_DEVICES lists.
 # THREADS gives the host run the label threads, and adds the program to the target thread_tests.
 # SHARDS splits each run on a GPU. TOGETHER names the tests, outside MGPU, that take most of a card's
-# memory, and so must run one after another.
+# memory, and so must run alone.
 add_custom_target(thread_tests)
 function(tephra_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "PER_BACKEND;THREADS" "MGPU;SHARDS;TOGETHER" "SOURCES;USES")
