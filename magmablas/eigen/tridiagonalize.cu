@@ -1,15 +1,15 @@
-// Chooses the teams of blocks that tridiagonalize the members of a batch.
+// Chooses the groups of blocks that tridiagonalize the members of a batch.
 #include "magmablas/eigen/eigen.hpp"
 #include "magmablas/eigen/tridiagonalize.cuh"
 
 namespace tephra::magmablas {
 namespace {
 
-// A larger team has less to do for each column, but waits longer for its exchange.
+// A larger group has less to do for each column, but waits longer for its exchange.
 constexpr Index kFewestColumns = 8;
 constexpr Index kLeastClusterOrder = 96;
 
-// A cluster must lie within a group of about 16 multiprocessors, so many larger ones leave gaps.
+// A cluster must lie within about 16 neighbouring multiprocessors, so many larger ones leave gaps.
 constexpr Index kLargestPackedCluster = 5;
 
 template <class N, bool OnChip>
@@ -18,7 +18,7 @@ __global__ void __launch_bounds__(kMaxPassWarps* kWarpSize)
   Tridiagonalizer<N, OnChip>(job).run();
 }
 
-struct Teams {
+struct BlockGroups {
   Index blocks;  // of each
   Index count;   // in one launch
   SyncScope scope;
@@ -26,16 +26,16 @@ struct Teams {
 };
 
 template <class N>
-Index shared_bytes(Index order, const Teams& teams) {
+Index shared_bytes(Index order, const BlockGroups& groups) {
   const Index inboxes =
-      teams.scope == SyncScope::cluster ? 2 * order * sizeof(ColumnMessage<N>) : 0;
+      groups.scope == SyncScope::cluster ? 2 * order * sizeof(ColumnMessage<N>) : 0;
   return sizeof(TridiagonalScalars<N>) + inboxes +
-         (teams.on_chip ? block_entries(order, teams.blocks) * sizeof(N) : 0);
+         (groups.on_chip ? block_entries(order, groups.blocks) * sizeof(N) : 0);
 }
 
-// The teams are as small as they can be, unless that would leave multiprocessors idle.
+// The groups are as small as they can be, unless that would leave multiprocessors idle.
 template <class N>
-Teams choose_teams(const Capabilities& card, Index order, Index members, bool may_cluster) {
+BlockGroups choose_groups(const Capabilities& card, Index order, Index members, bool may_cluster) {
   const auto fits = [&](Index blocks, SyncScope scope) {
     return shared_bytes<N>(order, {blocks, 1, scope, true}) <= card.shared_bytes;
   };
@@ -44,7 +44,8 @@ Teams choose_teams(const Capabilities& card, Index order, Index members, bool ma
     while (!fits(fewest, scope)) ++fewest;
     const Index count = std::min(members, card.multiprocessors / fewest);
     const Index roomy = std::min({card.multiprocessors / count, order / kFewestColumns, most});
-    return Teams{std::max(fewest, roomy), scope == SyncScope::grid ? count : members, scope, true};
+    return BlockGroups{std::max(fewest, roomy), scope == SyncScope::grid ? count : members, scope,
+                       true};
   };
   const Index most = std::clamp<Index>(order / 2, 1, card.multiprocessors);
   const Index cluster = may_cluster ? std::min<Index>(card.cluster_blocks, most) : 1;
@@ -61,25 +62,25 @@ Teams choose_teams(const Capabilities& card, Index order, Index members, bool ma
 }
 
 template <class N>
-Index message_bytes(Index order, Index teams) {
-  return message_count(order) * teams * sizeof(WriteOnce<ColumnMessage<N>>);
+Index message_bytes(Index order, Index groups) {
+  return message_count(order) * groups * sizeof(WriteOnce<ColumnMessage<N>>);
 }
 
 template <class N>
-bool try_launch_teams(Stream& stream, TridiagonalJob<N> job, const Teams& teams) {
+bool try_launch_groups(Stream& stream, TridiagonalJob<N> job, const BlockGroups& groups) {
   const Index order = job.a.rows();
   const bool is_light =
-      teams.blocks > 1 ? order <= 512 && order <= 32 * teams.blocks : order < kLeastClusterOrder;
+      groups.blocks > 1 ? order <= 512 && order <= 32 * groups.blocks : order < kLeastClusterOrder;
   const int warps = is_light ? kMaxPassWarps / 2 : kMaxPassWarps;
-  const Shape shape{teams.blocks * teams.count,
+  const Shape shape{groups.blocks * groups.count,
                     warps * kWarpSize,
-                    static_cast<std::size_t>(shared_bytes<N>(order, teams)),
-                    teams.scope,
+                    static_cast<std::size_t>(shared_bytes<N>(order, groups)),
+                    groups.scope,
                     false,
-                    teams.blocks};
-  job.team = narrow(teams.blocks);
-  job.scope = teams.scope;
-  return teams.on_chip
+                    groups.blocks};
+  job.group_blocks = narrow(groups.blocks);
+  job.scope = groups.scope;
+  return groups.on_chip
              ? try_launch<tridiagonalize_kernel<N, true>>("tridiagonalize", stream, shape, job)
              : try_launch<tridiagonalize_kernel<N, false>>("tridiagonalize", stream, shape, job);
 }
@@ -88,18 +89,18 @@ bool try_launch_teams(Stream& stream, TridiagonalJob<N> job, const Teams& teams)
 
 template <Scalar T>
 bool fits_on_chip(const Capabilities& card, Index order) {
-  return choose_teams<Number<T>>(card, order, 1, false).on_chip;
+  return choose_groups<Number<T>>(card, order, 1, false).on_chip;
 }
 
 // If a context refuses clusters, they give way to grids, and those to single blocks in the same
 // memory.
 template <Scalar T>
 Index tridiagonalize_bytes(const Capabilities& card, Index order, Index count) {
-  const Teams teams = choose_teams<Number<T>>(card, order, count, false);
-  if (teams.blocks == 1 && teams.on_chip) return 0;
-  const Index spill = teams.on_chip ? 0 : block_entries(order, teams.blocks) * teams.blocks;
-  return std::max<Index>(message_bytes<Number<T>>(order, teams.count) + spill * sizeof(T),
-                         block_entries(order, 1) * teams.count * sizeof(T));
+  const BlockGroups groups = choose_groups<Number<T>>(card, order, count, false);
+  if (groups.blocks == 1 && groups.on_chip) return 0;
+  const Index spill = groups.on_chip ? 0 : block_entries(order, groups.blocks) * groups.blocks;
+  return std::max<Index>(message_bytes<Number<T>>(order, groups.count) + spill * sizeof(T),
+                         block_entries(order, 1) * groups.count * sizeof(T));
 }
 
 template <Scalar T>
@@ -112,20 +113,20 @@ void tridiagonalize(Stream& stream, Uplo uplo, Batch<T> a, Tridiagonals<Real<T>>
                         .e = to_matrix(t.e),
                         .tau = to_matrix(tau.empty() ? DeviceView<T>() : tau),
                         .first_member = 0,
-                        .team = 1,
+                        .group_blocks = 1,
                         .scope = SyncScope::none,
                         .messages = reinterpret_cast<WriteOnce<ColumnMessage<N>>*>(work.data()),
                         .spill = nullptr};
   for (int refusals = 0; job.first_member < a.count();) {
-    Teams teams =
-        choose_teams<N>(stream.card(), a.rows(), a.count() - job.first_member, refusals == 0);
-    if (refusals > 1) teams = {1, teams.count, SyncScope::none, false};
+    BlockGroups groups =
+        choose_groups<N>(stream.card(), a.rows(), a.count() - job.first_member, refusals == 0);
+    if (refusals > 1) groups = {1, groups.count, SyncScope::none, false};
     const Index messages =
-        teams.scope == SyncScope::grid ? message_bytes<N>(a.rows(), teams.count) : 0;
+        groups.scope == SyncScope::grid ? message_bytes<N>(a.rows(), groups.count) : 0;
     if (messages > 0) stream.set_bytes(work.data(), kUnwrittenByte, messages);
     job.spill = reinterpret_cast<N*>(work.data() + messages);
-    if (try_launch_teams(stream, job, teams)) {
-      job.first_member += narrow(teams.count);
+    if (try_launch_groups(stream, job, groups)) {
+      job.first_member += narrow(groups.count);
     } else {
       ++refusals;
     }

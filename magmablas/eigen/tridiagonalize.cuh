@@ -1,4 +1,4 @@
-// Householder tridiagonalization in one launch. A team of blocks takes a member, and deals out its
+// Householder tridiagonalization in one launch. A group of blocks takes a member, and deals out its
 // columns, which it keeps whole: in shared memory if they fit, and else in global memory.
 //
 // One pass over a block's columns applies the last reflector and multiplies by the next column. As
@@ -14,9 +14,9 @@
 namespace tephra::magmablas {
 
 inline constexpr int kMaxPassWarps = 16;
-inline constexpr int kPassColumns = 4;  // that a warp takes at once
-inline constexpr int kMaxSlices = 8;    // of their rows, if there are warps to spare
-inline constexpr int kSliceStride = kMaxPassWarps / 2 * kPassColumns;
+inline constexpr int kStripColumns = 4;  // that a warp takes at once
+inline constexpr int kMaxSlices = 8;     // of their rows, if there are warps to spare
+inline constexpr int kSliceStride = kMaxPassWarps / 2 * kStripColumns;
 
 template <class N>
 struct TridiagonalJob {
@@ -26,9 +26,9 @@ struct TridiagonalJob {
   Matrix<RealOf<N>> e;
   Matrix<N> tau;
   int first_member;
-  int team;
+  int group_blocks;
   SyncScope scope;
-  WriteOnce<ColumnMessage<N>>* messages;  // message_count for each team
+  WriteOnce<ColumnMessage<N>>* messages;  // message_count for each group
   N* spill;                               // block_entries for each block, unless it is on chip
 };
 
@@ -40,9 +40,9 @@ struct alignas(16) TridiagonalScalars {
 };
 
 // A block's columns, three vectors, and the warps' partial products.
-constexpr Index block_entries(Index order, Index team) {
-  const Index cols = round_up(ceil_div(order, team), kPassColumns);
-  return (order | 1) * cols + round_up(3 * order, kPassColumns) +
+constexpr Index block_entries(Index order, Index blocks) {
+  const Index cols = round_up(ceil_div(order, blocks), kStripColumns);
+  return (order | 1) * cols + round_up(3 * order, kStripColumns) +
          std::max<Index>(cols, kMaxSlices * kSliceStride);
 }
 
@@ -53,27 +53,27 @@ class Tridiagonalizer {
       : job_(job),
         shared_(*shared_memory<TridiagonalScalars<N>>()),
         n_(job.a.rows()),
-        member_(job.first_member + blockIdx.x / job.team),
-        team_{job.team, job.scope, static_cast<int>(blockIdx.x % job.team), n_},
-        cols_((n_ - team_.rank + job.team - 1) / job.team),
+        member_(job.first_member + blockIdx.x / job.group_blocks),
+        group_{job.group_blocks, job.scope, static_cast<int>(blockIdx.x % job.group_blocks), n_},
+        cols_((n_ - group_.rank + job.group_blocks - 1) / job.group_blocks),
         warp_(uniform_warp_index()),
         warps_(blockDim.x / kWarpSize),
-        groups_((n_ - 1) / job.team / kPassColumns + 1),
-        slices_(min(max(warps_ / groups_, 1), kMaxSlices)),
-        first_group_(warp_ / slices_),
+        strips_((n_ - 1) / job.group_blocks / kStripColumns + 1),
+        slices_(min(max(warps_ / strips_, 1), kMaxSlices)),
+        first_strip_(warp_ / slices_),
         slice_(warp_ % slices_),
-        last_column_(team_.column(cols_ - 1)),
-        packs_(reinterpret_cast<Pack*>(OnChip
-                                           ? reinterpret_cast<N*>(&shared_ + 1)
-                                           : job.spill + blockIdx.x * block_entries(n_, job.team))),
-        v_(reinterpret_cast<N*>(plane(groups_ * kPlanes))),
+        last_column_(group_.column(cols_ - 1)),
+        packs_(reinterpret_cast<Pack*>(
+            OnChip ? reinterpret_cast<N*>(&shared_ + 1)
+                   : job.spill + blockIdx.x * block_entries(n_, job.group_blocks))),
+        v_(reinterpret_cast<N*>(plane(strips_ * kPlanes))),
         p_(v_ + n_),
         rest_(p_ + n_),
         partials_(rest_ + n_),
-        exchange_(team_, shared_.delivered,
+        exchange_(group_, shared_.delivered,
                   reinterpret_cast<ColumnMessage<N>*>(reinterpret_cast<N*>(packs_) +
-                                                      block_entries(n_, job.team)),
-                  job.messages + blockIdx.x / job.team * message_count(n_)) {}
+                                                      block_entries(n_, job.group_blocks)),
+                  job.messages + blockIdx.x / job.group_blocks * message_count(n_)) {}
 
   // A block leaves after its last column, so the one with the last of all writes the results.
   TEPHRA_DEVICE void run() {
@@ -97,7 +97,7 @@ class Tridiagonalizer {
 
   // Neighbouring columns are interleaved, so that each access takes 16 bytes.
   static constexpr int kPack = 16 / sizeof(N);
-  static constexpr int kPlanes = kPassColumns / kPack;
+  static constexpr int kPlanes = kStripColumns / kPack;
   struct alignas(16) Pack {
     N entries[kPack];
   };
@@ -118,13 +118,13 @@ class Tridiagonalizer {
       const N entry = hermitian_entry(job_.uplo, a, i, min(j, n_ - 1));
       return has_failed ? N{} : entry;
     };
-    for (int first = warp_ * kPassColumns; first < groups_ * kPassColumns;
-         first += warps_ * kPassColumns) {
+    for (int first = warp_ * kStripColumns; first < strips_ * kStripColumns;
+         first += warps_ * kStripColumns) {
 #pragma unroll 2
       for (int i = lane_index(); i < n_; i += kWarpSize) {
 #pragma unroll
-        for (int q = 0; q < kPassColumns; ++q)
-          entry(i, first + q) = given(i, team_.column(first + q));
+        for (int q = 0; q < kStripColumns; ++q)
+          entry(i, first + q) = given(i, group_.column(first + q));
       }
     }
     for (int i = threadIdx.x; i < n_; i += blockDim.x) {
@@ -186,24 +186,24 @@ class Tridiagonalizer {
     return true;
   }
 
-  // The update, and then A' x, on this warp's groups of columns and its slice of the rows. A group
+  // The update, and then A' x, on this warp's strips of columns and its slice of the rows. A strip
   // goes on whole until its last column is done with.
   TEPHRA_DEVICE void pass(int top) const {
 #pragma unroll 1
-    for (int group = groups_ - 1 - first_group_; group >= 0; group -= warps_) {
-      const int first = group * kPassColumns;
-      if (team_.column(first + kPassColumns - 1) < top) break;
+    for (int strip = strips_ - 1 - first_strip_; strip >= 0; strip -= warps_) {
+      const int first = strip * kStripColumns;
+      if (group_.column(first + kStripColumns - 1) < top) break;
       R squares = 0;
-      N with_v[kPassColumns];
-      N with_p[kPassColumns];
-      N sums[kPassColumns] = {};
+      N with_v[kStripColumns];
+      N with_p[kStripColumns];
+      N sums[kStripColumns] = {};
 #pragma unroll
-      for (int q = 0; q < kPassColumns; ++q) {
-        const int j = min(team_.column(first + q), n_ - 1);
+      for (int q = 0; q < kStripColumns; ++q) {
+        const int j = min(group_.column(first + q), n_ - 1);
         with_p[q] = -conjugated(v_[j]);
         with_v[q] = conjugated(v_[j] * dot_ - p_[j]);
       }
-      Pack* const packs = plane(group * kPlanes);
+      Pack* const packs = plane(strip * kPlanes);
 #pragma unroll 1
       for (int i = top + slice_ * kWarpSize + lane_index(); i < n_; i += slices_ * kWarpSize) {
         const N v = v_[i];
@@ -214,7 +214,7 @@ class Tridiagonalizer {
 #pragma unroll
         for (int k = 0; k < kPlanes; ++k) line[k] = packs[i + Offset{n_ | 1} * k];
 #pragma unroll
-        for (int q = 0; q < kPassColumns; ++q) {
+        for (int q = 0; q < kStripColumns; ++q) {
           N& entry = line[q / kPack].entries[q % kPack];
           entry = multiply_add(v, with_v[q], multiply_add(p, with_p[q], entry));
           sums[q] = multiply_add(conjugated(entry), own_x, sums[q]);
@@ -224,8 +224,8 @@ class Tridiagonalizer {
       }
       const N sum = warp_reduce_scatter<kWarpSize>(sums, Sum{});
       squares = warp_reduce(squares, Sum{});
-      if (lane_index() == 1 && group == groups_ - 1) shared_.squares[slice_] = squares;
-      constexpr int kSharers = kWarpSize / kPassColumns;
+      if (lane_index() == 1 && strip == strips_ - 1) shared_.squares[slice_] = squares;
+      constexpr int kSharers = kWarpSize / kStripColumns;
       if (lane_index() % kSharers == 0) {
         partials_[slice_ * kSliceStride + first + lane_index() / kSharers] = sum;
       }
@@ -285,13 +285,13 @@ class Tridiagonalizer {
   TridiagonalScalars<N>& shared_;
   int n_;
   int member_;
-  Team team_;
+  BlockGroup group_;
   int cols_;
   int warp_;
   int warps_;
-  int groups_;  // of the block with the most columns
+  int strips_;  // of the block with the most columns
   int slices_;
-  int first_group_;
+  int first_strip_;
   int slice_;
   int last_column_;
   Pack* packs_;
