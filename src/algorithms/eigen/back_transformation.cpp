@@ -9,6 +9,8 @@ BackTransformation<T>::BackTransformation(DeviceGroup& group, Arenas& arenas,
     : group_(group), links_(group) {
   const Index n = q.a.rows();
   const Index cols = share(0, z.cols()).size();
+  // This keeps the whole workspace within 3 n^2.
+  const Index widest = round_up(ceil_div(n, q.tiles.empty() ? 3 : 4), 32);
   for (int device = 0; device < group.size(); ++device) {
     Arena& arena = arenas.at(device);
     Part& part = parts_.at(device);
@@ -21,13 +23,7 @@ BackTransformation<T>::BackTransformation(DeviceGroup& group, Arenas& arenas,
       const auto& kernels = BandKernels<T>::on(group[device].panel_queue());
       part.chase_work = arena.device<std::byte>(kernels.apply_chase_bytes(n, cols));
     }
-    part.reflectors = {arena,
-                       overrides,
-                       Side::left,
-                       q.tau.rows(),
-                       q.tau.rows(),
-                       cols,
-                       round_up(ceil_div(n, 3), 32)};
+    part.reflectors = {arena, overrides, Side::left, q.tau.rows(), q.tau.rows(), cols, widest};
     if (group.size() == 1) return;
     links_.open(device, group.is_connected(device)
                             ? HostView<std::byte>()

@@ -25,6 +25,25 @@ void use_everything() {
             0);
 }
 
+magma_int_t eigen_on_device(magma_vec_t jobz, magma_int_t n) {
+  std::vector<double> w(n);
+  magma_int_t info = 0;
+  return magma_dsyevd_gpu(jobz, MagmaLower, n, device_zeros(n, n).get(), n, w.data(), nullptr, 0,
+                          nullptr, 0, nullptr, 0, &info);
+}
+
+// Just above a power of two, divide and conquer pads the most.
+TEST_F(OneMockCard, TheEigensolverNeedsThreeSquaresOrOnlyPanels) {
+  for (const magma_int_t n : {256, 513, 1025, 1500, 1700, 1801, 2049, 4097}) {
+    for (const magma_vec_t jobz : {MagmaVec, MagmaNoVec}) {
+      const long long columns = jobz == MagmaVec ? 3 * n : n < 1800 ? n + 64 : 600;
+      const Setting cap("MAGMA_DEVICE_MEMORY", std::to_string(columns * n * 8).c_str());
+      const Initialized library;
+      EXPECT_EQ(eigen_on_device(jobz, n), 0) << n;
+    }
+  }
+}
+
 TEST_F(OneMockCard, TheMockNoticesADeadHandleAndARuinedCapture) {
   cudaStream_t stream = nullptr;
   ASSERT_EQ(cudaStreamCreate(&stream), cudaSuccess);
@@ -110,6 +129,7 @@ TEST_F(OneMockCard, RefusedCooperativeAndClusterLaunchesAreReplaced) {
   mock::refuse(mock::Launch::cluster, cudaErrorInvalidClusterSize);
   expect_all_to_factor(30000, 64);
   expect_all_to_factor(2048, 2048);
+  for (const magma_int_t n : {200, 1000, 2100}) EXPECT_EQ(eigen_on_device(MagmaVec, n), 0) << n;
   const std::vector<mock::LaunchRecord> launches = mock::take_launches();
   for (const mock::Launch kind : {mock::Launch::cooperative, mock::Launch::cluster}) {
     EXPECT_GT(std::ranges::count(launches, kind, &mock::LaunchRecord::kind), 0);
