@@ -14,8 +14,8 @@ constexpr std::int64_t element_bytes(char precision) {
   return real_bytes(precision) * (is_complex(precision) ? 2 : 1);
 }
 
-// An eigenproblem has about the arithmetic of an LU of twice its order.
-constexpr int eigen_crossover(int order) { return order / 2; }
+// From 4096, these are orders at which LAPACK's syevd takes about as long as CUDA does to start.
+constexpr int eigen_crossover(int order, bool vectors) { return order / (vectors ? 3 : 2); }
 
 struct Array {
   void* data = nullptr;
@@ -30,11 +30,12 @@ struct Problem {
   Array factored{};
   Array rhs{};          // or B of a generalized eigenproblem
   Array eigenvalues{};  // real
+  bool eigenvectors = false;
 
   bool empty() const { return factored.empty() && rhs.empty(); }
 
   bool reaches(int order) const {
-    if (!eigenvalues.empty()) return factored.rows >= eigen_crossover(order);
+    if (!eigenvalues.empty()) return factored.rows >= eigen_crossover(order, eigenvectors);
     // Anything thinner does too little arithmetic on each number that it would send to the device.
     const int thinnest = order / 32;
     if (factored.empty()) return rhs.rows >= order && rhs.cols >= thinnest;

@@ -29,7 +29,9 @@ struct Syev {
   }
   Problem problem() const {
     if (space.is_query()) return {};
-    return {.factored = {a, *n, *n, *lda}, .eigenvalues = {w, *n, 1, *n}};
+    return {.factored = {a, *n, *n, *lda},
+            .eigenvalues = {w, *n, 1, *n},
+            .eigenvectors = is(jobz, 'V')};
   }
   void on_lapack(void* routine) const {
     call_with_all(routine, std::tuple(jobz, uplo, n, a, lda, w), last_arguments());
@@ -83,7 +85,7 @@ struct Sygv {
   }
   Problem problem() const {
     if (space.is_query()) return {};
-    return {{a, *n, *n, *lda}, {b, *n, *n, *ldb}, {w, *n, 1, *n}};
+    return {{a, *n, *n, *lda}, {b, *n, *n, *ldb}, {w, *n, 1, *n}, is(jobz, 'V')};
   }
   void on_lapack(void* routine) const {
     call_with_all(routine, std::tuple(itype, jobz, uplo, n, a, lda, b, ldb, w),

@@ -22,7 +22,7 @@ void poison(const Problem& problem, char precision) {
   const auto spoil = [&](const Array& a, std::int64_t i, std::int64_t j, std::int64_t count) {
     std::memset(static_cast<std::byte*>(a.data) + (i + j * a.ld) * size, 0xff, count * size);
   };
-  const auto& [a, b, values] = problem;
+  const auto& [a, b, values, vectors] = problem;
   for (std::int64_t j = 0; j < std::min(a.rows, a.cols); ++j) spoil(a, j, j, 1);
   if (!values.empty()) {
     std::memset(values.data, 0xff, values.rows * real_bytes(precision));

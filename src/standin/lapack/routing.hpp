@@ -120,7 +120,7 @@ bool is_plainly_small(const Call& call, int order) {
   if constexpr (std::is_same_v<Call, Gesv>) return *call.n < order && *call.nrhs != 0;
   if constexpr (std::is_same_v<Call, Getrs>)
     return *call.n < order && !call.bad_argument(Precision);
-  if constexpr (EigenCall<Call>) return *call.n < eigen_crossover(order);
+  if constexpr (EigenCall<Call>) return *call.n < eigen_crossover(order, true);
   if constexpr (requires { call.m; }) return std::max(*call.m, *call.n) < order;
   return *call.n < order;
 }

@@ -48,7 +48,7 @@ struct Subset {
   }
   Problem problem() const {
     if (space.is_query()) return {};
-    return {.factored = matrix(), .eigenvalues = {w, *n, 1, *n}};
+    return {.factored = matrix(), .eigenvalues = {w, *n, 1, *n}, .eigenvectors = is(jobz, 'V')};
   }
   void on_lapack(void* routine) const {
     const std::tuple first(jobz, range, uplo, n, a, lda, vl, vu, il, iu, abstol, found, w, z, ldz);

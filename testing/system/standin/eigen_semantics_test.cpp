@@ -32,7 +32,7 @@ class StandInEigen : public StandIn {
               .n = n,
               .ld = n + 2};
     if (call.is_generalized()) call.itype = 1 + random_() % 3;
-    call.il = 1 + random_() % 3;
+    call.il = 1 + random_() % std::max<Int>(n / 2, 1);
     call.iu = n - 1 - random_() % 2;
     call.vl = -1;
     call.vu = 2;
@@ -160,7 +160,7 @@ TYPED_TEST(StandInEigen, EveryDriverWithTheLeastWork) {
 
 // The second pass takes the shortcut.
 TYPED_TEST(StandInEigen, SmallCallsStayWithLapack) {
-  for (int pass = 0; pass < 2; ++pass) this->for_each_kind(5, this->expect_lapacks_result);
+  for (int pass = 0; pass < 2; ++pass) this->for_each_kind(3, this->expect_lapacks_result);
 }
 
 TYPED_TEST(StandInEigen, IntervalsAreOpenBelowAndMayBeEmpty) {

@@ -22,7 +22,7 @@ using Complaint = std::pair<std::string, Int>;
 inline Complaint complaint;
 
 // Factorizations go to Tephra's blocked code from order 12. Eigenproblems go to Tephra from order
-// 6, and through a band from 13.
+// 6, or 4 with vectors, and through a band from 13.
 class StandIn : public ::testing::Test {
  protected:
   template <Scalar T = std::complex<double>>

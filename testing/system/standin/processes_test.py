@@ -248,7 +248,7 @@ class Settings(Case):
                     MOCK_INFO="1",
                 )
 
-    def test_eigenproblems_go_from_half_the_crossover(self) -> None:
+    def test_eigenvalues_alone_go_from_half_the_crossover(self) -> None:
         self.expect(syev_of_zeros(9), Counts(0, 1), prints="^0 0.0$")
         self.expect(syev_of_zeros(10), Counts(1), prints="^0 0.0$")
         h100 = {"MAGMA_DEVICES": "host", "MAGMA_LAPACK_MIN_N": "", "MOCK_CARD": "900 132 2"}

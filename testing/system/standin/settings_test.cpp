@@ -85,9 +85,11 @@ TEST(StandInSettings, WhatIsLarge) {
   EXPECT_FALSE(factors(16383, 2048, 4096));
   EXPECT_FALSE(factors(2147483647, 127, 4096));
   EXPECT_TRUE(solves(4096, 128, 4096));
-  for (const int n : {2047, 2048}) {
-    const Problem problem{.factored = {nullptr, n, n}, .eigenvalues = {nullptr, n, 1}};
+  for (const int n : {1364, 1365, 2047, 2048}) {
+    Problem problem{.factored = {nullptr, n, n}, .eigenvalues = {nullptr, n, 1}};
     EXPECT_EQ(problem.reaches(4096), n == 2048);
+    problem.eigenvectors = true;
+    EXPECT_EQ(problem.reaches(4096), n >= 1365);
   }
   EXPECT_FALSE(solves(100000, 127, 4096) || solves(4095, 100000, 4096));
 }
