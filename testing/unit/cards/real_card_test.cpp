@@ -7,6 +7,7 @@
 
 #include "routines/common/problem.hpp"
 #include "unit/api/fixture.hpp"
+#include "unit/hard_inputs/known_spectrum.hpp"
 
 namespace tephra::test {
 namespace {
@@ -32,6 +33,13 @@ Problems factorizations(Home home, Index rows, Index cols, Index order) {
                           catalogue::Inputs{{{support::Kind::conditioned, 1, 4}}});
   }
   return problems;
+}
+
+catalogue::Call with_vectors(const char* entry, char precision, Index order) {
+  catalogue::Call call = catalogue::call_of(entry, precision, order, order);
+  call.jobz = 'V';
+  if (call.is_batched()) call.batch = 3;
+  return call;
 }
 
 // Another thread captures our BLAS in global mode for the whole of `work`. Its graph must then
@@ -85,6 +93,8 @@ TEST_P(CaptureElsewhere, FactorizationsAndTheCaptureBothSucceed) {
     for (const Home home : {Home::device, Home::host}) {
       const Setting panels("MAGMA_PANEL", panel);
       Problems problems = factorizations(home, 1100, 1000, 1000);
+      problems.emplace_back(with_vectors(home == Home::host ? "sygvdx" : "sygvdx_gpu", 'z', 300),
+                            catalogue::Layout{}, catalogue::Inputs{});
       for (auto& problem : problems) problem.load();
       during_a_capture(GetParam(), [&] {
         for (auto& problem : problems) problem.run();
@@ -224,6 +234,22 @@ TEST_F(RealCard, FactorizationsWorkInAGreenContextOf32Multiprocessors) {
   EXPECT_TRUE(green.owns(queue));
   EXPECT_TRUE(green.is_current());
   magma_queue_destroy(queue);
+}
+
+// The orders would take a cluster, a grid and a band on the whole card. On 8 multiprocessors, the
+// chase of the largest leaves shared memory, and that of the known spectrum doubles up its steps.
+TEST_F(RealCard, EigensolversWorkInGreenContexts) {
+  ASSERT_EQ(magma_setdevice(0), MAGMA_SUCCESS);
+  for (const unsigned multiprocessors : {32U, 8U}) {
+    const GreenContext green(multiprocessors);
+    for (const catalogue::Call& call :
+         {with_vectors("syevd_gpu", 'd', 300), with_vectors("syevd_batched", 'd', 700),
+          with_vectors("syevd_gpu", 'z', 2100)}) {
+      catalogue::Problem problem(call, catalogue::Layout{}, catalogue::Inputs{});
+      EXPECT_TRUE(problem.solve().passes() && problem.first_info() == 0) << call;
+    }
+    if (multiprocessors == 8) KnownSpectrum(8300).expect_solution();
+  }
 }
 
 TEST_F(RealCard, GreenContextsComeAndGoBetweenCallsInThePrimaryOne) {

@@ -1,6 +1,7 @@
 // The standard Hermitian eigenproblem of one matrix. MAGMA_NB of 4 takes the way through a band.
 #include "unit/api/fixture.hpp"
 #include "unit/hard_inputs/eigen_cases.hpp"
+#include "unit/hard_inputs/known_spectrum.hpp"
 #include "unit/support/tier.hpp"
 
 namespace tephra::suites {
@@ -84,14 +85,25 @@ TEST(Eigen, TakesTheDefaultBandInEveryPrecision) {
   }
 }
 
-TEST(Eigen, NeedsThreeSquaresOfWorkspaceAndSomePanels) {
+TEST(Eigen, NeedsAtMostThreeSquaresOfWorkspace) {
   TEPHRA_NEEDS_GPU();
   constexpr Index kOrder = 4100;
   for (const char* entry : {"syevd_gpu", "sygvdx_gpu"}) {
     Case c = eigen_case(entry, 'd', kOrder, "VL");
-    c.placement.fixed_cap = (3 * kOrder + 512) * kOrder * 8;
+    c.placement.fixed_cap = 3 * kOrder * kOrder * 8;
     run(c);
   }
+}
+
+TEST(Eigen, FindsAKnownSpectrum) {
+  open_library();
+  test::KnownSpectrum(on_gpu() ? 3000 : 100).expect_solution();
+}
+
+TEST(Eigen, FindsAKnownSpectrumAtOrder32768) {
+  TEPHRA_NEEDS_GPU(Index{17} << 30);
+  open_library();
+  test::KnownSpectrum(32768).expect_solution();
 }
 
 TEST(Eigen, GivesTheSameBitsTwice) {
