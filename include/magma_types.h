@@ -19,7 +19,11 @@
 #include <cuda.h>
 #include <cuda_runtime.h>
 #if __has_include(<cusparse_v2.h>)
+/* In C, it warns of its own use of its deprecated types. A program's use of them still warns. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #include <cusparse_v2.h>
+#pragma GCC diagnostic pop
 #else
 typedef struct cusparseContext* cusparseHandle_t; /* a toolkit can be installed without cuSPARSE */
 #endif
