@@ -90,6 +90,23 @@ TEST(HostLapack, NamesReachTheFortranRoutines) {
   EXPECT_FLOAT_EQ(square.y, 2 * x.x * x.y);  // where herk would give 0
 }
 
+TEST(HostLapack, OnlyComplexEigensolversTakeRwork) {
+  const magma_int_t two = 2;
+  const magma_int_t length = 8;
+  std::vector<double> w(2);
+  magma_int_t iwork[length];
+  magma_int_t info = -1;
+  double a[] = {2, 1, 1, 2};
+  double rwork[length];
+  lapackf77_dsyevd("N", "L", &two, a, &two, w.data(), rwork, &length, iwork, &length, &info);
+  EXPECT_TRUE(info == 0 && near(w, {1, 3}));
+  magmaDoubleComplex z[] = {MAGMA_Z_MAKE(3, 0), MAGMA_Z_MAKE(0, 1), {}, MAGMA_Z_MAKE(3, 0)};
+  magmaDoubleComplex work[length];
+  lapackf77_zheevd("N", "L", &two, z, &two, w.data(), work, &length, rwork, &length, iwork, &length,
+                   &info);
+  EXPECT_TRUE(info == 0 && near(w, {2, 4}));
+}
+
 TEST(Print, ShowsTheSameRowsFromHostAndDevice) {
   const Initialized library;
   const std::vector<double> a = {1, -2.5, 99, 3, 1e-9, 99};
