@@ -6,8 +6,9 @@ tephra_layer(magmablas
     blas/gemm.cu blas/norm.cu blas/trsm.cu blas/trsv.cu
     cholesky/leaf.cu
     device/stream.cu
-    eigen/apply_chase.cu eigen/chase.cu eigen/deflate.cu eigen/hermitian_product.cu eigen/leaves.cu
-    eigen/merge_vectors.cu eigen/roots.cu eigen/scaling.cu eigen/small.cu eigen/tridiagonalize.cu
+    eigen/apply_chase.cu eigen/bisection.cu eigen/chase.cu eigen/deflate.cu
+    eigen/hermitian_product.cu eigen/leaves.cu eigen/merge_vectors.cu eigen/reverse.cu
+    eigen/roots.cu eigen/scaling.cu eigen/small.cu eigen/tridiagonalize.cu
     lu/infinities.cu lu/leaf.cu lu/small.cu lu/swap_and_solve.cu lu/tall.cu
     movement/elementwise.cu movement/permute.cu movement/symmetrize.cu
     movement/transpose_in_place.cu

@@ -32,6 +32,9 @@ void tridiagonalize(Stream& stream, Uplo uplo, Batch<T> a, Tridiagonals<Real<T>>
                     DeviceView<T> tau, Bytes work);
 
 template <Scalar T>
+void reverse_upper(Stream& stream, DeviceView<T> a);
+
+template <Scalar T>
 void hermitian_product(Stream& stream, Uplo uplo, DeviceView<const T> a, DeviceView<const T> v,
                        DeviceView<const T> x, DeviceView<const T> c, DeviceView<T> y);
 

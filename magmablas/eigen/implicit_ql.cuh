@@ -45,7 +45,12 @@ class ImplicitQl {
   }
 
  private:
-  static constexpr int kPatience = 30;
+  // The sweeps without a deflation after which a block makes do with errors that are small beside
+  // its norm. A graded definite block may converge slowly, but its small eigenvalues are worth it.
+  // An indefinite one has lost its shift, and each further sweep only adds rounding errors.
+  static constexpr int kDefinitePatience = 30;
+  static constexpr int kIndefinitePatience = 5;
+  static constexpr int kMaxSweeps = 2 * kDefinitePatience;
 
   // Nothing beside a block of kScaledSize, and yet it has a square.
   static constexpr R kTiny = sizeof(R) == 8 ? 0x1p-480 : 0x1p-50;
@@ -69,27 +74,45 @@ class ImplicitQl {
   TEPHRA_DEVICE bool iterate() const {
     int first = 0;
     int end = 0;
-    int sweeps = 0;  // since `first` moved
+    int sweeps = 0;
+    int patience = kDefinitePatience;
     unsigned size = 0;
     for (;;) {
-      // A block that stalls makes do with errors that are small beside its norm.
-      const unsigned long long coupled = find_couplings(end, sweeps >= kPatience ? size : 0);
-      const bool is_active = coupled != 0 && sweeps < 2 * kPatience;
+      const unsigned long long coupled = find_couplings(end, sweeps >= patience ? size : 0);
+      const bool is_active = coupled != 0 && sweeps < kMaxSweeps;
       if (!__any_sync(~0U, is_active)) return coupled == 0;
       const int start = is_active ? __ffsll(static_cast<long long>(coupled)) - 1 : first;
-      sweeps = start == first ? sweeps + (is_active ? 1 : 0) : 0;
+      const int stop =
+          start + (is_active ? __ffsll(static_cast<long long>(~(coupled >> start))) : 0);
+      if (is_active) sweeps = start == first && stop == end ? sweeps + 1 : 0;
       first = start;
-      end = first + (is_active ? __ffsll(static_cast<long long>(~(coupled >> first))) : 0);
+      end = stop;
       size = 0;
+      bool is_indefinite = false;
       for_own(first, end, [&](int i) {
         size = max(size, max(magnitude_word(rows_[i].d), magnitude_word(rows_[i].e)));
+        if (sweeps >= kIndefinitePatience && i + 1 < end) is_indefinite |= has_mixed_signs(i);
       });
       size = group_max(size, lanes_);
+      patience = own_bits(is_indefinite) != 0 ? kIndefinitePatience : kDefinitePatience;
       const R scale = column_scale(from_high_word<R>(size));
       for_own(first, end, [&](int i) { spare_[i] = {rows_[i].d * scale, rows_[i].e * scale}; });
       __syncwarp();
       if (is_active) sweep(first, end - 1, inverse_of_power(scale));
     }
+  }
+
+  // A bit for each lane of this group.
+  TEPHRA_DEVICE unsigned long long own_bits(bool bit) const {
+    return __ballot_sync(~0U, bit) >> (lane_index() - lane_) & ((1ULL << lanes_) - 1);
+  }
+
+  // Whether the eigenvalues of rows i and i + 1 alone clearly have.
+  TEPHRA_DEVICE bool has_mixed_signs(int i) const {
+    const R before = rows_[i].d;
+    const R after = rows_[i + 1].d;
+    const unsigned mean = magnitude_word(before) / 2 + magnitude_word(after) / 2;
+    return (before < 0) != (after < 0) || magnitude_word(rows_[i].e) > mean + kDoublingWord<R>;
   }
 
   // Zeroes what is negligible in e, and returns a bit for each entry that is left.
@@ -102,8 +125,7 @@ class ImplicitQl {
       const bool stays = i + 1 < order_ && !is_negligible(rows_[i].e, rows_[i].d, rows_[i + 1].d) &&
                          (i >= end || magnitude_word(rows_[i].e) + kRoundoffWord<R> > size);
       if (!stays && i < order_) rows_[i].e = 0;
-      const unsigned long long own = __ballot_sync(~0U, stays) >> (lane_index() - lane_);
-      coupled |= (own & ((1ULL << lanes_) - 1)) << top;
+      coupled |= own_bits(stays) << top;
     }
     __syncwarp();
     return coupled;

@@ -22,16 +22,19 @@ TEPHRA_DEVICE unsigned group_max(unsigned word, int lanes) {
       word, [](unsigned x, unsigned y) { return max(x, y); }, lanes);
 }
 
-// A magnitude_word is about a logarithm, in which this stands for the unit roundoff.
+// A magnitude_word is about a logarithm, in which these stand for 2 and for the unit roundoff.
 template <class R>
-inline constexpr unsigned kRoundoffWord = sizeof(R) == 8 ? 53U << 20 : 24U << 23;
+inline constexpr unsigned kDoublingWord = 1U << (sizeof(R) == 8 ? 20 : 23);
+template <class R>
+inline constexpr unsigned kRoundoffWord = std::numeric_limits<R>::digits* kDoublingWord<R>;
 
 // Whether the entry beside two diagonal ones is under their geometric mean times the unit roundoff,
-// or near underflow.
+// or is subnormal.
 template <class R>
 TEPHRA_DEVICE bool is_negligible(R entry, R before, R after) {
   const unsigned mean = magnitude_word(before) / 2 + magnitude_word(after) / 2;
-  return magnitude_word(entry) + kRoundoffWord<R> <= max(mean, 2 * kRoundoffWord<R>);
+  return magnitude_word(entry) + kRoundoffWord<R> <= mean ||
+         magnitude_word(entry) < kDoublingWord<R>;
 }
 
 // Ascends with x. The order is total, so sorting by it always gives a permutation.
@@ -42,6 +45,13 @@ TEPHRA_DEVICE long long order_key(double x) {
 TEPHRA_DEVICE int order_key(float x) {
   const int bits = __float_as_int(x);
   return bits ^ (bits >> 31 & std::numeric_limits<int>::max());
+}
+
+TEPHRA_DEVICE double from_order_key(long long key) {
+  return __longlong_as_double(order_key(__longlong_as_double(key)));
+}
+TEPHRA_DEVICE float from_order_key(int key) {
+  return __int_as_float(order_key(__int_as_float(key)));
 }
 
 // How many of values[first], values[first + step], ... precede values[own] in a stable sort.

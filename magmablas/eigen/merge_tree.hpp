@@ -80,6 +80,10 @@ void deflate(Stream& stream, const MergeTree<R>& tree, const MergeLevel<R>& leve
 template <class R>
 void find_roots(Stream& stream, const MergeTree<R>& tree, const MergeLevel<R>& level);
 
+// Takes the values of tree.sorted to tree.slotted, with more digits for the small ones.
+template <class R>
+void refine_small_values(Stream& stream, const MergeTree<R>& tree, Tridiagonals<R> t);
+
 template <class R>
 void export_values(Stream& stream, const MergeTree<R>& tree, DeviceView<const R> factors,
                    const BatchInt* info, Batch<R> values);

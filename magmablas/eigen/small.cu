@@ -34,8 +34,9 @@ class SmallEigen {
   using R = RealOf<N>;
   using Row = TridiagonalRow<R>;
 
-  TEPHRA_DEVICE SmallEigen(int order, int lanes)
-      : n_(order),
+  TEPHRA_DEVICE SmallEigen(Uplo uplo, int order, int lanes)
+      : uplo_(uplo),
+        n_(order),
         lanes_(lanes),
         lane_(lane_index() & (lanes - 1)),
         rows_(reinterpret_cast<Row*>(shared_memory<N>() +
@@ -45,15 +46,15 @@ class SmallEigen {
         a_(w_ + order) {}
 
   // Returns the range_factor, or NaN for a member that is not finite and now stands as zero.
-  TEPHRA_DEVICE R load(Uplo uplo, Matrix<N> source) const {
+  TEPHRA_DEVICE R load(Matrix<N> source) const {
     unsigned word = 0;
     for_own([&](int i) {
 #pragma unroll 4
-      for (int j = uplo == Uplo::lower ? 0 : i; j < (uplo == Uplo::lower ? i + 1 : n_); ++j) {
+      for (int j = uplo_ == Uplo::lower ? 0 : i; j < (uplo_ == Uplo::lower ? i + 1 : n_); ++j) {
         const N entry = source.data != nullptr ? hermitian_entry(source(i, j), i == j) : N{};
         word = max(word, size_word(entry));
-        a(i, j) = entry;
-        a(j, i) = conjugated(entry);
+        a(place(i), place(j)) = entry;
+        a(place(j), place(i)) = conjugated(entry);
       }
     });
     const R largest = from_high_word<R>(group_max(word, lanes_));
@@ -143,11 +144,14 @@ class SmallEigen {
     if (vectors.data == nullptr) return;
     for_own([&](int i) {
 #pragma unroll 4
-      for (int j = 0; j < n_; ++j) store_global(&vectors(i, ranks[j]), a(i, j));
+      for (int j = 0; j < n_; ++j) store_global(&vectors(i, ranks[j]), a(place(i), j));
     });
   }
 
  private:
+  // As LAPACK does, this reduces an upper triangle from its end, which suits those that grow.
+  TEPHRA_DEVICE int place(int line) const { return uplo_ == Uplo::lower ? line : n_ - 1 - line; }
+
   TEPHRA_DEVICE R* found() const { return reinterpret_cast<R*>(w_); }
   TEPHRA_DEVICE N& a(int row, int col) const { return a_[row + col * (n_ | 1)]; }
 
@@ -181,6 +185,7 @@ class SmallEigen {
     for (; k < n_; ++k) line[k * stride] = update(k, line[k * stride]);
   }
 
+  Uplo uplo_;
   int n_;
   int lanes_;
   int lane_;
@@ -198,8 +203,8 @@ __global__ void __launch_bounds__(kWarpSize)
   const bool is_present = group < batch.count();
   // The groups past the last keep step with their warp, on a matrix of zeros.
   const Index member = is_present ? group : 0;
-  const SmallEigen<N> solver(batch.rows(), lanes);
-  const auto factor = solver.load(uplo, is_present ? member_of(batch, member) : Matrix<N>{});
+  const SmallEigen<N> solver(uplo, batch.rows(), lanes);
+  const auto factor = solver.load(is_present ? member_of(batch, member) : Matrix<N>{});
   solver.tridiagonalize();
   if (vectors) solver.form_q();
   const bool has_converged = solver.iterate(vectors);

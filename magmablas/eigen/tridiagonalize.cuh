@@ -114,8 +114,12 @@ class Tridiagonalizer {
   TEPHRA_DEVICE void load() {
     const bool has_failed = job_.a.has_failed(member_);
     const Matrix<N> a = batched::member_of(job_.a, member_);
+    // LAPACK reduces an upper triangle from its end, which keeps the small eigenvalues of one that
+    // grows. With vectors they are lost in any case.
+    const bool is_reversed = job_.uplo == Uplo::upper && job_.tau.data == nullptr;
+    const auto place = [&](int line) { return is_reversed ? n_ - 1 - line : line; };
     const auto given = [&](int i, int j) {
-      const N entry = hermitian_entry(job_.uplo, a, i, min(j, n_ - 1));
+      const N entry = hermitian_entry(job_.uplo, a, place(i), place(min(j, n_ - 1)));
       return has_failed ? N{} : entry;
     };
     for (int first = warp_ * kStripColumns; first < strips_ * kStripColumns;

@@ -19,6 +19,11 @@ class BandKernels : public KernelFamily<BandKernels<T>> {
   virtual Index chase_bytes(Index order) const = 0;
   virtual Index apply_chase_bytes(Index order, Index cols) const = 0;
 
+  // Reverses the order of the rows and columns of an upper triangle, which keeps its eigenvalues.
+  void reverse_upper(Out a) {
+    this->run(a, {"reverse", {a}}, [&] { do_reverse_upper(a); });
+  }
+
   // Y <- A V + X C, where A is Hermitian and V has at most kBand columns.
   void hermitian_product(Uplo uplo, In a, In v, In x, In c, Out y) {
     this->run(y, {"hemm", {a, v, x, c, y}, flops<T>(entries(y), a.cols() + x.cols())},
@@ -49,6 +54,7 @@ class BandKernels : public KernelFamily<BandKernels<T>> {
   }
 
  private:
+  virtual void do_reverse_upper(Out a) = 0;
   virtual void do_hermitian_product(Uplo uplo, In a, In v, In x, In c, Out y) = 0;
   virtual void do_hermitian_update(Uplo uplo, In x, In y, Out c) = 0;
   virtual void do_chase(Uplo uplo, Index width, In a, Tridiagonals<Real<T>> t, Out tiles,

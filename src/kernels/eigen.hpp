@@ -31,7 +31,8 @@ class EigenKernels : public KernelFamily<EigenKernels<T>> {
 
   // All the steps below in one. The vectors overwrite A.
   void solve_small(Uplo uplo, bool vectors, Batch<T> a, Batch<R> values, BatchInt* info) {
-    this->run(a, {"eigen_small", {}}, [&] { do_solve_small(uplo, vectors, a, values, info); });
+    this->run(a, {"eigen_small", {a.sole(), values.sole(), info_of(a, info)}},
+              [&] { do_solve_small(uplo, vectors, a, values, info); });
   }
 
   // Each info takes 0 or kNotFinite, and each factor the range_factor of the member's triangle.

@@ -3,6 +3,9 @@
 namespace tephra {
 namespace {
 
+// Up to here QL alone is as quick, and it keeps the small eigenvalues of a graded matrix.
+constexpr Index kLargestUndivided = 32;
+
 // A forced block size also forces the band, down to a few times its width.
 template <Scalar T>
 bool takes_one_stage(const EigenKernels<T>& kernels, const Overrides& overrides, Index order) {
@@ -19,6 +22,8 @@ HermitianEigen<T>::HermitianEigen(DeviceGroup& group, Arenas& arenas, const Over
       kernels_(EigenKernels<T>::on(queue_)),
       job_(job),
       shape_{job.order, 1, job.vectors, overrides.block_size.value_or(0)},
+      is_small_(job.order <= overrides.block_size.value_or(kLargestUndivided) &&
+                kernels_.is_small(job.order)),
       width_(takes_one_stage(kernels_, overrides, job.order) ? 0 : band_width(overrides)) {
   Arena& arena = arenas[0];
   const Index n = job.order;
@@ -32,6 +37,7 @@ HermitianEigen<T>::HermitianEigen(DeviceGroup& group, Arenas& arenas, const Over
   if (job.vectors && width_ > 0)
     tiles_ = arena.device<T>(ChaseTiles::kEntries, ChaseTiles(n).count());
   if (job.vectors) z_ = arena.device<T>(width_ > 0 ? round_up(n, kBand) : n, job.most_found());
+  if (is_small_) return;
   if (width_ > 0) {
     const Arena::Scope phase(arena);
     band_ = {arena, overrides, n};
@@ -56,17 +62,13 @@ template <Scalar T>
 EigenResult HermitianEigen<T>::run(Uplo uplo, DeviceView<T> a, HostView<Real<T>> values) {
   Blas<T>& ops = Blas<T>::on(queue_);
   const Index n = job_.order;
-  scale(uplo, a);
-  reduce(uplo, a);
-  kernels_.find_values(shape_, tridiagonal_, factor_, Batch<R>::of(values_), info_.data(),
-                       solve_work_);
+  require_finite(uplo, a);
+  find_values(uplo, a);
   queue_.copy(values_, host_values_);
   const Range found = wanted();
-  if (back_ && !found.empty()) {
+  if (job_.vectors && !found.empty()) {
     const auto z = z_.cols({0, found.size()});
-    kernels_.find_vectors(shape_, found.begin, Batch<T>::of(z.top(n)), solve_work_);
-    ops.fill(Part::all, T{0}, T{0}, z.rows_from(n));
-    back_->run({a, tau_, tiles_}, z);
+    find_vectors(a, found, z);
     ops.copy(Part::all, z.top(n), a.cols({0, found.size()}));
   }
   const Index info = await_info();
@@ -76,12 +78,30 @@ EigenResult HermitianEigen<T>::run(Uplo uplo, DeviceView<T> a, HostView<Real<T>>
 }
 
 template <Scalar T>
-void HermitianEigen<T>::scale(Uplo uplo, DeviceView<T> a) {
+void HermitianEigen<T>::require_finite(Uplo uplo, DeviceView<T> a) {
   kernels_.measure(uplo, Batch<T>::of(a), factor_, info_.data());
   if (await_info() != 0) {
     throw Error(Status::not_finite, "the matrix has an entry that is NaN or infinite");
   }
+}
+
+template <Scalar T>
+void HermitianEigen<T>::find_values(Uplo uplo, DeviceView<T> a) {
+  const auto values = Batch<R>::of(values_);
+  if (is_small_)
+    return kernels_.solve_small(uplo, job_.vectors, Batch<T>::of(a), values, info_.data());
   kernels_.scale(uplo, factor_, Batch<T>::of(a));
+  reduce(uplo, a);
+  kernels_.find_values(shape_, tridiagonal_, factor_, values, info_.data(), solve_work_);
+}
+
+template <Scalar T>
+void HermitianEigen<T>::find_vectors(DeviceView<T> a, Range found, DeviceView<T> z) {
+  Blas<T>& ops = Blas<T>::on(queue_);
+  if (!back_) return ops.copy(Part::all, a.cols(found), z);
+  kernels_.find_vectors(shape_, found.begin, Batch<T>::of(z.top(job_.order)), solve_work_);
+  ops.fill(Part::all, T{0}, T{0}, z.rows_from(job_.order));
+  back_->run({a, tau_, tiles_}, z);
 }
 
 template <Scalar T>
@@ -92,6 +112,8 @@ void HermitianEigen<T>::reduce(Uplo uplo, DeviceView<T> a) {
   }
   Blas<T>& ops = Blas<T>::on(queue_);
   if (job_.vectors && uplo == Uplo::upper) ops.symmetrize(std::exchange(uplo, Uplo::lower), a);
+  // LAPACK reduces an upper triangle from its end, which suits one whose entries grow.
+  if (uplo == Uplo::upper) BandKernels<T>::on(queue_).reverse_upper(a);
   band_.run(queue_, uplo, a, tau_);
   ops.fill(Part::all, T{0}, T{0}, tiles_);
   BandKernels<T>::on(queue_).chase(uplo, width_, a, tridiagonal_, tiles_, reduction_work_);

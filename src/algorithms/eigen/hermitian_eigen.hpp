@@ -60,7 +60,9 @@ class HermitianEigen {
  private:
   using R = Real<T>;
 
-  void scale(Uplo uplo, DeviceView<T> a);
+  void require_finite(Uplo uplo, DeviceView<T> a);
+  void find_values(Uplo uplo, DeviceView<T> a);
+  void find_vectors(DeviceView<T> a, Range found, DeviceView<T> z);
   void reduce(Uplo uplo, DeviceView<T> a);
   Index await_info();
   Range wanted();
@@ -69,6 +71,7 @@ class HermitianEigen {
   EigenKernels<T>& kernels_;
   EigenJob job_;
   TridiagonalShape shape_;
+  bool is_small_;
   Index width_;  // of the band, or 0 for one stage
   Tridiagonals<R> tridiagonal_;
   DeviceView<R> factor_;

@@ -26,6 +26,8 @@ class CudaBand final : public BandKernels<T> {
   using In = DeviceView<const T>;
   using Out = DeviceView<T>;
 
+  void do_reverse_upper(Out a) override { queue_.launch(magmablas::reverse_upper<T>, a); }
+
   void do_hermitian_product(Uplo uplo, In a, In v, In x, In c, Out y) override {
     queue_.launch(magmablas::hermitian_product<T>, uplo, a, v, x, c, y);
   }

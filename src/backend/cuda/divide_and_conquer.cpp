@@ -84,7 +84,12 @@ void DivideAndConquer<T>::find_values(CudaQueue& queue, Tridiagonals<R> t,
     magmablas::deflate(queue.stream(), tree_, levels_.at(depth), t);
     magmablas::find_roots(queue.stream(), tree_, levels_.at(depth));
   }
-  magmablas::export_values(queue.stream(), tree_, factors, info, values);
+  magmablas::MergeTree<R> done = tree_;
+  if (factors_.empty()) {
+    magmablas::refine_small_values(queue.stream(), tree_, t);
+    done.sorted = tree_.slotted;
+  }
+  magmablas::export_values(queue.stream(), done, factors, info, values);
 }
 
 template <Scalar T>

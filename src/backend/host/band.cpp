@@ -57,6 +57,14 @@ class HostBand final : public BandKernels<T> {
   using In = DeviceView<const T>;
   using Out = DeviceView<T>;
 
+  void do_reverse_upper(Out a) override {
+    queue_.submit([a = in_host(a), last = a.rows() - 1] {
+      for (Index j = 0; j < last; ++j) {
+        for (Index i = 0; i <= j && i + j < last; ++i) std::swap(a(i, j), a(last - j, last - i));
+      }
+    });
+  }
+
   void do_hermitian_product(Uplo uplo, In a, In v, In x, In c, Out y) override {
     queue_.submit([=] {
       LapackEigen<T>::hemm(uplo, in_host(a), in_host(v), in_host(y));

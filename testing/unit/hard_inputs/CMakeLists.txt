@@ -5,4 +5,5 @@ tephra_test(hard_inputs
 
 tephra_test(eigen
   SOURCES batched_eigen_test.cpp eigen_cases.cpp eigen_test.cpp generalized_eigen_test.cpp
+          graded_eigen_test.cpp
   USES tephra_test_cases MGPU "Mgpu*" SHARDS 3 TOGETHER "*Order32768*")

@@ -7,7 +7,7 @@ namespace {
 // The host back end has one path for all orders.
 std::vector<Index> orders_around_the_kernels() {
   if (!on_gpu()) return {1, 4, 5, 17, 33};
-  return {1, 2, 3, 4, 5, 8, 9, 16, 17, 32, 33, 64, 65, 169, 170, 171};
+  return {1, 2, 3, 4, 6, 7, 12, 13, 24, 25, 32, 33, 48, 49, 96, 164, 171};
 }
 
 TEST(BatchedEigen, LeavesAMemberThatIsNotFiniteAndSolvesTheOthers) {
