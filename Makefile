@@ -10,19 +10,22 @@ FUZZ_SECONDS ?= 60
 FUZZ_TARGETS ?= matrix_market settings stand_in
 RESULT ?= $(shell date +%Y-%m-%d-%H%M)
 
-ilp64 = $(filter-out OFF off 0 NO no FALSE false,$(MAGMA_ILP64))
+is_on = $(filter-out OFF off 0 NO no FALSE false,$1)
+ilp64 = $(call is_on,$(MAGMA_ILP64))
+python = $(call is_on,$(MAGMA_BUILD_PYTHON))
 
 # A package is not needed where the command after its colon exists.
 PACKAGES ?= g++:g++ cmake:cmake ninja-build:ninja pkg-config:pkg-config git:git \
   $(if $(OPENBLASDIR),,libopenblas-dev) liblapacke-dev nlohmann-json3-dev libcli11-dev \
-  libgtest-dev libbenchmark-dev \
+  libgtest-dev libbenchmark-dev $(if $(python),python3-dev) \
   $(if $(ilp64),$(if $(OPENBLASDIR),,libopenblas64-dev) liblapacke64-dev)
 
 mpi := libopenmpi-dev libscalapack-openmpi-dev
 
 options := GPU_TARGET MAGMA_ENABLE_CUDA MAGMA_ILP64 MAGMA_BUILD_TESTERS MAGMA_BUILD_TESTS \
-  MAGMA_BUILD_BENCHMARKS MAGMA_SCALAPACK MAGMA_WERROR MAGMA_SANITIZE MAGMA_TEST_FLAGS \
-  MAGMA_UNITY_TESTS MAGMA_UNITY_KERNELS MAGMA_PRECOMPILE CMAKE_BUILD_TYPE CMAKE_UNITY_BUILD
+  MAGMA_BUILD_BENCHMARKS MAGMA_BUILD_PYTHON MAGMA_SCALAPACK MAGMA_WERROR MAGMA_SANITIZE \
+  MAGMA_TEST_FLAGS MAGMA_UNITY_TESTS MAGMA_UNITY_KERNELS MAGMA_PRECOMPILE CMAKE_BUILD_TYPE \
+  CMAKE_UNITY_BUILD
 
 # $(call forward,<make variable>,<CMake variable>[,<suffix>]) is empty unless the user set it.
 forward = $(if $($1),-D$2='$(strip $($1))$3')
@@ -30,7 +33,8 @@ settings = $(foreach option,$(options),$(call forward,$(option),$(option))) \
   $(call forward,prefix,CMAKE_INSTALL_PREFIX) $(call forward,OPENBLASDIR,CMAKE_PREFIX_PATH) \
   $(call forward,CUDADIR,CMAKE_CUDA_COMPILER,/bin/nvcc) \
   $(call forward,CFLAGS,CMAKE_C_FLAGS) $(call forward,CXXFLAGS,CMAKE_CXX_FLAGS) \
-  $(call forward,NVCCFLAGS,CMAKE_CUDA_FLAGS) $(CMAKE_FLAGS)
+  $(call forward,NVCCFLAGS,CMAKE_CUDA_FLAGS) \
+  $(if $(python),-DPython_EXECUTABLE=$(abspath $(venv))/bin/python) $(CMAKE_FLAGS)
 
 # CMake reads these when it creates a build folder.
 export CC CXX
@@ -47,7 +51,7 @@ venv = $(BUILD)/venv
 all: configure
 	$(compile)
 
-configure:
+configure: $(if $(python),$(venv)/ready)
 	@tools/install-packages $(PACKAGES)
 	cmake -S $(SOURCE) -B $(BUILD) $(strip $(settings))
 
@@ -116,7 +120,8 @@ check-report: $(venv)/ready
 	$(venv)/bin/python -m unittest benchmarks.report.test_report
 
 lint: PACKAGES += $(mpi)
-lint: configure $(venv)/ready
+lint: MAGMA_BUILD_PYTHON ?= ON
+lint: $(venv)/ready configure
 	@tools/install-packages clang-22 clang-format-14 clang-tidy-22
 	PATH="$(abspath $(venv))/bin:$$PATH" tools/lint $(BUILD)
 
@@ -126,5 +131,5 @@ clean:
 $(venv)/ready: tools/requirements.txt
 	@python3 -c 'import ensurepip' 2>/dev/null || tools/install-packages python3-venv
 	python3 -m venv $(venv)
-	$(venv)/bin/pip install --quiet --requirement $<
+	$(venv)/bin/pip install --quiet --no-compile --requirement $<
 	touch $@

@@ -23,6 +23,7 @@ option(MAGMA_ILP64 "Make magma_int_t 64 bits wide, and link the matching OpenBLA
 option(MAGMA_BUILD_TESTERS "Build the testing_* programs" ${PROJECT_IS_TOP_LEVEL})
 option(MAGMA_BUILD_TESTS "Build the tests that CTest runs" ${PROJECT_IS_TOP_LEVEL})
 option(MAGMA_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(MAGMA_BUILD_PYTHON "Build the Python package in the folder python" OFF)
 option(MAGMA_INSTALL "Add the library to what `cmake --install` lays down" ${PROJECT_IS_TOP_LEVEL})
 option(MAGMA_WERROR "Treat warnings as errors" OFF)
 set(MAGMA_SANITIZE OFF CACHE STRING

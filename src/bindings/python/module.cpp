@@ -1,0 +1,141 @@
+// The module tephra._native. _native.pyi declares its functions for Python.
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
+
+#include <cstring>
+#include <exception>
+#include <memory>
+
+#include "routines.hpp"
+
+namespace tephra::python {
+namespace {
+
+// Calls work(Routines<T>{}) for the array's type, on its device and without the GIL.
+template <class Array, class Work>
+auto dispatch(const Array& array, Work work) {
+  const nb::gil_scoped_release released;
+  const DeviceScope scope(array.device_type(), array.device_id());
+  if (array.dtype() == nb::dtype<float>()) return work(Routines<float>{});
+  if (array.dtype() == nb::dtype<double>()) return work(Routines<double>{});
+  if (array.dtype() == nb::dtype<std::complex<float>>()) {
+    return work(Routines<std::complex<float>>{});
+  }
+  return work(Routines<std::complex<double>>{});
+}
+
+magma_uplo_t uplo(bool lower) { return lower ? MagmaLower : MagmaUpper; }
+magma_trans_t trans(char letter) { return call(magma_trans_const, letter); }
+
+void free_on_host(void* memory) noexcept { magma_free_cpu(memory); }
+
+// A copy in Tephra's own memory, for an array library whose arrays must not be written.
+nb::ndarray<nb::array_api> clone(const Input& array, const std::vector<std::size_t>& shape) {
+  const bool on_host = space_of(array.device_type()) == Space::host;
+  const auto release = on_host ? free_on_host : free_on_device;
+  std::unique_ptr<void, decltype(release)> memory(nullptr, release);
+  {
+    const nb::gil_scoped_release released;
+    const DeviceScope scope(array.device_type(), array.device_id());
+    void* allocated = nullptr;
+    call(on_host ? magma_malloc_cpu : magma_malloc, &allocated, array.nbytes());
+    memory.reset(allocated);
+    if (on_host) {
+      std::memcpy(allocated, array.data(), array.nbytes());
+    } else {
+      transfer(array.data(), Space::device, allocated, Space::device, array.nbytes());
+    }
+  }
+  const nb::capsule owner(memory.get(), release);
+  return {memory.release(), shape.size(),  shape.data(),        owner,
+          nullptr,          array.dtype(), array.device_type(), array.device_id()};
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const magma::Error& error) {
+    const bool is_full =
+        error.code() == MAGMA_ERR_HOST_ALLOC || error.code() == MAGMA_ERR_DEVICE_ALLOC;
+    PyErr_SetString(is_full ? PyExc_MemoryError : PyExc_RuntimeError, error.what());
+  }
+}
+
+void define(nb::module_& module) {
+  nb::register_exception_translator(translate);
+  module.attr("VERSION") = TEPHRA_VERSION;
+  module.attr("NOT_FINITE") = MAGMA_ERR_NAN;
+  module.def("is_batched", is_batched);
+
+  // A converted copy would hide the results from the caller.
+  constexpr auto array = nb::arg().noconvert();
+  constexpr nb::arg other;
+  module.def("clone", clone, array, other);
+  module.def(
+      "getrf",
+      [](const Output& a, const Output& pivots) {
+        return dispatch(a, [&](auto routines) { return routines.getrf(a, pivots); });
+      },
+      array, array);
+  module.def(
+      "getrs",
+      [](const Input& a, const Input& pivots, const Output& b, char op) {
+        dispatch(a, [&](auto routines) { routines.getrs(a, pivots, b, trans(op)); });
+      },
+      array, array, array, other);
+  module.def(
+      "potrf",
+      [](const Output& a, bool lower) {
+        return dispatch(a, [&](auto routines) { return routines.potrf(a, uplo(lower)); });
+      },
+      array, other);
+  module.def(
+      "potrs",
+      [](const Input& a, const Output& b, bool lower) {
+        dispatch(a, [&](auto routines) { routines.potrs(a, b, uplo(lower)); });
+      },
+      array, array, other);
+  module.def(
+      "trsm",
+      [](const Input& a, const Output& b, bool lower, char op, bool unit) {
+        dispatch(a, [&](auto routines) {
+          routines.trsm(a, b, uplo(lower), trans(op), unit ? MagmaUnit : MagmaNonUnit);
+        });
+      },
+      array, array, other, other, other);
+  module.def(
+      "gemm",
+      [](const Input& a, const Input& b, const Output& c, char op, double alpha) {
+        dispatch(a, [&](auto routines) { routines.gemm(a, b, c, trans(op), alpha); });
+      },
+      array, array, array, other, other);
+  module.def(
+      "geqrf",
+      [](const Output& a, const Output& tau) {
+        dispatch(a, [&](auto routines) { routines.geqrf(a, tau); });
+      },
+      array, array);
+  module.def(
+      "orgqr",
+      [](const Input& a, const Input& tau, const Output& q) {
+        dispatch(a, [&](auto routines) { routines.orgqr(a, tau, q); });
+      },
+      array, array, array);
+  module.def(
+      "syevdx",
+      [](const Output& a, const Output& w, const std::optional<Output>& b, int type, bool vectors,
+         bool lower, char range, double low, double high) {
+        return dispatch(a, [&](auto routines) {
+          return routines.syevdx(a, w, b, type, vectors ? MagmaVec : MagmaNoVec, uplo(lower),
+                                 {call(magma_range_const, range), low, high});
+        });
+      },
+      array, array, nb::arg().noconvert().none(), other, other, other, other, other, other);
+}
+
+}  // namespace
+}  // namespace tephra::python
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the macro declares the parameter
+NB_MODULE(_native, module) { tephra::python::define(module); }

@@ -1,0 +1,34 @@
+"""Dense linear algebra on GPUs and multicore CPUs, for NumPy, PyTorch, CuPy and JAX arrays.
+
+The functions have the names, arguments and results of `numpy.linalg` and `scipy.linalg`. They take
+stacks of matrices, whose leading dimensions broadcast, and return the kind of array that they are
+given, on the same device. Integers are promoted to float64.
+"""
+
+from ._checks import LinAlgError
+from ._cholesky import cho_factor, cho_solve, cholesky, solve_triangular
+from ._eigen import EighResult, eigh, eigvalsh
+from ._lu import SlogdetResult, det, inv, lu_factor, lu_solve, slogdet, solve
+from ._native import VERSION
+from ._qr import QRResult, qr
+
+__version__ = VERSION
+__all__ = [
+    "EighResult",
+    "LinAlgError",
+    "QRResult",
+    "SlogdetResult",
+    "cho_factor",
+    "cho_solve",
+    "cholesky",
+    "det",
+    "eigh",
+    "eigvalsh",
+    "inv",
+    "lu_factor",
+    "lu_solve",
+    "qr",
+    "slogdet",
+    "solve",
+    "solve_triangular",
+]

@@ -1,0 +1,49 @@
+"""The shapes of a stack of linear systems, which all the solvers share."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ._checks import require_square
+from ._libraries import Array, Library
+
+
+class Systems:
+    """The right-hand sides b of A x = b, in a buffer that the solutions overwrite.
+
+    As in NumPy, b is one vector if it has one dimension, and otherwise a stack of matrices.
+    """
+
+    def __init__(self, library: Library, a: Array, b: Array, dtype: Any, overwrite: bool) -> None:
+        require_square(a)
+        self.library = library
+        self.is_vector = b.ndim == 1
+        if b.ndim == 0 or b.shape[0 if self.is_vector else -2] != a.shape[-1]:
+            raise ValueError(
+                f"a has the shape {tuple(a.shape)}, so b must have the shape ({a.shape[-1]},) or "
+                f"(..., {a.shape[-1]}, k), but has {tuple(b.shape)}"
+            )
+        if self.is_vector:
+            b = b[:, None]
+        self.batch = tuple(a.shape[:-2])
+        if self.batch != b.shape[:-2]:
+            self.batch = np.broadcast_shapes(self.batch, tuple(b.shape[:-2]))
+        self.buffer = library.columns(broadcast(library, b, self.batch), dtype, reuse=overwrite)
+
+    def factor(self, x: Array, dtype: Any, dimensions: int = 2) -> Array:
+        """A read-only buffer of x with a member for each system, or one that they all share."""
+        if math.prod(x.shape[:-dimensions]) != 1:
+            x = broadcast(self.library, x, self.batch, dimensions)
+        return self.library.buffer(x, dtype, reuse=True, written=False)
+
+    def solutions(self) -> Array:
+        x = self.library.matrices(self.buffer)
+        return x[..., 0] if self.is_vector else x
+
+
+def broadcast(library: Library, x: Array, batch: tuple[int, ...], dimensions: int = 2) -> Array:
+    """Gives x those leading dimensions."""
+    if x.shape[:-dimensions] == batch:
+        return x
+    return library.xp.broadcast_to(x, (*batch, *x.shape[-dimensions:]))

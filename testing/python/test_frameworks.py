@@ -1,0 +1,100 @@
+"""What is particular to PyTorch, CuPy and JAX: gradients, lazy views and streams."""
+
+import numpy as np
+import pytest
+
+import tephra
+from device_arrays import ON_GPU
+
+needs_gpu = pytest.mark.skipif(not ON_GPU, reason="streams need a GPU")
+DEVICE = "cuda" if ON_GPU else "cpu"
+CYCLES = 200_000_000  # about a tenth of a second on a GPU
+A = np.random.default_rng(0).standard_normal((200, 200)) + 30 * np.eye(200)
+
+
+def test_torch_gradients_are_refused(torch):
+    a = torch.eye(2, device=DEVICE)
+    with pytest.raises(TypeError, match="requires gradients"):
+        tephra.solve(a, a.clone().requires_grad_())
+    forward = torch.autograd.forward_ad
+    with forward.dual_level(), pytest.raises(TypeError, match="requires gradients"):
+        tephra.inv(forward.make_dual(a, a.clone()))
+
+
+def test_torch_notices_an_overwritten_tensor(torch):
+    a = 4 * torch.eye(2, device=DEVICE)
+    total = (a * torch.ones(2, device=DEVICE, requires_grad=True)).sum()
+    tephra.cholesky(a, overwrite_a=True)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        total.backward()
+
+
+def test_torch_lazy_conjugates(torch):
+    a = np.triu(A) * (1 + 2j)
+    x = tephra.solve_triangular(torch.tensor(a, device=DEVICE).conj(), torch.tensor(A).to(DEVICE))
+    assert np.allclose(a.conj() @ x.cpu().numpy(), A)
+
+
+@needs_gpu
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_torch_slow_producer_on_a_side_stream(torch, overwrite):
+    source, stream = torch.tensor(A, device="cuda"), torch.cuda.Stream()
+    torch.cuda.synchronize()
+    for scale in 1, 2:  # the first round may wait for the card, as it loads kernels and allocates
+        with torch.cuda.stream(stream):
+            a = torch.zeros_like(source).T
+            torch.cuda._sleep(CYCLES)
+            a += scale * source
+            assert scale == 1 or not stream.query()
+            inverse = tephra.inv(a, overwrite_a=overwrite).cpu().numpy()
+        assert np.allclose(inverse, np.linalg.inv(scale * A))
+
+
+@needs_gpu
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_cupy_slow_producer_on_a_side_stream(cupy, overwrite):
+    sleep = cupy.RawKernel(
+        'extern "C" __global__ void pause() {'
+        f"  for (long long start = clock64(); clock64() - start < {CYCLES};) {{}} }}",
+        "pause",
+    )
+    source, stream = cupy.array(A), cupy.cuda.Stream(non_blocking=True)
+    cupy.cuda.Device().synchronize()
+    for scale in 1, 2:
+        with stream:
+            a = cupy.zeros_like(source).T
+            sleep((1,), (1,), ())
+            a += scale * source
+            assert scale == 1 or not stream.done
+            inverse = tephra.inv(a, overwrite_a=overwrite).get()
+        assert np.allclose(inverse, np.linalg.inv(scale * A))
+
+
+@needs_gpu
+def test_jax_slow_producer(jax):
+    """JAX computes on a stream of its own, and returns before it has finished."""
+
+    @jax.jit
+    def slowly(a):
+        x = jax.numpy.eye(4096) + a[0, 0] * 0
+        for _ in range(20):
+            x = x @ x
+        return a * x[0, 0]
+
+    for scale in 1, 2:
+        a = slowly(jax.numpy.asarray(scale * A))
+        assert scale == 1 or not a.is_ready()
+        assert np.allclose(tephra.inv(a), np.linalg.inv(scale * A))
+
+
+def test_jax_transformations_are_refused(jax):
+    for transform in jax.jit, jax.grad:
+        with pytest.raises(TypeError, match="cannot be called under"):
+            transform(tephra.det)(jax.numpy.eye(2))
+
+
+def test_jax_without_64_bit_numbers(jax):
+    with jax.enable_x64(False):
+        result = tephra.det(jax.numpy.array([[1, 2], [3, 4]]))
+    assert result.dtype == np.float32
+    assert np.isclose(result, -2)
