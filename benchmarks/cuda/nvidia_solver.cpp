@@ -264,8 +264,17 @@ class NvidiaSolver final : public Solver<T> {
     return task_.timed.back().jobz == 'V' ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
   }
 
+  // Those of an earlier call must not pass for this one's.
+  Real<T>* eigenvalues() {
+    Real<T>* const values = vector<Real<T>>("w");
+    preparations_.emplace_back([values, bytes = task_.n * problem_.members() * sizeof(Real<T>)] {
+      CHECKED(cudaMemset(values, 0xff, bytes));
+    });
+    return values;
+  }
+
   Action syevd() {
-    const auto call = [this, w = vector<Real<T>>("w")](auto routine, auto... rest) {
+    const auto call = [this, w = eigenvalues()](auto routine, auto... rest) {
       CHECKED(routine(solver_, params_, job(), uplo_, n_, type, a_, n_, real, w, type, rest...));
     };
     return with_workspace(
@@ -277,7 +286,7 @@ class NvidiaSolver final : public Solver<T> {
     const auto found = std::make_shared<Index>(0);
     returns_.emplace_back(
         [this, found] { problem_.array("mout").template as<magma_int_t>()(0) = narrow(*found); });
-    const auto call = [this, found, w = vector<Real<T>>("w")](auto routine, auto... rest) {
+    const auto call = [this, found, w = eigenvalues()](auto routine, auto... rest) {
       const Range wanted = task_.timed.back().wanted();
       Real<T> unused = 0;
       CHECKED(routine(solver_, params_, job(), CUSOLVER_EIG_RANGE_I, uplo_, n_, type, a_, n_,
@@ -292,8 +301,7 @@ class NvidiaSolver final : public Solver<T> {
   Action sygvd() {
     // It finds all the eigenvalues, and does not count them.
     returns_.emplace_back([this] { problem_.array("mout").template as<magma_int_t>()(0) = n_; });
-    const auto call = [this, b = matrix("B"), w = vector<Real<T>>("w")](auto routine,
-                                                                        auto... rest) {
+    const auto call = [this, b = matrix("B"), w = eigenvalues()](auto routine, auto... rest) {
       CHECKED(routine(solver_, CUSOLVER_EIG_TYPE_1, job(), uplo_, n_, a_, n_, b, n_, w, rest...));
     };
     return with_work_array<T>(
@@ -310,7 +318,7 @@ class NvidiaSolver final : public Solver<T> {
     throw Error(Status::not_supported, "cusolverDnXsyevBatched needs cuSOLVER 11.7.1");
 #else
     const Index piece = std::min<Index>(members_, 20000);
-    const auto call = [this, w = vector<Real<T>>("w")](auto routine, Index first, auto... rest) {
+    const auto call = [this, w = eigenvalues()](auto routine, Index first, auto... rest) {
       CHECKED(routine(solver_, params_, job(), uplo_, n_, type, a_ + first * n_ * n_, n_, real,
                       w + first * n_, type, rest...));
     };
@@ -329,7 +337,7 @@ class NvidiaSolver final : public Solver<T> {
     syevjInfo_t defaults = nullptr;
     CHECKED(cusolverDnCreateSyevjInfo(&defaults));
     buffers_.emplace_back(defaults, cusolverDnDestroySyevjInfo);
-    const auto call = [this, defaults, w = vector<Real<T>>("w")](auto routine, auto... rest) {
+    const auto call = [this, defaults, w = eigenvalues()](auto routine, auto... rest) {
       CHECKED(routine(solver_, job(), uplo_, n_, a_, n_, w, rest..., defaults, members_));
     };
     return with_work_array<T>(
