@@ -92,7 +92,7 @@ cases = st.builds(
 
 def for_all_cases(test):
     """The examples are a blocked factorization, a batch, and large members that go one by one."""
-    test = example(case=Case("float64", (), 150, "rows", 1))(test)
+    test = example(case=Case("float64", (), 530, "rows", 1))(test)
     test = example(case=Case("complex64", (4,), 48, "columns", 2))(test)
     test = example(case=Case("float32", (2,), 370, "rows", 3))(test)
     return given(case=cases)(test)
@@ -244,3 +244,9 @@ def test_batched_q_of_hard_matrices(kind, dtype):
     for member, q, r in zip(a, *map(kind.get, tephra.qr(kind.put(a))), strict=True):
         assert np.abs(adjoint(q) @ q - np.eye(48)).max() < 48 * np.finfo(dtype).eps
         case.close(q @ r, member)
+
+
+def test_batched_q_of_nearly_parallel_reflectors(kind):
+    a = np.array([np.tri(256), np.ones((256, 256))])
+    q = kind.get(tephra.qr(kind.put(a)).Q)
+    assert np.abs(q.mT @ q - np.eye(256)).sum(axis=-2).max() < 10 * 256 * np.finfo(float).eps

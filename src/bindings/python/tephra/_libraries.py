@@ -153,8 +153,11 @@ class Writable(Library):
         if reuse and x.dtype == dtype and self.can_be_buffer(x, written):
             return x
         copy = self.empty(x.shape, dtype)
-        copy[...] = x
+        self.assign(copy, x)
         return copy
+
+    def assign(self, copy: Array, x: Array) -> None:
+        copy[...] = x
 
     def export(self, buffer: Array) -> object:
         return self.capsule(buffer)
@@ -166,6 +169,14 @@ class NumPy(Writable):
 
     def name_of(self, dtype: Any) -> str:
         return str(dtype.type.__name__ if dtype.kind in "fc" else dtype.name)
+
+    def assign(self, copy: Array, x: Array) -> None:
+        if x.ndim < 2 or x.shape[-1] <= 512 or not self.is_column_major(x):
+            copy[...] = x
+            return
+        # Strips stay in the cache, which makes a large transposition twice as fast.
+        for first in range(0, x.shape[-1], 128):
+            copy[..., first : first + 128] = x[..., first : first + 128]
 
     def can_be_buffer(self, x: Array, written: bool) -> bool:
         allowed = x.flags.writeable or not written

@@ -8,6 +8,8 @@ from ._checks import require_matrices
 from ._libraries import Array, Library, operands
 from ._systems import broadcast
 
+BLOCK = 48  # wider blocks of nearly parallel reflectors would cost Q its orthogonality
+
 
 class QRResult(NamedTuple):
     Q: Array
@@ -57,31 +59,36 @@ def qr(a: Array, mode: str = "reduced", *, overwrite_a: bool = False) -> Array:
 
 
 def _batched_q(library: Library, factors: Array, tau: Array, width: int) -> Array:
-    """The first `width` columns of each Q, from two products and a triangular solve.
+    """The first `width` columns of each Q: the identity's, with the reflectors applied by blocks.
 
-    The product of the reflectors is I - V inv(S) V', where S is the strict upper triangle of V' V
-    with 1 / tau on the diagonal. The products are Tephra's own, as the array library's may be in
-    reduced precision.
+    The product of a block is I - V inv(S) V', where S is the strict upper triangle of V' V with
+    1 / tau on the diagonal. The matrix products are Tephra's own, since the array library's may be
+    in reduced precision.
     """
     xp, dtype = library.xp, factors.dtype
     batch, m, k = tuple(tau.shape[:-1]), factors.shape[-2], tau.shape[-1]
+
+    def adjoint_times(left: Array, right: Array, rows: int, columns: int) -> Array:
+        zeros = xp.zeros((*batch, columns, rows), dtype=dtype, **library.placement)
+        product = library.buffer(zeros, dtype, reuse=True)
+        library.call(_native.gemm, [left, right, product], "C", 1.0)
+        return product
+
     # A reflector whose tau is 0 is the identity, and so is one whose vector is 0.
     is_identity = (tau == 0)[..., None, :]
-    v = library.triangle(factors[..., :k], lower=True, offset=-1) + library.eye(m, k, dtype)
-    v = xp.where(is_identity, 0.0, v)
-    vectors = library.columns(v, dtype, reuse=True, written=False)
-
-    s = library.buffer(
-        xp.zeros((*batch, k, k), dtype=dtype, **library.placement), dtype, reuse=True
-    )
-    library.call(_native.gemm, [vectors, vectors, s], "C", 1.0)
     reciprocals = 1 / xp.where(is_identity, 1.0, tau[..., None, :])
-    s = xp.where(library.eye(k, k, dtype) == 1, reciprocals, library.array(s))
-    s = library.buffer(s, dtype, reuse=True, written=False)
+    vectors = library.triangle(factors[..., :k], lower=True, offset=-1) + library.eye(m, k, dtype)
+    vectors = xp.where(is_identity, 0.0, vectors)
 
-    top = v[..., :width, :]
-    x = library.buffer(xp.conj(top) if library.is_complex(v) else top, dtype)  # holds V[:width]'
-    library.call(_native.trsm, [s, x], False, "N", False)
     q = library.buffer(broadcast(library, library.eye(width, m, dtype), batch), dtype)
-    library.call(_native.gemm, [vectors, x, q], "N", -1.0)
+    for first in reversed(range(0, k, BLOCK)):
+        size = min(BLOCK, k - first)
+        block = slice(first, first + size)
+        v = library.columns(vectors[..., block], dtype, reuse=True, written=False)
+        gram = library.array(adjoint_times(v, v, size, size))
+        s = xp.where(library.eye(size, size, dtype) == 1, reciprocals[..., block], gram)
+        s = library.buffer(s, dtype, reuse=True, written=False)
+        w = adjoint_times(v, q, size, width)
+        library.call(_native.trsm, [s, w], False, "N", False)
+        library.call(_native.gemm, [v, w, q], "N", -1.0)
     return library.matrices(q)
