@@ -23,9 +23,11 @@ TEPHRA_DEVICE RealOf<N> own_shrink_factor(N x, Index rows) {
                        reflection_limit<R>(rows));
 }
 
-// C <- Q' C. A warp takes a column, and a lane keeps to the same rows of it.
+// C <- Q' C. A warp takes a column, and a lane keeps to the same rows of it. Inlined, it would take
+// registers from the usual path.
 template <class N>
-TEPHRA_DEVICE void reflect_shrunk(Matrix<const N> panel, Matrix<const N> tau, Matrix<N> c) {
+__device__ __noinline__ void reflect_shrunk(Matrix<const N> panel, Matrix<const N> tau,
+                                            Matrix<N> c) {
   const auto for_own_rows = [&](auto visit) {
 #pragma unroll 1
     for (Index i = lane_index(); i < c.rows; i += kWarpSize) visit(i);

@@ -85,9 +85,11 @@ TEPHRA_DEVICE Divisor<N> from_lane(const Divisor<N>& divisor, int lane) {
 template <class N>
 TEPHRA_DEVICE Divisor<N> make_divisor(N pivot) {
   const bool infinite = is_infinite(pivot);
-  const N divisor = is_zero(pivot) | infinite ? from_real<N>(1) : pivot;
-  const auto prescale = normalizer(magnitude(divisor));
-  return {moderate_reciprocal(divisor * prescale), infinite ? 0 : prescale};
+  const auto prescale = normalizer(magnitude(pivot));
+  // The selections come last, so that the tests run beside the reciprocal.
+  const N inverse = computed_now(moderate_reciprocal(pivot * prescale));
+  return {is_zero(pivot) | infinite ? from_real<N>(1) : inverse,
+          infinite ? 0 : (is_zero(pivot) ? 1 : prescale)};
 }
 
 // Where a leaf reports: see src/kernels.
