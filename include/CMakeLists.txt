@@ -10,8 +10,8 @@ list(APPEND headers "${CMAKE_CURRENT_BINARY_DIR}/magma_config.h")
 # its device pointers' names. @or@, @sy@ and @xreal@ spell LAPACK's names: orgqr or ungqr, syrk or
 # herk, dnrm2 or dznrm2. @r@ is the letter of @real@, and @f@ the suffix of its literals. @kind@ is
 # real or complex, and @is_complex@ is 0 or 1. The X in a template's name becomes the letter.
-# @rwork@ and @lrwmin@ are parameters that only complex routines have, and @rwork_names@ and
-# @lrwmin_name@ name them in a comment.
+# @rwork@, @plain_rwork@ (which has no length) and @lrwmin@ are parameters that only complex
+# routines have. @rwork_names@, @plain_rwork_name@ and @lrwmin_name@ name them in a comment.
 function(stamp_headers x scalar real ptr or sy xreal)
   string(TOUPPER "${x}" X)
   string(SUBSTRING "${xreal}" 0 1 r)
@@ -21,6 +21,8 @@ function(stamp_headers x scalar real ptr or sy xreal)
   if(is_complex)
     set(kind complex)
     set(rwork "${real}* rwork, magma_int_t lrwork, ")
+    set(plain_rwork "${real}* rwork, ")
+    set(plain_rwork_name "`rwork`, ")
     set(lrwmin "magma_int_t* lrwmin, ")
     set(rwork_names "`rwork`, `lrwork`, ")
     set(lrwmin_name ", `lrwmin`")
@@ -33,18 +35,17 @@ function(stamp_headers x scalar real ptr or sy xreal)
   set(headers "${headers}" PARENT_SCOPE)
 endfunction()
 
-set(for_integers magma_copy_X magma_memory_X)
-set(for_all ${for_integers} magma_X magma_lu_X magma_cholesky_X magma_qr_X magma_triangular_X
-  magma_Xbatched magma_batched_lu_X magma_batched_cholesky_X magma_batched_qr_X
-  magma_eigen_X magma_generalized_eigen_X magma_batched_eigen_X
-  magma_batched_blas_X magma_Xvbatched magmablas_X magma_blas_X magma_Xlapack)
-set(for_real ${for_all} magma_blas_real_X magma_scalar_real_X)
-set(for_complex ${for_all} magma_blas_complex_X magma_scalar_complex_X)
+file(GLOB templates CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *X*.h.in)
+list(TRANSFORM templates REPLACE "\\.h\\.in$" "")
+set(for_real ${templates})
+list(FILTER for_real EXCLUDE REGEX "_complex_")
+set(for_complex ${templates})
+list(FILTER for_complex EXCLUDE REGEX "_real_")
 stamp_headers(s float float magmaFloat or sy s ${for_real})
 stamp_headers(d double double magmaDouble or sy d ${for_real})
 stamp_headers(c magmaFloatComplex float magmaFloatComplex un he sc ${for_complex})
 stamp_headers(z magmaDoubleComplex double magmaDoubleComplex un he dz ${for_complex})
-stamp_headers(i magma_int_t "" magmaInt "" "" "" ${for_integers})
+stamp_headers(i magma_int_t "" magmaInt "" "" "" magma_copy_X magma_memory_X)
 
 add_library(tephra_headers INTERFACE)
 target_include_directories(tephra_headers INTERFACE

@@ -6,6 +6,7 @@
 #include "magma_batched.h"
 #include "magma_c.h"
 #include "magma_d.h"
+#include "magma_mixed.h"
 #include "magma_s.h"
 #include "magma_types.h"
 #include "magma_vbatched.h"

@@ -42,6 +42,9 @@ __device__ __forceinline__ void admit_next_kernel() {
 // __syncthreads for warps that reach it at different places in the code.
 __device__ __forceinline__ void sync_block() { asm volatile("barrier.sync 0;" ::: "memory"); }
 
+// A barrier of all threads of a launch with SyncScope::grid. It orders their memory accesses.
+__device__ __forceinline__ void sync_grid() { cooperative_groups::this_grid().sync(); }
+
 // A barrier for this many of the block's warps, of which there is one group at a time.
 __device__ __forceinline__ void sync_warps(int warps) {
   asm volatile("barrier.sync 1, %0;" ::"r"(warps * 32) : "memory");

@@ -1,12 +1,7 @@
 # The C interface, and the libraries that programs link.
 
-tephra_layer(api
-  SOURCES arguments.cpp batched.cpp blas_auxiliary.cpp blas_batched.cpp blas_products.cpp
-          blas_vectors.cpp cholesky.cpp condition.cpp constants.cpp cyclic_transfers.cpp
-          devices.cpp eigen.cpp environment.cpp errors.cpp least_squares.cpp lu.cpp memory.cpp
-          print.cpp qr.cpp queues.cpp ranks.cpp stand_in.cpp transfers.cpp triangular.cpp
-  USES tephra_library
-  HIDES tephra_algorithms tephra_lapack)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+tephra_layer(api SOURCES ${sources} USES tephra_library HIDES tephra_algorithms tephra_lapack)
 
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 add_library(magma SHARED $<TARGET_OBJECTS:tephra_api>)

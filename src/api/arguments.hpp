@@ -137,7 +137,7 @@ class Arguments {
   Op none_or(Op other, Index trans, bool is_complex);
 
   int position_ = 0;
-  std::array<Noted, 6> arrays_{};
+  std::array<Noted, 12> arrays_{};
   std::size_t noted_ = 0;
 };
 

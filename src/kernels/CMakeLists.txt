@@ -1,1 +1,2 @@
-tephra_layer(kernels SOURCES blas.cpp USES tephra_runtime)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+tephra_layer(kernels SOURCES ${sources} USES tephra_runtime)

@@ -93,7 +93,8 @@ function(tephra_test name)
 endfunction()
 
 add_subdirectory(support)
-foreach(folder runtime conformance api blas routines cpp fortran tester cards hard_inputs headers)
+foreach(folder runtime conformance api blas routines cpp fortran tester cards hard_inputs families
+               headers)
   add_subdirectory(${folder})
 endforeach()
 

@@ -13,6 +13,13 @@ void provide_eigen(CudaQueue& queue);
 void provide_band(CudaQueue& queue);
 void provide_batched_blas(CudaQueue& queue);
 void provide_batched_factors(CudaQueue& queue);
+void provide_refinement(CudaQueue& queue);
+void provide_pivoted_qr(CudaQueue& queue);
+void provide_ldl(CudaQueue& queue);
+void provide_bidiagonalization(CudaQueue& queue);
+void provide_bidiagonal_svd(CudaQueue& queue);
+void provide_jacobi(CudaQueue& queue);
+void provide_varying_batches(CudaQueue& queue);
 
 inline void provide_families(CudaQueue& queue) {
   provide_blas(queue);
@@ -23,6 +30,13 @@ inline void provide_families(CudaQueue& queue) {
   provide_band(queue);
   provide_batched_blas(queue);
   provide_batched_factors(queue);
+  provide_refinement(queue);
+  provide_pivoted_qr(queue);
+  provide_ldl(queue);
+  provide_bidiagonalization(queue);
+  provide_bidiagonal_svd(queue);
+  provide_jacobi(queue);
+  provide_varying_batches(queue);
 }
 
 }  // namespace tephra::cuda

@@ -13,6 +13,13 @@ void provide_eigen(HostQueue& queue);
 void provide_band(HostQueue& queue);
 void provide_batched_blas(HostQueue& queue);
 void provide_batched_factors(HostQueue& queue);
+void provide_refinement(HostQueue& queue);
+void provide_pivoted_qr(HostQueue& queue);
+void provide_ldl(HostQueue& queue);
+void provide_bidiagonalization(HostQueue& queue);
+void provide_bidiagonal_svd(HostQueue& queue);
+void provide_jacobi(HostQueue& queue);
+void provide_varying_batches(HostQueue& queue);
 
 inline void provide_families(HostQueue& queue) {
   provide_blas(queue);
@@ -23,6 +30,13 @@ inline void provide_families(HostQueue& queue) {
   provide_band(queue);
   provide_batched_blas(queue);
   provide_batched_factors(queue);
+  provide_refinement(queue);
+  provide_pivoted_qr(queue);
+  provide_ldl(queue);
+  provide_bidiagonalization(queue);
+  provide_bidiagonal_svd(queue);
+  provide_jacobi(queue);
+  provide_varying_batches(queue);
 }
 
 }  // namespace tephra::host

@@ -1,0 +1,1 @@
+tephra_layer(jacobi USES tephra_kernels)

@@ -1,0 +1,1 @@
+tephra_layer(ldl USES tephra_kernels)

@@ -1,0 +1,1 @@
+tephra_layer(orthogonal USES tephra_kernels)

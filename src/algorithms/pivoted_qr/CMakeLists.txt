@@ -1,0 +1,1 @@
+tephra_layer(pivoted_qr USES tephra_kernels)

@@ -1,0 +1,1 @@
+tephra_layer(refinement USES tephra_kernels)

@@ -1,0 +1,1 @@
+tephra_layer(svd USES tephra_kernels)

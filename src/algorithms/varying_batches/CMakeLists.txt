@@ -1,0 +1,1 @@
+tephra_layer(varying_batches USES tephra_kernels)

@@ -1,0 +1,7 @@
+#include "backend/host/families.hpp"
+
+namespace tephra::host {
+
+void provide_bidiagonalization(HostQueue& /*queue*/) {}
+
+}  // namespace tephra::host
