@@ -1,8 +1,7 @@
 # The catalogue: each file here describes a routine, or a few that belong together.
 file(GLOB descriptions CONFIGURE_DEPENDS *.cpp)
-add_library(tephra_catalogue STATIC ${descriptions}
-  common/array.cpp common/call.cpp common/catalogue.cpp common/entry.cpp common/factors.cpp
-  common/placed_operand.cpp common/plain_loops.cpp common/problem.cpp common/usage.cpp)
+file(GLOB common CONFIGURE_DEPENDS common/*.cpp)
+add_library(tephra_catalogue STATIC ${descriptions} ${common})
 target_include_directories(tephra_catalogue PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(tephra_catalogue PUBLIC tephra_testing_support PRIVATE tephra_algorithms)
 
@@ -16,9 +15,13 @@ foreach(description IN LISTS descriptions)
   string(REGEX MATCHALL "Tester{[ \n]*\"[a-z0-9_/]+" testers "${text}")
   list(TRANSFORM testers REPLACE "^[^\"]*\"" "")
   foreach(tester IN LISTS testers)
-    string(REGEX REPLACE "/.*" "" real "${tester}")
-    string(REGEX REPLACE ".*/" "" complex "${tester}")
-    list(APPEND tester_names s${real} d${real} c${complex} z${complex})
+    if(tester MATCHES "^(.*)/(.*)/(.*)/(.*)$")
+      list(APPEND tester_names s${CMAKE_MATCH_1} d${CMAKE_MATCH_2} c${CMAKE_MATCH_3} z${CMAKE_MATCH_4})
+    else()
+      string(REGEX REPLACE "/.*" "" real "${tester}")
+      string(REGEX REPLACE ".*/" "" complex "${tester}")
+      list(APPEND tester_names s${real} d${real} c${complex} z${complex})
+    endif()
   endforeach()
 endforeach()
 list(FILTER tester_names INCLUDE REGEX "..")

@@ -49,12 +49,11 @@ Matrix<T> definite_matrix(const Call& call, const Source& source) {
 
 template <Scalar T>
 Arrays inputs(const Call& call, const Source& source, Data<T> /*in*/) {
-  const auto number = [](Number value, char type) { return Array::rounded(type, {&value, 1}); };
   const Range wanted = call.wanted();
-  Arrays arrays{{"vl", number(call.vl, real_type(call.precision))},
-                {"vu", number(call.vu, real_type(call.precision))},
-                {"il", number(static_cast<double>(wanted.begin + 1), 'd')},
-                {"iu", number(static_cast<double>(wanted.end), 'd')}};
+  Arrays arrays{{"vl", Array::of_number(call.vl, real_type(call.precision))},
+                {"vu", Array::of_number(call.vu, real_type(call.precision))},
+                {"il", Array::of_number(static_cast<double>(wanted.begin + 1))},
+                {"iu", Array::of_number(static_cast<double>(wanted.end))}};
   if (call.takes("B")) arrays["B"] = definite_matrix<T>(call, source);
   return arrays;
 }
@@ -166,23 +165,15 @@ lapack_int by_lapack_without_b(char jobz, char range, char uplo, lapack_int n, T
   return by_lapack<T>(1, jobz, range, uplo, n, a, lda, nullptr, 1, vl, vu, il, iu, mout, w);
 }
 
-#define TEPHRA_EACH_SCALAR(name) \
-  TEPHRA_FOUR(name<float>, name<double>, name<std::complex<float>>, name<std::complex<double>>)
 #define TEPHRA_SY_OR_HE(name) \
   "sy" #name, TEPHRA_FOUR(magma_ssy##name, magma_dsy##name, magma_che##name, magma_zhe##name)
 
 // The work arrays, which are not used, follow `parameters`.
-Entry with_work(const char* name, Functions functions, const std::string& parameters) {
-  for (Function& complex : std::span(functions).last(2)) {
-    complex.leave_out(complex.kinds.size() - 5, 2);  // rwork and lrwork
-  }
+Entry with_work(const char* name, const Functions& functions, const std::string& parameters) {
   return {name, functions,
-          parameters + " work=unused lwork=unused iwork=unused liwork=unused info"};
-}
-
-Entry repeating(Entry entry) {
-  entry.repeats_others = true;
-  return entry;
+          parameters +
+              " work=unused lwork=unused {rwork=unused} {lrwork=unused} iwork=unused "
+              "liwork=unused info"};
 }
 
 Routine solver(Routine routine) {

@@ -26,11 +26,12 @@ std::vector<std::vector<Case>> variants_by_option(const Entry& entry) {
         c.matrix() = {.kind = Kind::conditioned, .condition = 10};
       }
       std::vector<Case>& group = groups[concat(call.options(), call.form)];
+      const bool has_choice = factors(entry) && entry.routine->has_cpu_panels;
       for (const char* panel : {"cpu", "gpu"}) {
-        c.panel = factors(entry) ? panel : "";
+        c.panel = has_choice ? panel : "";
         group.push_back(c);
         // A _native routine must not follow the setting, so it gets only the contrary one.
-        if (!factors(entry) || entry.has_suffix("_native")) break;
+        if (!has_choice || entry.has_suffix("_native")) break;
       }
     }
   }
@@ -275,7 +276,7 @@ std::vector<Case> placed_variants(const Entry& entry, std::span<const Placement>
 }
 
 std::vector<Call> typical_calls(const Entry& entry, Index longer, Index shorter) {
-  const std::vector<Call> options = every_option(entry, 'z');
+  const std::vector<Call> options = every_option(entry, entry.widest());
   std::vector<Call> calls{Case{options.front()}.sized(longer, shorter).call};
   if (options.front().options() != options.back().options()) {
     calls.push_back(Case{options.back()}.sized(longer, shorter).call);

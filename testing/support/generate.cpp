@@ -196,6 +196,24 @@ void generate_entrywise(const Recipe& recipe, Random random, HostView<T> a) {
   });
 }
 
+// From uniform entries. H's diagonal spreads over four decades, as in a barrier method, so that
+// symmetric pivoting needs blocks of both orders.
+template <Scalar T>
+void make_saddle_point(Random random, HostView<T> a) {
+  const Index n = std::min(a.rows(), a.cols());
+  const Index order = n - n / 3;
+  const auto scale = scales<T>({.kind = Kind::badly_scaled, .condition = 1e4}, order, random);
+  parallel_for(a.cols(), a.rows(), [&](Range cols) {
+    for (Index j = cols.begin; j < cols.end; ++j) {
+      for (Index i = order; j >= order && i < a.rows(); ++i) a(i, j) = T{};
+      for (Index i = 0; j < order && i < order; ++i) {
+        a(i, j) = scale[i] * scale[j] * (i == j ? T{2} : a(i, j) / static_cast<Real<T>>(order));
+      }
+    }
+  });
+  if (a.rows() == a.cols()) make_hermitian(a);
+}
+
 }  // namespace
 
 template <Scalar T>
@@ -210,7 +228,11 @@ void generate(const Recipe& recipe, HostView<T> a) {
   } else {
     generate_entrywise(recipe, random, a);
   }
-  if (recipe.positive_definite) make_hermitian(a);
+  if (recipe.positive_definite) {
+    make_hermitian(a);
+  } else if (recipe.kind == Kind::saddle_point) {
+    make_saddle_point(random.stream(-1), a);
+  }
 }
 
 #define TEPHRA_INSTANTIATE(T) template void generate<T>(const Recipe&, HostView<T>);

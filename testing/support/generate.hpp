@@ -22,9 +22,11 @@ enum class Kind {
   triangular,      // the upper triangle of `dominant`
   near_overflow,   // uniform, scaled as in LAPACK's tests
   near_underflow,
+  saddle_point,  // [H B'; B 0], where H is definite and unevenly scaled, and B has a third of the
+                 // rows
 };
 
-inline constexpr std::array<std::pair<std::string_view, Kind>, 10> kinds{{
+inline constexpr std::array<std::pair<std::string_view, Kind>, 11> kinds{{
     {"uniform", Kind::uniform},
     {"normal", Kind::normal},
     {"dominant", Kind::dominant},
@@ -35,6 +37,7 @@ inline constexpr std::array<std::pair<std::string_view, Kind>, 10> kinds{{
     {"triangular", Kind::triangular},
     {"near-overflow", Kind::near_overflow},
     {"near-underflow", Kind::near_underflow},
+    {"saddle-point", Kind::saddle_point},
 }};
 
 constexpr std::string_view name_of(Kind kind) { return kinds.at(static_cast<int>(kind)).first; }
@@ -49,7 +52,7 @@ struct Recipe {
   double condition = 0;  // 0 means 1 / sqrt(eps) for `conditioned` and 1 / eps for the scalings
 
   // Hermitian, with both triangles set. `rank_deficient` is then only semidefinite, and
-  // `triangular` is diagonal.
+  // `triangular` is diagonal, and `saddle_point` is `uniform`.
   bool positive_definite = false;
 };
 

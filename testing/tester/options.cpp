@@ -4,6 +4,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <iostream>
 #include <limits>
@@ -29,7 +30,7 @@ struct LetterFlag {
   const char* short_flags;
 };
 
-constexpr std::array<LetterFlag, 8> kLetterFlags{{
+constexpr std::array<LetterFlag, 10> kLetterFlags{{
     {"side", "-SL or -SR for short", "-SL and -SR"},
     {"uplo", "-L or -U for short, and -F for the full matrix", "-L and -U"},
     {"trans", "-T or -C for short", "-T and -C"},
@@ -37,23 +38,33 @@ constexpr std::array<LetterFlag, 8> kLetterFlags{{
     {"diag", "-DN or -DU for short", "-DN and -DU"},
     {"norm", "one (also 1), infinity, max or Frobenius", nullptr},
     {"itype", "Ax = wBx, ABx = wx or BAx = wx", nullptr},
-    {"jobz", "-JN for values alone, or -JV for vectors too", "-JN and -JV"},
+    {"jobz", "which vectors, if any; -JN, -JV and so on for short", "-JN and -JV"},
+    {"jobu", "which left vectors, if any; -UN, -US and so on for short", nullptr},
+    {"jobvt", "which right vectors, if any; also --jobv, or -VN, -VS and so on", nullptr},
 }};
 
 // CLI11 would read -NT as two flags, and -c2 as -c -2. It takes its words last to first.
-std::vector<std::string> spelled_out(const std::vector<std::string>& words) {
+std::vector<std::string> spelled_out(const std::vector<std::string>& words, const Call& call) {
   static const std::map<std::string, std::string> kLongForms{
       {"-c2", "--check2"}, {"-L", "--uplo=L"},      {"-U", "--uplo=U"},  {"-F", "--uplo=F"},
       {"-T", "--trans=T"}, {"-C", "--trans=C"},     {"-SL", "--side=L"}, {"--left", "--side=L"},
       {"-SR", "--side=R"}, {"--right", "--side=R"}, {"-DN", "--diag=N"}, {"--non-unit", "--diag=N"},
-      {"-DU", "--diag=U"}, {"--unit", "--diag=U"},  {"-JN", "--jobz=N"}, {"-JV", "--jobz=V"}};
+      {"-DU", "--diag=U"}, {"--unit", "--diag=U"}};
+  const std::map<std::string, std::string> jobs{
+      {"-J", "--jobz="}, {"-U", "--jobu="}, {"-V", "--jobvt="}};
   std::vector<std::string> result;
   for (const std::string& word : words) {
     if (word.size() == 3 && word[0] == '-' && word.find_first_not_of("NTC", 1) == word.npos) {
       result.insert(result.end(), {concat("--trans=", word[1]), concat("--transB=", word[2])});
+    } else if (word.size() == 3 && jobs.contains(word.substr(0, 2))) {
+      result.push_back(jobs.at(word.substr(0, 2)) + word[2]);
     } else {
       result.push_back(kLongForms.contains(word) ? kLongForms.at(word) : word);
     }
+    // MAGMA's testers have these two names, and take the first for a single job too.
+    const std::string flag = result.back().substr(0, result.back().find('='));
+    if (flag == "--jobv") result.back().replace(0, flag.size(), "--jobvt");
+    if (flag == "--jobu" && call.takes("jobz")) result.back().replace(0, flag.size(), "--jobz");
   }
   std::reverse(result.begin(), result.end());
   return result;
@@ -134,7 +145,7 @@ class Parser {
 
   std::optional<Options> parse(const std::vector<std::string>& words) {
     try {
-      app_.parse(spelled_out(words));
+      app_.parse(spelled_out(words, call_));
     } catch (const CLI::CallForHelp&) {
       std::cout << app_.help();
       return std::nullopt;
@@ -224,6 +235,9 @@ class Parser {
         only_factors(call_) || call_.takes("nrhs"),
         app_.add_option("--nrhs", call_.nrhs,
                         only_factors(call_) ? "Right-hand sides for -c2" : "Right-hand sides (1)"));
+    shown_if(call_.takes("rcond"),
+             app_.add_option("--rcond", call_.rcond,
+                             "Singular values up to this share of the largest count as zero"));
     shown_if(call_.is_batched(),
              app_.add_option("--batch", call_.batch, "The number of members (300)"));
   }
@@ -312,6 +326,7 @@ class Parser {
       if (given(flag) && is_blas(call_))
         refuse_flags(flag, " does not apply: BLAS gets random arrays");
     }
+    if (given("--rcond") && !call_.takes("rcond")) refuse_argument("--rcond");
     if (given("--batch") && !call_.is_batched()) {
       if (is_blas(call_)) refuse_argument("--batch");
       refuse_flags("--batch does not apply: ", name, verb(), " one matrix");
@@ -341,7 +356,10 @@ class Parser {
     const std::string option = flag.option;
     const std::vector<std::string>& all = letters_[option];
     if (all.empty()) return;
-    const std::string letter = option == "norm" && all.back() == "1" ? "O" : all.back();
+    std::string letter = option == "norm" && all.back() == "1" ? "O" : all.back();
+    if (option.starts_with("job") && letter.size() == 1) {
+      letter[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(letter[0])));
+    }
     if (!call_.takes(option)) {
       if (is_blas(call_) || flag.short_flags == nullptr) refuse_argument("--" + option);
       refuse_flags(

@@ -10,12 +10,17 @@ namespace tephra::tester {
 namespace {
 
 std::vector<Program> programs_of(const catalogue::Tester& tester) {
-  const std::string names = tester.name;
-  const std::size_t slash = names.find('/');
+  std::vector<std::string> names(1);
+  for (const char letter : std::string_view(tester.name)) {
+    if (letter == '/')
+      names.emplace_back();
+    else
+      names.back() += letter;
+  }
   std::vector<Program> programs;
   for (const char precision : catalogue::kPrecisions) {
-    const bool real = precision == 's' || precision == 'd';
-    Program program{real ? names.substr(0, slash) : names.substr(slash + 1), precision, {}};
+    Program program{
+        names[catalogue::kPrecisions.find(precision) * names.size() / 4], precision, {}};
     for (const char* version : tester.versions) {
       const catalogue::Entry& entry = catalogue::entry_named(version);
       if (entry.in(precision)) program.versions.push_back(&entry);

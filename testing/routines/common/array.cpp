@@ -10,7 +10,7 @@ namespace tephra::catalogue {
 
 Index bytes_of(char type) {
   if (type == 'i') return sizeof(magma_int_t);
-  if (type == 's') return 4;
+  if (type == 's' || type == 'j') return 4;
   return type == 'z' ? 16 : 8;
 }
 
@@ -21,7 +21,7 @@ char real_type(char precision) {
 
 Array::Array(char type, Index rows, Index cols) {
   const char same_size = bytes_of(type) == 4 ? 's' : 'd';
-  *this = support::with_precision(type == 'i' ? same_size : type,
+  *this = support::with_precision(type == 'i' || type == 'j' ? same_size : type,
                                   [&]<Scalar T>(T) { return Array(Matrix<T>(rows, cols)); });
   type_ = type;
 }
@@ -53,6 +53,7 @@ Number Array::at(Index row, Index col) const {
   if (type_ == 'd') return reinterpret_cast<const double*>(data_)[offset];
   if (type_ == 'c') return reinterpret_cast<const std::complex<float>*>(data_)[offset];
   if (type_ == 'z') return reinterpret_cast<const Number*>(data_)[offset];
+  if (type_ == 'j') return reinterpret_cast<const int*>(data_)[offset];
   return static_cast<double>(reinterpret_cast<const magma_int_t*>(data_)[offset]);
 }
 
@@ -68,7 +69,8 @@ std::vector<int> Array::integers() const {
   using Limits = std::numeric_limits<int>;
   std::vector<int> result(rows_);
   for (Index i = 0; i < rows_; ++i) {
-    result[i] = narrow(std::clamp<Index>(as<magma_int_t>()(i), Limits::min(), Limits::max()));
+    result[i] = narrow(std::clamp<Index>(type_ == 'j' ? as<int>()(i) : as<magma_int_t>()(i),
+                                         Limits::min(), Limits::max()));
   }
   return result;
 }

@@ -18,7 +18,7 @@ using support::Matrix;
 using Number = std::complex<double>;
 using Edit = std::function<void(HostView<Number>)>;
 
-// `type` is a precision's letter, or 'i' for magma_int_t.
+// `type` is a precision's letter, 'i' for magma_int_t, or 'j' for int.
 Index bytes_of(char type);
 char real_type(char precision);
 
@@ -37,6 +37,7 @@ class Array {
   }
 
   static Array of_integers(std::span<const int> integers);
+  static Array of_number(Number number, char type = 'd') { return rounded(type, {&number, 1}); }
   static Array rounded(char type, HostView<const Number> numbers);
 
   char type() const { return type_; }

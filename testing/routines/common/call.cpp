@@ -13,7 +13,7 @@ std::string Call::function() const { return entry->in(precision).name; }
 
 std::string Call::name() const {
   const std::string full = function();
-  return full.substr(full.find('_') + 2);
+  return full.substr(full.find('_') + (entry->in('d') && !entry->in('s') ? 1 : 2));
 }
 
 Range Call::wanted() const {
@@ -29,6 +29,8 @@ Range Call::wanted() const {
 char Call::letter(std::string_view option) const {
   if (option == "itype") return itype;
   if (option == "jobz") return jobz;
+  if (option == "jobu") return jobu;
+  if (option == "jobvt") return jobvt;
   if (option == "range") return range;
   if (option == "side") return static_cast<char>(side);
   if (option == "uplo") return uplo == Part::all ? 'F' : static_cast<char>(uplo);
@@ -40,6 +42,8 @@ char Call::letter(std::string_view option) const {
 void Call::set(std::string_view option, char letter) {
   if (option == "itype") itype = letter;
   if (option == "jobz") jobz = letter;
+  if (option == "jobu") jobu = letter;
+  if (option == "jobvt") jobvt = letter;
   if (option == "range") range = letter;
   if (option == "side") side = static_cast<Side>(letter);
   if (option == "uplo") uplo = letter == 'F' ? Part::all : static_cast<Part>(letter);
@@ -51,7 +55,7 @@ void Call::set(std::string_view option, char letter) {
 
 std::string_view Call::letters(std::string_view option) const {
   if (option == "itype") return "123";
-  if (option == "jobz") return "NV";
+  if (option.starts_with("job")) return routine().jobs;
   if (option == "range") return "AIV";
   if (option == "side") return "LR";
   if (option == "uplo") return routine().uplos;

@@ -35,11 +35,14 @@ struct Call {
   Norm norm = Norm::one;
   char itype = '1';
   char jobz = 'N';
+  char jobu = 'N';
+  char jobvt = 'N';
   char range = 'A';
   std::pair<double, double> fraction{0.2, 0.7};  // with range I: where the subset starts and ends
   std::optional<Range> indices = std::nullopt;   // takes the place of the fractions
   double vl = 0;                                 // these two are for range V
   double vu = std::numeric_limits<double>::infinity();
+  double rcond = -1;  // negative: the routine's default
   Number alpha{0.75, -0.375};
   Number beta{-0.5, 0.25};
   Index incx = 1;
@@ -58,7 +61,7 @@ struct Call {
   // The eigenvalues that range I selects, counted from 0, and otherwise all of them.
   Range wanted() const;
 
-  // Such as "magma_zungqr_gpu", and "ungqr_gpu".
+  // Such as "magma_zungqr_gpu", and "ungqr_gpu". A name keeps the letters of two precisions.
   std::string function() const;
   std::string name() const;
 
@@ -75,8 +78,8 @@ struct Call {
 };
 
 inline constexpr std::string_view kPrecisions = "sdcz";
-inline constexpr const char* kOptions[] = {"side", "uplo",  "trans", "transB", "diag",
-                                           "norm", "itype", "jobz",  "range"};
+inline constexpr const char* kOptions[] = {"side",  "uplo", "trans", "transB", "diag", "norm",
+                                           "itype", "jobz", "jobu",  "jobvt",  "range"};
 
 std::ostream& operator<<(std::ostream& out, const Call& call);
 

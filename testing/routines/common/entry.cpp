@@ -42,9 +42,11 @@ void parse_array(Parameter& array) {
 }
 
 Parameter parse_parameter(const std::string& word, bool is_pointer, const std::string& last_array) {
+  if (word[0] == '&') return {word.substr(1), last_array, ParameterKind::bytes};
   const std::size_t equals = word.find('=');
   Parameter result{word.substr(0, equals), word.substr(equals + 1)};
   if (result.source == "transA") result.source = "trans";
+  if (result.source == "jobv") result.source = "jobvt";
   const std::string name = result.source;
   const bool is_letter = !is_pointer && name.size() == 1 && std::isupper(name[0]) != 0;
   if (name == "unused" || name == "layout" || name == "queue" || is_letter) return result;
@@ -73,7 +75,7 @@ Index constant_of(const std::string& option, char letter) {
   if (option == "diag") return magma_diag_const(letter);
   if (option == "norm") return magma_norm_const(letter);
   if (option == "itype") return letter - '0';
-  if (option == "jobz") return magma_vec_const(letter);
+  if (option.starts_with("job")) return magma_vec_const(letter);
   if (option == "range") return magma_range_const(letter);
   return magma_trans_const(letter);
 }
@@ -83,11 +85,11 @@ char lapacks_letter(char letter, const Call& call) {
   return letter == 'C' && !call.is_complex() ? 'T' : letter;
 }
 
-Argument number_argument(const std::string& name, const Call& call, const Values& inputs) {
+Argument number_argument(const std::string& name, bool is_integer, const Call& call,
+                         const Values& inputs) {
   const Number number = name == "alpha"  ? call.alpha
                         : name == "beta" ? call.beta
                                          : inputs[name].at(0);
-  const bool is_integer = name == "il" || name == "iu";
   return {.integer = is_integer ? static_cast<Index>(number.real()) : 0,
           .number = number,
           .by_address = call.precision,
@@ -98,13 +100,19 @@ Argument number_argument(const std::string& name, const Call& call, const Values
 
 Entry::Entry(std::string name, Functions functions, std::string_view parameters)
     : name(std::move(name)), functions(std::move(functions)) {
-  const std::string& kinds = in('z').kinds;
+  const std::string& kinds = in(widest()).kinds;
   std::istringstream words{std::string(parameters)};
   std::string last_array;
   for (std::string word; words >> word;) {
     const std::size_t at = this->parameters.size();
-    const Parameter& added = this->parameters.emplace_back(
+    const bool complex_only = word[0] == '{';
+    if (complex_only) word = word.substr(1, word.size() - 2);
+    Parameter& added = this->parameters.emplace_back(
         parse_parameter(word, at < kinds.size() && kinds[at] == 'p', last_array));
+    added.complex_only = complex_only;
+    for (Function& real : std::span(this->functions).first(2)) {
+      if (real && complex_only) real.ignore(at);
+    }
     if (added.kind == ParameterKind::array) last_array = added.source;
   }
   for (const Function& function : this->functions) {
@@ -149,7 +157,7 @@ std::vector<Argument> Entry::arguments(const Call& call, const Places& places,
         argument.integer = size_named(source, call).value_or(0);
         break;
       case ParameterKind::number:
-        argument = number_argument(source, call, inputs);
+        argument = number_argument(source, in(widest()).kinds[at] == 'i', call, inputs);
         break;
       case ParameterKind::ld:
         argument.integer = place.ld;
@@ -159,6 +167,9 @@ std::vector<Argument> Entry::arguments(const Call& call, const Places& places,
         break;
       case ParameterKind::length:
         argument.integer = place.length;
+        break;
+      case ParameterKind::bytes:
+        argument.pointee = support::narrow(place.bytes);
         break;
       case ParameterKind::constant:
         argument.integer = source == "layout" ? CblasColMajor : 0;

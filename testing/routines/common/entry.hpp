@@ -10,13 +10,14 @@ namespace tephra::catalogue {
 enum class Home { device, distributed, host };
 
 struct Parameter {
-  enum class Kind { option, size, number, array, ld, stride, length, constant };
+  enum class Kind { option, size, number, array, ld, stride, length, bytes, constant };
 
   std::string name;    // as in the header and the library's messages
   std::string source;  // the member of Call, or the array that it is or describes
   Kind kind = Kind::constant;
   Home home = Home::host;  // of an array
   bool listed = false;     // a list of pointers to the members of a batch
+  bool complex_only = false;
 };
 
 // What is passed for an array.
@@ -25,6 +26,7 @@ struct Place {
   Index ld = 1;
   Index stride = 0;
   Index length = 0;
+  Index bytes = 0;
 };
 
 // By the names of the operands, and "info" and "queue". An address that is absent is null.
@@ -35,15 +37,18 @@ struct Entry {
   //
   //   A, dA, dA[], dA_array   the operand A: on the host, on a device, distributed, and listed
   //   ld..., stride..., lwork   the leading dimension, stride and length of the last array
-  //   m, uplo, alpha, ...     that member of Call; transA is trans, and batchCount is batch
-  //   L, N, ...               that letter, for an option of LAPACK's
-  //   name=source             a parameter that stands for another; `unused` gives 0 or null
+  //   &name                   the size of the last array in bytes, passed by its address
+  //   {name}                  a parameter that only the complex precisions have
+  //   m, uplo, alpha, ...     that member of Call; transA is trans, jobv is jobvt, and batchCount
+  //   is batch L, N, ...               that letter, for an option of LAPACK's name=source a
+  //   parameter that stands for another; `unused` gives 0 or null
   //
   // Any other number is taken from the input of that name. LAPACK is given ample room for each
   // array whose name ends in "work".
   Entry(std::string name, Functions functions, std::string_view parameters);
 
   const Function& in(char precision) const { return functions.at(kPrecisions.find(precision)); }
+  char widest() const { return in('z') ? 'z' : 'd'; }   // of its precisions
   std::size_t position(std::string_view source) const;  // from 0, or the number of parameters
   bool takes(std::string_view source) const { return position(source) < parameters.size(); }
   const Parameter* find(Parameter::Kind kind, std::string_view source) const;
@@ -59,6 +64,11 @@ struct Entry {
   const Routine* routine = nullptr;
   bool repeats_others = false;  // only its parameters are its own, so the long suites leave it out
 };
+
+inline Entry repeating(Entry entry) {
+  entry.repeats_others = true;
+  return entry;
+}
 
 }  // namespace tephra::catalogue
 

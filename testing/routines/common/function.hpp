@@ -1,8 +1,11 @@
 // A C function of any signature, which is called with a list of arguments.
 #pragma once
 
+#include <magma_types.h>
+
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -18,10 +21,13 @@ struct Argument {
   Number number = 0;
   char by_address = 0;  // 'c' or 'z', where CBLAS takes the number by its address
   std::complex<float> single = 0;
+  std::optional<magma_int_t> pointee = std::nullopt;  // an integer that is passed by its address
 
   template <class Parameter>
   Parameter as() const {
     if constexpr (std::is_pointer_v<Parameter>) {
+      if (pointee)
+        return static_cast<Parameter>(static_cast<void*>(const_cast<magma_int_t*>(&*pointee)));
       const void* const address = by_address == 'c' ? static_cast<const void*>(&single) : &number;
       return static_cast<Parameter>(by_address != 0 ? const_cast<void*>(address) : pointer);
     } else if constexpr (std::is_same_v<Parameter, char>) {
@@ -58,18 +64,18 @@ struct Function {
 
   explicit operator bool() const { return name != nullptr; }
   Number operator()(const std::vector<Argument>& arguments) const {
-    if (left_out_.empty()) return forward_(address_, arguments.data());
-    std::array<Argument, 24> all{};
-    const auto gap = arguments.begin() + left_out_.begin;
-    std::copy(arguments.begin(), gap, all.begin());
-    std::copy(gap, arguments.end(), all.begin() + left_out_.end);
-    return forward_(address_, all.data());
+    if (ignored_ == 0) return forward_(address_, arguments.data());
+    std::array<Argument, 32> taken{};
+    for (std::size_t at = 0, count = 0; at < arguments.size(); ++at) {
+      if ((ignored_ >> at) % 2 == 0) taken.at(count++) = arguments[at];
+    }
+    return forward_(address_, taken.data());
   }
 
-  // Hides parameters that other precisions lack. They get 0 or null.
-  void leave_out(std::size_t first, std::size_t count) {
-    kinds.erase(first, count);
-    left_out_ = {static_cast<Index>(first), static_cast<Index>(first + count)};
+  // Accepts one more argument, which only other precisions take. Go from the first to the last.
+  void ignore(std::size_t at) {
+    kinds.insert(at, 1, 'i');
+    ignored_ |= std::uint32_t{1} << at;
   }
 
   const char* name = nullptr;
@@ -97,7 +103,7 @@ struct Function {
 
   void (*address_)() = nullptr;
   Forward forward_ = nullptr;
-  Range left_out_;
+  std::uint32_t ignored_ = 0;
 };
 
 // In the precisions s, d, c and z.
@@ -110,8 +116,16 @@ using Functions = std::array<Function, 4>;
   ::tephra::catalogue::Functions {                                                 \
     TEPHRA_FUNCTION(s), TEPHRA_FUNCTION(d), TEPHRA_FUNCTION(c), TEPHRA_FUNCTION(z) \
   }
+#define TEPHRA_REAL(s, d) \
+  (::tephra::catalogue::Functions{{TEPHRA_FUNCTION(s), TEPHRA_FUNCTION(d), {}, {}}})
+#define TEPHRA_DOUBLE(d, z) \
+  (::tephra::catalogue::Functions{{{}, TEPHRA_FUNCTION(d), {}, TEPHRA_FUNCTION(z)}})
 #define TEPHRA_COMPLEX(c, z) \
   (::tephra::catalogue::Functions{{{}, {}, TEPHRA_FUNCTION(c), TEPHRA_FUNCTION(z)}})
+
+// The four instances of a function template.
+#define TEPHRA_EACH_SCALAR(name) \
+  TEPHRA_FOUR(name<float>, name<double>, name<std::complex<float>>, name<std::complex<double>>)
 
 // The four whose names have the precision's letter between these two parts.
 #define TEPHRA_SDCZ(before, after) \

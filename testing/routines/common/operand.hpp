@@ -26,7 +26,8 @@ struct Entries {
 inline constexpr Entries kAllEntries{};
 inline constexpr Entries kNoEntries{.columns = 0};
 
-enum class Element { scalar, real, integer };
+// `single` is the scalar in single precision, and `plain_int` is C's int.
+enum class Element { scalar, real, integer, single, plain_int };
 
 struct Operand {
   std::string name;  // that of the parameter, without the d of device memory

@@ -50,6 +50,7 @@ PlacedOperand::PlacedOperand(Operand operand, const Form& form, const Layout& la
       far_(form.has_ld && layout.arrangement >= Arrangement::far_members),
       slot_of_(form.members) {
   place_.length = operand_.rows * operand_.cols;
+  place_.bytes = place_.length * entry_bytes_;
   if (place_.length > 0) slots_ = form.shared ? std::min<Index>(form.members, 1) : form.members;
   if (!form.shared) std::iota(slot_of_.begin(), slot_of_.end(), 0);
   if (form.home == Home::distributed) {

@@ -11,6 +11,8 @@ namespace {
 
 char type_of(const Operand& operand, char precision) {
   if (operand.element == Element::integer) return 'i';
+  if (operand.element == Element::plain_int) return 'j';
+  if (operand.element == Element::single) return real_type(precision) == precision ? 's' : 'c';
   return operand.element == Element::real ? real_type(precision) : precision;
 }
 

@@ -66,10 +66,12 @@ struct Routine {
   bool positive_definite = false;
   bool hermitian = false;                     // though perhaps not definite
   bool in_core_only = false;                  // a host matrix must fit on a device
+  bool has_cpu_panels = true;                 // if it factors, so that MAGMA_PANEL matters
   bool queues_workspace = false;              // its batched form takes memory in the queue's order
   Index (*largest_k)(const Call&) = nullptr;  // where m and n limit k
   const char* uplos = "LU";
   const char* norms = "OIMF";
+  const char* jobs = "NV";  // of jobz, jobu and jobvt
   const char* complex_transposes = "NTC";
   int forms = 1;                     // of its input, such as those in which QR leaves its factors
   bool needs_positive_incx = false;  // as it otherwise does nothing
@@ -115,7 +117,8 @@ struct Sweep {
 
 // The programs testing_{s,d,c,z}<name>. The build finds them by the words Tester{"<name>".
 struct Tester {
-  const char* name;  // or <real>/<complex>, where a name that is left out gives no program
+  // Or <real>/<complex>, or <s>/<d>/<c>/<z>. A name that is left out gives no program.
+  const char* name;
   std::vector<const char*> versions;  // the entry points that --version chooses from
   std::vector<Sweep> sweeps;
 };
