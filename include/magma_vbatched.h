@@ -1,5 +1,7 @@
-/* MAGMA's header for batches whose members differ in size. Tephra has no such routines. Programs
- * that include it get those for members of one size. */
+/* Routines for batches whose members differ in size. The rules of magma_batched.h apply. Sizes,
+ * leading dimensions and increments are device arrays too, with an entry for each member, and are
+ * only read. A routine that is not given the largest sizes waits until the device has found them.
+ */
 #ifndef MAGMA_VBATCHED_H
 #define MAGMA_VBATCHED_H
 
