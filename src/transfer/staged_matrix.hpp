@@ -1,7 +1,10 @@
 // A host matrix and its copy on a device, for a routine that needs all of it there at once.
 #pragma once
 
+#include <tuple>
+
 #include "core/layout.hpp"
+#include "runtime/resources.hpp"
 #include "transfer/staged_copier.hpp"
 
 namespace tephra {
@@ -54,6 +57,8 @@ class StagedMatrix {
 
   void upload(Part part) { move_part<T>(*context_, QueueRole::upload, ring_, part, host_, copy_); }
 
+  void download(Part part) { download(part, host_.cols()); }
+
   // Of the first `cols` columns.
   void download(Part part, Index cols) {
     move_part<T>(*context_, QueueRole::download, ring_, part, host_.cols({0, cols}),
@@ -66,5 +71,37 @@ class StagedMatrix {
   HostView<T> host_;
   DeviceView<T> copy_;
 };
+
+// A whole call whose host matrices must all fit on the first of `devices` devices. It makes a
+// Solver, calls lay_out(solver, group, arenas), and then work(solver, copies...) with a
+// StagedMatrix for each matrix, which `work` uploads and downloads. If they do not fit, the error's
+// message starts with `too_large`. A matrix may be empty.
+template <class Solver, class T, std::size_t Count, class LayOut, class Work>
+void with_device_copies(const Resources& resources, int devices, const std::string& too_large,
+                        const std::array<HostView<T>, Count>& matrices, LayOut&& lay_out,
+                        Work&& work) {
+  const auto pools = std::span(resources.pools).first(devices);
+  Index bytes = 0;
+  for (const auto a : matrices) bytes = std::max(bytes, a.rows() * a.cols() * Index{sizeof(T)});
+  const auto attempt = [&](DeviceGroup& group) {
+    group.trim_at_end();
+    Solver solver;
+    std::array<StagedMatrix<T>, Count> copies;
+    try {
+      group.claim_workspace([&](Arenas& arenas) {
+        const auto ring = Ring::lay_out(arenas[0], group.transport().chunk_bytes, bytes);
+        for (std::size_t i = 0; i < Count; ++i)
+          copies.at(i) = {group[0], arenas[0], ring, matrices.at(i)};
+        lay_out(solver, group, arenas);
+      });
+    } catch (const WorkspaceUnavailable& error) {
+      throw WorkspaceUnavailable(too_large, error.what());
+    }
+    std::apply([&](auto&... each) { work(solver, each...); }, copies);
+  };
+  resources.card_locks->run(pools, 4 * bytes, [&](bool /*alone*/) {
+    DeviceGroup::run(pools, choose_transport(resources.overrides), attempt);
+  });
+}
 
 }  // namespace tephra

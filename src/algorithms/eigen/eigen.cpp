@@ -33,35 +33,18 @@ class EigenSolver {
 // Calls lay_out(solver, group, arenas), and then work(solver, a, b) once the triangles are on the
 // first device.
 template <class Solver, Scalar T, class LayOut, class Work>
-void with_device_copies(const Resources& resources, int devices,
-                        const Eigenproblem<T, Space::host>& problem, LayOut&& lay_out,
-                        Work&& work) {
-  const auto pools = std::span(resources.pools).first(devices);
-  const Index n = problem.a.rows();
-  const auto attempt = [&](DeviceGroup& group) {
-    group.trim_at_end();
-    Solver solver;
-    StagedMatrix<T> a;
-    StagedMatrix<T> b;
-    try {
-      group.claim_workspace([&](Arenas& arenas) {
-        const auto ring =
-            Ring::lay_out(arenas[0], group.transport().chunk_bytes, n * n * Index{sizeof(T)});
-        a = {group[0], arenas[0], ring, problem.a};
-        b = {group[0], arenas[0], ring, problem.b};
-        lay_out(solver, group, arenas);
+void with_triangles(const Resources& resources, int devices,
+                    const Eigenproblem<T, Space::host>& problem, LayOut&& lay_out, Work&& work) {
+  with_device_copies<Solver>(
+      resources, devices,
+      concat("an eigenproblem must fit on one device, and this one of order ", problem.a.rows(),
+             " does not: "),
+      std::array{problem.a, problem.b}, lay_out,
+      [&](Solver& solver, StagedMatrix<T>& a, StagedMatrix<T>& b) {
+        a.upload(part_of(problem.uplo));
+        b.upload(part_of(problem.uplo));
+        work(solver, a, b);
       });
-    } catch (const WorkspaceUnavailable& error) {
-      throw WorkspaceUnavailable("an eigenproblem must fit on one device, and this one of order ",
-                                 n, " does not: ", error.what());
-    }
-    a.upload(part_of(problem.uplo));
-    b.upload(part_of(problem.uplo));
-    work(solver, a, b);
-  };
-  resources.card_locks->run(pools, 4 * n * n * sizeof(T), [&](bool /*alone*/) {
-    DeviceGroup::run(pools, choose_transport(resources.overrides), attempt);
-  });
 }
 
 }  // namespace
@@ -91,7 +74,7 @@ EigenResult solve_eigenproblem(const Resources& resources,
   resources.await_callers_work(1);
   std::vector<Real<T>> found(job.order);
   EigenResult result{};
-  with_device_copies<EigenSolver<T>>(
+  with_triangles<EigenSolver<T>>(
       resources, eigen_devices(job, resources.devices, resources.overrides), problem,
       [&](auto& solver, DeviceGroup& group, Arenas& arenas) {
         solver.lay_out(group, arenas, resources.overrides, problem, job);
@@ -126,7 +109,7 @@ void sygst(const Resources& resources, const Eigenproblem<T, Space::host>& probl
     resources.await_callers_work();
     return sygst_on_cpu(problem);
   }
-  with_device_copies<std::optional<StandardForm<T>>>(
+  with_triangles<std::optional<StandardForm<T>>>(
       resources, 1, problem,
       [&](auto& form, DeviceGroup& group, Arenas& arenas) {
         form.emplace(group[0].panel_queue(), arenas[0], resources.overrides, problem.pencil,

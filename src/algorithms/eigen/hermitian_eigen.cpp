@@ -6,13 +6,6 @@ namespace {
 // Up to here QL alone is as quick, and it keeps the small eigenvalues of a graded matrix.
 constexpr Index kLargestUndivided = 32;
 
-// A forced block size also forces the band, down to a few times its width.
-template <Scalar T>
-bool takes_one_stage(const EigenKernels<T>& kernels, const Overrides& overrides, Index order) {
-  if (overrides.block_size) return order <= 3 * band_width(overrides);
-  return kernels.prefers_one_stage(order);
-}
-
 }  // namespace
 
 template <Scalar T>
