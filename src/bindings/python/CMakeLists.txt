@@ -16,7 +16,7 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 nanobind_add_module(tephra_python NB_SUPPRESS_WARNINGS module.cpp operands.cpp)
 target_compile_options(tephra_python PRIVATE ${warnings})
 target_link_libraries(tephra_python PRIVATE magma)
-add_dependencies(tephra_python magma_machine_display)
+add_dependencies(tephra_python magma_lapack magma_machine_display)
 
 set(package "${PROJECT_BINARY_DIR}/python/tephra")
 set_target_properties(tephra_python PROPERTIES
@@ -27,6 +27,7 @@ foreach(file IN LISTS files)
   configure_file("tephra/${file}" "${package}/${file}" COPYONLY)
 endforeach()
 file(CREATE_LINK ../../bin/magma_machine_display "${package}/magma_machine_display" SYMBOLIC)
+file(CREATE_LINK ../../lib/libmagma_lapack.so "${package}/libmagma_lapack.so" SYMBOLIC)
 
 if(SKBUILD)
   # Where NVIDIA's wheels are installed, as for PyTorch, the process should have their cuBLAS only.
@@ -40,4 +41,5 @@ if(SKBUILD)
   install(TARGETS ${binaries}
     LIBRARY DESTINATION tephra COMPONENT python NAMELINK_SKIP
     RUNTIME DESTINATION tephra COMPONENT python)
+  install(TARGETS magma_lapack LIBRARY DESTINATION tephra COMPONENT python)
 endif()

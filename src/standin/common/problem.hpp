@@ -14,8 +14,13 @@ constexpr std::int64_t element_bytes(char precision) {
   return real_bytes(precision) * (is_complex(precision) ? 2 : 1);
 }
 
+enum class Goal { factors, eigenvalues, eigenvectors, singular_values };
+
 // From 4096, these are orders at which LAPACK's syevd takes about as long as CUDA does to start.
-constexpr int eigen_crossover(int order, bool vectors) { return order / (vectors ? 3 : 2); }
+// Its SVD takes longer than either job of syevd, so that estimate errs on LAPACK's side.
+constexpr int crossover_of(Goal goal, int order) {
+  return order / (goal == Goal::factors ? 1 : goal == Goal::eigenvectors ? 3 : 2);
+}
 
 struct Array {
   void* data = nullptr;
@@ -28,14 +33,14 @@ struct Array {
 
 struct Problem {
   Array factored{};
-  Array rhs{};          // or B of a generalized eigenproblem
-  Array eigenvalues{};  // real
-  bool eigenvectors = false;
+  Array rhs{};     // or B of a generalized eigenproblem
+  Array values{};  // the eigenvalues or singular values, which are real
+  Goal goal = Goal::factors;
 
   bool empty() const { return factored.empty() && rhs.empty(); }
 
-  bool reaches(int order) const {
-    if (!eigenvalues.empty()) return factored.rows >= eigen_crossover(order, eigenvectors);
+  bool reaches(int crossover) const {
+    const int order = crossover_of(goal, crossover);
     // Anything thinner does too little arithmetic on each number that it would send to the device.
     const int thinnest = order / 32;
     if (factored.empty()) return rhs.rows >= order && rhs.cols >= thinnest;

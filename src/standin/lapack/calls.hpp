@@ -1,32 +1,14 @@
 // The arguments of LAPACK's routines, in any precision. Each kind of call can say
 //   bad_argument(precision)  which argument LAPACK would refuse first, or 0
 //   problem()                what there is to do
-//   on_lapack(address)       and on_tephra(address), which make the call.
+//   on_lapack(address)       and on_tephra(address), which make the call. The second returns
+//                            Tephra's info.
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <initializer_list>
-
-#include "magma_types.h"
 #include "standin/common/problem.hpp"
-#include "standin/common/symbols.hpp"
+#include "standin/lapack/arguments.hpp"
 
 namespace tephra::standin {
-
-using Int = magma_int_t;
-using In = const Int*;
-using Option = const char*;
-
-// Fortran's hidden argument for an option. Callers in C often leave it out, so theirs is not read.
-inline constexpr std::size_t kOptionLength = 1;
-inline constexpr Int kQuery = -1;
-
-constexpr bool is(Option option, char capital) {
-  return *option == capital || *option == capital - 'A' + 'a';
-}
-
-constexpr bool is_too_short(In ld, Int rows) { return *ld < std::max<Int>(rows, 1); }
 
 constexpr magma_uplo_t triangle(Option uplo) { return is(uplo, 'U') ? MagmaUpper : MagmaLower; }
 
@@ -40,7 +22,7 @@ struct Getrf {
   In m, n;
   void* a;
   In lda;
-  Int *ipiv, *info;
+  Out ipiv, info;
 
   int bad_argument(char /*precision*/) const {
     if (*m < 0) return 1;
@@ -48,8 +30,10 @@ struct Getrf {
     return is_too_short(lda, *m) ? 4 : 0;
   }
   Problem problem() const { return {.factored = {a, *m, *n, *lda}}; }
-  void on_lapack(void* routine) const { call_at(routine, m, n, a, lda, ipiv, info); }
-  void on_tephra(void* routine) const { call_at<Int>(routine, *m, *n, a, *lda, ipiv, info); }
+  void on_lapack(void* routine) const { call_lapack(routine, m, n, a, lda, ipiv, info); }
+  magma_int_t on_tephra(void* routine) const {
+    return call_tephra(routine, info, m, n, a, lda, List{{}, ipiv, std::min(*m, *n)});
+  }
 };
 
 struct Getrs {
@@ -60,7 +44,7 @@ struct Getrs {
   In lda, ipiv;
   void* b;
   In ldb;
-  Int* info;
+  Out info;
 
   int bad_argument(char /*precision*/) const {
     if (!is(trans, 'N') && !is(trans, 'T') && !is(trans, 'C')) return 1;
@@ -71,10 +55,11 @@ struct Getrs {
   }
   Problem problem() const { return {.rhs = {b, *n, *nrhs, *ldb}}; }
   void on_lapack(void* routine) const {
-    call_at(routine, trans, n, nrhs, a, lda, ipiv, b, ldb, info, kOptionLength);
+    call_lapack(routine, trans, n, nrhs, a, lda, ipiv, b, ldb, info, kOptionLength);
   }
-  void on_tephra(void* routine) const {
-    call_at<Int>(routine, operation(trans), *n, *nrhs, a, *lda, ipiv, b, *ldb, info);
+  magma_int_t on_tephra(void* routine) const {
+    return call_tephra(routine, info, operation(trans), n, nrhs, a, lda, List{ipiv, {}, *n}, b,
+                       ldb);
   }
 };
 
@@ -83,10 +68,10 @@ struct Gesv {
   In n, nrhs;
   void* a;
   In lda;
-  Int* ipiv;
+  Out ipiv;
   void* b;
   In ldb;
-  Int* info;
+  Out info;
 
   int bad_argument(char /*precision*/) const {
     if (*n < 0) return 1;
@@ -95,9 +80,9 @@ struct Gesv {
     return is_too_short(ldb, *n) ? 7 : 0;
   }
   Problem problem() const { return {{a, *n, *n, *lda}, {b, *n, *nrhs, *ldb}}; }
-  void on_lapack(void* routine) const { call_at(routine, n, nrhs, a, lda, ipiv, b, ldb, info); }
-  void on_tephra(void* routine) const {
-    call_at<Int>(routine, *n, *nrhs, a, *lda, ipiv, b, *ldb, info);
+  void on_lapack(void* routine) const { call_lapack(routine, n, nrhs, a, lda, ipiv, b, ldb, info); }
+  magma_int_t on_tephra(void* routine) const {
+    return call_tephra(routine, info, n, nrhs, a, lda, List{{}, ipiv, *n}, b, ldb);
   }
   Getrf factorization() const { return {n, n, a, lda, ipiv, info}; }
 };
@@ -108,7 +93,7 @@ struct Potrf {
   In n;
   void* a;
   In lda;
-  Int* info;
+  Out info;
 
   int bad_argument(char /*precision*/) const {
     if (!is(uplo, 'U') && !is(uplo, 'L')) return 1;
@@ -116,8 +101,12 @@ struct Potrf {
     return is_too_short(lda, *n) ? 4 : 0;
   }
   Problem problem() const { return {.factored = {a, *n, *n, *lda}}; }
-  void on_lapack(void* routine) const { call_at(routine, uplo, n, a, lda, info, kOptionLength); }
-  void on_tephra(void* routine) const { call_at<Int>(routine, triangle(uplo), *n, a, *lda, info); }
+  void on_lapack(void* routine) const {
+    call_lapack(routine, uplo, n, a, lda, info, kOptionLength);
+  }
+  magma_int_t on_tephra(void* routine) const {
+    return call_tephra(routine, info, triangle(uplo), n, a, lda);
+  }
 };
 
 struct Potrs {
@@ -128,7 +117,7 @@ struct Potrs {
   In lda;
   void* b;
   In ldb;
-  Int* info;
+  Out info;
 
   int bad_argument(char /*precision*/) const {
     if (!is(uplo, 'U') && !is(uplo, 'L')) return 1;
@@ -139,10 +128,10 @@ struct Potrs {
   }
   Problem problem() const { return {.rhs = {b, *n, *nrhs, *ldb}}; }
   void on_lapack(void* routine) const {
-    call_at(routine, uplo, n, nrhs, a, lda, b, ldb, info, kOptionLength);
+    call_lapack(routine, uplo, n, nrhs, a, lda, b, ldb, info, kOptionLength);
   }
-  void on_tephra(void* routine) const {
-    call_at<Int>(routine, triangle(uplo), *n, *nrhs, a, *lda, b, *ldb, info);
+  magma_int_t on_tephra(void* routine) const {
+    return call_tephra(routine, info, triangle(uplo), n, nrhs, a, lda, b, ldb);
   }
 };
 
@@ -162,7 +151,7 @@ struct Geqrf {
   In lda;
   void *tau, *work;
   In lwork;
-  Int* info;
+  Out info;
 
   int bad_argument(char /*precision*/) const {
     if (*m < 0) return 1;
@@ -173,9 +162,11 @@ struct Geqrf {
   Problem problem() const {
     return *lwork == kQuery ? Problem{} : Problem{.factored = {a, *m, *n, *lda}};
   }
-  void on_lapack(void* routine) const { call_at(routine, m, n, a, lda, tau, work, lwork, info); }
-  void on_tephra(void* routine) const {
-    call_at<Int>(routine, *m, *n, a, *lda, tau, work, *lwork, info);
+  void on_lapack(void* routine) const {
+    call_lapack(routine, m, n, a, lda, tau, work, lwork, info);
+  }
+  magma_int_t on_tephra(void* routine) const {
+    return call_tephra(routine, info, m, n, a, lda, tau, work, work_length(lwork));
   }
 };
 
@@ -189,7 +180,7 @@ struct Gels {
   In ldb;
   void* work;
   In lwork;
-  Int* info;
+  Out info;
 
   int bad_argument(char precision) const {
     if (!is(trans, 'N') && !is(trans, is_complex(precision) ? 'C' : 'T')) return 1;
@@ -198,9 +189,8 @@ struct Gels {
     if (*nrhs < 0) return 4;
     if (is_too_short(lda, *m)) return 6;
     if (is_too_short(ldb, std::max(*m, *n))) return 8;
-    const std::int64_t diagonal = std::min(*m, *n);
-    const std::int64_t least = diagonal + std::max<std::int64_t>(diagonal, *nrhs);
-    return *lwork != kQuery && *lwork < std::max<std::int64_t>(least, 1) ? 10 : 0;
+    const Int diagonal = std::min(*m, *n);
+    return *lwork != kQuery && is_too_short(lwork, diagonal + std::max(diagonal, *nrhs)) ? 10 : 0;
   }
   // Unlike gesv, it leaves A alone if there are no right-hand sides.
   Problem problem() const {
@@ -208,10 +198,11 @@ struct Gels {
     return {{a, *m, *n, *lda}, {b, std::max(*m, *n), *nrhs, *ldb}};
   }
   void on_lapack(void* routine) const {
-    call_at(routine, trans, m, n, nrhs, a, lda, b, ldb, work, lwork, info, kOptionLength);
+    call_lapack(routine, trans, m, n, nrhs, a, lda, b, ldb, work, lwork, info, kOptionLength);
   }
-  void on_tephra(void* routine) const {
-    call_at<Int>(routine, operation(trans), *m, *n, *nrhs, a, *lda, b, *ldb, work, *lwork, info);
+  magma_int_t on_tephra(void* routine) const {
+    return call_tephra(routine, info, operation(trans), m, n, nrhs, a, lda, b, ldb, work,
+                       work_length(lwork));
   }
 };
 

@@ -8,6 +8,10 @@ namespace tephra::standin {
 
 constexpr magma_vec_t job(Option jobz) { return is(jobz, 'V') ? MagmaVec : MagmaNoVec; }
 
+constexpr Goal eigen_goal(Option jobz) {
+  return is(jobz, 'V') ? Goal::eigenvectors : Goal::eigenvalues;
+}
+
 // The names that end in d, for divide and conquer, differ only in their workspace.
 template <char Precision, bool Divides>
 struct Syev {
@@ -21,7 +25,7 @@ struct Syev {
   In lda;
   void* w;
   Workspace space;
-  Int* info;
+  Out info;
 
   int bad_argument(char /*precision*/) const {
     if (const int position = bad_matrix_argument()) return position;
@@ -29,15 +33,13 @@ struct Syev {
   }
   Problem problem() const {
     if (space.is_query()) return {};
-    return {.factored = {a, *n, *n, *lda},
-            .eigenvalues = {w, *n, 1, *n},
-            .eigenvectors = is(jobz, 'V')};
+    return {.factored = {a, *n, *n, *lda}, .values = {w, *n, 1, *n}, .goal = eigen_goal(jobz)};
   }
   void on_lapack(void* routine) const {
     call_with_all(routine, std::tuple(jobz, uplo, n, a, lda, w), last_arguments());
   }
-  void on_tephra(void* routine) const {
-    call_eigensolver<Precision>(routine, info, job(jobz), triangle(uplo), *n, a, *lda, w);
+  magma_int_t on_tephra(void* routine) const {
+    return call_eigensolver<Precision>(routine, info, job(jobz), triangle(uplo), n, a, lda, w);
   }
 
   int bad_matrix_argument() const {
@@ -76,7 +78,7 @@ struct Sygv {
   In ldb;
   void* w;
   Workspace space;
-  Int* info;
+  Out info;
 
   int bad_argument(char /*precision*/) const {
     if (*itype < 1 || *itype > 3) return 1;
@@ -85,15 +87,15 @@ struct Sygv {
   }
   Problem problem() const {
     if (space.is_query()) return {};
-    return {{a, *n, *n, *lda}, {b, *n, *n, *ldb}, {w, *n, 1, *n}, is(jobz, 'V')};
+    return {{a, *n, *n, *lda}, {b, *n, *n, *ldb}, {w, *n, 1, *n}, eigen_goal(jobz)};
   }
   void on_lapack(void* routine) const {
     call_with_all(routine, std::tuple(itype, jobz, uplo, n, a, lda, b, ldb, w),
                   standard().last_arguments());
   }
-  void on_tephra(void* routine) const {
-    call_eigensolver<Precision>(routine, info, *itype, job(jobz), triangle(uplo), *n, a, *lda, b,
-                                *ldb, w);
+  magma_int_t on_tephra(void* routine) const {
+    return call_eigensolver<Precision>(routine, info, itype, job(jobz), triangle(uplo), n, a, lda,
+                                       b, ldb, w);
   }
 
   Syev<Precision, Divides> standard() const { return {jobz, uplo, n, a, lda, w, space, info}; }

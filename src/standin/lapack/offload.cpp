@@ -22,12 +22,11 @@ void poison(const Problem& problem, char precision) {
   const auto spoil = [&](const Array& a, std::int64_t i, std::int64_t j, std::int64_t count) {
     std::memset(static_cast<std::byte*>(a.data) + (i + j * a.ld) * size, 0xff, count * size);
   };
-  const auto& [a, b, values, vectors] = problem;
+  const auto& [a, b, values, goal] = problem;
   for (std::int64_t j = 0; j < std::min(a.rows, a.cols); ++j) spoil(a, j, j, 1);
-  if (!values.empty()) {
-    std::memset(values.data, 0xff, values.rows * real_bytes(precision));
-    return;  // B is no result, and half of it is not ours to write
-  }
+  if (!values.empty()) std::memset(values.data, 0xff, values.rows * real_bytes(precision));
+  // An eigenproblem's B is no result, and half of it is not ours to write.
+  if (goal == Goal::eigenvalues || goal == Goal::eigenvectors) return;
   for (std::int64_t j = 0; j < b.cols; ++j) spoil(b, 0, j, b.rows);
 }
 
@@ -74,7 +73,7 @@ bool offload(RoutineName name, const char* tephra_stem, const Problem& problem, 
                            b.data, bytes_spanned(b, name.precision));
   library->release_errors();
   const magma_int_t info = invocation.info;
-  const bool is_unconverged = !problem.eigenvalues.empty() && info > 0 && info <= a.rows;
+  const bool is_unconverged = !problem.values.empty() && info > 0 && info <= a.rows;
   if (info >= 0 && (has_written || !is_unconverged)) return true;
   if (!has_written) {
     decline(is_unconverged ? "an eigenvalue did not converge" : library->last_error());

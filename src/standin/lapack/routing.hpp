@@ -21,22 +21,16 @@ constinit UsualRoutine usual{{Precision, Call::kStem}};
 template <class Call, char Precision>
 constinit Tally tally{Precision, Call::kStem};
 
-// Where calls below `shortcut_order` go without more ado, once that is known for every caller and
-// if nobody counts. LAPACK takes only some 40 ns over the smallest.
+// Where calls of the plain name below `shortcut_order` go without more ado, once that is known for
+// every caller and if nobody counts. LAPACK takes only some 40 ns over the smallest.
 template <class Call, char Precision>
 constinit std::atomic<void*> shortcut = nullptr;
 inline constinit std::atomic<int> shortcut_order = 0;
 
 template <class Call>
-concept EigenCall = requires {
-  Call::kTephraStem;
-};
-
-// A crossover of 0 sends even those calls that ask for more accuracy than Tephra's.
-template <class Call>
 bool is_for_tephra(const Call& call, int order) {
   if (!call.problem().reaches(order)) return false;
-  if constexpr (requires { call.abstol; }) return order == 0 || !call.asks_for_bisection();
+  if constexpr (requires { call.suits_tephra(order); }) return call.suits_tephra(order);
   return true;
 }
 
@@ -46,7 +40,7 @@ void leave_best_lengths(Call call, void* usual_routine) {
   Int ignored = 0;
   call.info = &ignored;
   if constexpr (requires { call.found; }) call.found = &ignored;
-  if constexpr (EigenCall<Call>) {
+  if constexpr (requires { call.space; }) {
     call.space.lwork = &kQuery;
     call.on_lapack(usual_routine);
   } else if constexpr (requires { call.lwork; }) {
@@ -58,19 +52,17 @@ void leave_best_lengths(Call call, void* usual_routine) {
 template <class Call>
 bool done_by_tephra(char precision, const Call& call, void* usual_routine) {
   const Attempt attempt = [](const void* erased, void* routine) {
-    const Call& same = *static_cast<const Call*>(erased);
-    same.on_tephra(routine);
-    return *same.info;
+    return static_cast<const Call*>(erased)->on_tephra(routine);
   };
   const char* stem = Call::kStem;
-  if constexpr (EigenCall<Call>) stem = Call::kTephraStem;
+  if constexpr (requires { Call::kTephraStem; }) stem = Call::kTephraStem;
   if (!offload({precision, Call::kStem}, stem, call.problem(), attempt, &call)) return false;
   leave_best_lengths(call, usual_routine);
   return true;
 }
 
 template <char Precision, class Call>
-void leave_to_lapack(const void* caller, const Call& call, void* usual_routine) {
+void leave_to_lapack(Caller caller, const Call& call, void* usual_routine) {
   if constexpr (std::is_same_v<Call, Gesv>) {
     // LAPACK factors A even then, but OpenBLAS does not, and the result must not depend on the way.
     if (*call.nrhs == 0) {
@@ -81,19 +73,20 @@ void leave_to_lapack(const void* caller, const Call& call, void* usual_routine) 
 }
 
 template <char Precision, class Call>
-[[gnu::noinline]] void route(const void* caller, const Call& call) {
+[[gnu::noinline]] void route(Caller caller, const Call& call) {
   const Binding& lapack = usual<Call, Precision>.binding_for(caller);
   if (is_bypassed) return call.on_lapack(lapack.address);
   const Settings& chosen = settings();
   const auto count = [&](Way way) {
     if (chosen.statistics) tally<Call, Precision>.count(way);
   };
-  if (!lapack.has_our_integers) {
+  if (!lapack.has_expected_integers) {
     count(Way::usual);
     return call.on_lapack(lapack.address);
   }
 
-  if (lapack.serves_all() && !chosen.statistics && shortcut<Call, Precision> == nullptr) {
+  if (caller.naming == Naming::plain && lapack.serves_all() && !chosen.statistics &&
+      shortcut<Call, Precision> == nullptr) {
     shortcut_order = chosen.crossover.order;
     shortcut<Call, Precision> = lapack.address;
   }
@@ -102,7 +95,7 @@ template <char Precision, class Call>
   const int bad_argument = call.bad_argument(Precision);
   if (bad_argument != 0 || call.problem().empty()) {
     count(Way::without_work);
-    *call.info = -bad_argument;  // OpenBLAS's getrs leaves it unset
+    call.info.set(-bad_argument);  // OpenBLAS's getrs leaves it unset
     return call.on_lapack(lapack.address);
   }
 
@@ -120,15 +113,17 @@ bool is_plainly_small(const Call& call, int order) {
   if constexpr (std::is_same_v<Call, Gesv>) return *call.n < order && *call.nrhs != 0;
   if constexpr (std::is_same_v<Call, Getrs>)
     return *call.n < order && !call.bad_argument(Precision);
-  if constexpr (EigenCall<Call>) return *call.n < eigen_crossover(order, true);
+  if constexpr (requires { call.w; }) order = crossover_of(Goal::eigenvectors, order);
+  if constexpr (requires { call.s; }) order = crossover_of(Goal::singular_values, order);
   if constexpr (requires { call.m; }) return std::max(*call.m, *call.n) < order;
   return *call.n < order;
 }
 
 template <char Precision, class Call>
-[[gnu::always_inline]] inline void serve(const void* caller, const Call& call) {
+[[gnu::always_inline]] inline void serve(Caller caller, const Call& call) {
   void* const lapack = shortcut<Call, Precision>;
-  if (lapack != nullptr && is_plainly_small<Precision>(call, shortcut_order)) {
+  if (caller.naming == Naming::plain && lapack != nullptr &&
+      is_plainly_small<Precision>(call, shortcut_order)) {
     return call.on_lapack(lapack);
   }
   route<Precision>(caller, Call(call));  // a copy, so that only this path builds it in memory

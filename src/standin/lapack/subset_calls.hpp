@@ -7,7 +7,6 @@
 #include <memory>
 #include <span>
 
-#include "standin/common/loader.hpp"
 #include "standin/lapack/eigen_calls.hpp"
 
 namespace tephra::standin {
@@ -25,12 +24,12 @@ struct Subset {
   const void *vl, *vu;
   In il, iu;
   const void* abstol;
-  Int* found;  // LAPACK's m
+  Out found;  // LAPACK's m
   void *w, *z;
   In ldz;
-  Int* notes;  // on each vector: syevr's isuppz, or syevx's ifail
+  Out notes;  // on each vector: syevr's isuppz, or syevx's ifail
   Workspace space;
-  Int* info;
+  Out info;
 
   int bad_argument(char /*precision*/) const {
     if (!is(jobz, 'V') && !is(jobz, 'N')) return 1;
@@ -48,7 +47,7 @@ struct Subset {
   }
   Problem problem() const {
     if (space.is_query()) return {};
-    return {.factored = matrix(), .eigenvalues = {w, *n, 1, *n}, .eigenvectors = is(jobz, 'V')};
+    return {.factored = matrix(), .values = {w, *n, 1, *n}, .goal = eigen_goal(jobz)};
   }
   void on_lapack(void* routine) const {
     const std::tuple first(jobz, range, uplo, n, a, lda, vl, vu, il, iu, abstol, found, w, z, ldz);
@@ -63,38 +62,43 @@ struct Subset {
 
   // Tephra puts the vectors over both triangles of its matrix, so it gets a copy. Z has room for
   // that only if all vectors are wanted.
-  void on_tephra(void* routine) const {
+  magma_int_t on_tephra(void* routine) const {
     if (is(jobz, 'N')) return solve(routine, matrix());
     const Array vectors{z, *n, *n, *ldz};
     const std::unique_ptr<void, decltype(&std::free)> spare(
         wants_all() ? nullptr : std::malloc(element_bytes(Precision) * *n * *n), &std::free);
     if (!wants_all() && spare == nullptr) {
-      *info = MAGMA_ERR_HOST_ALLOC;
-      return decline("there is no memory for a copy of A");
+      decline("there is no memory for a copy of A");
+      return MAGMA_ERR_HOST_ALLOC;
     }
     const Array copy = wants_all() ? vectors : Array{spare.get(), *n, *n, *n};
     for (Int j = 0; j < *n; ++j) std::ranges::copy(stored(matrix(), j), stored(copy, j).begin());
 
-    solve(routine, copy);
-    if (*info == MAGMA_ERR_NAN && IsSyevr && wants_all()) return fail_with_nans(vectors);
-    if (*info != 0) return;
+    const magma_int_t status = solve(routine, copy);
+    if (status == MAGMA_ERR_NAN && IsSyevr && wants_all()) {
+      fail_with_nans(vectors);
+      return MAGMA_SUCCESS;
+    }
+    if (status != 0) return status;
     for (Int j = 0; j < *found && !wants_all(); ++j) {
       std::ranges::copy(column(copy, j), column(vectors, j).begin());
     }
-    if (!IsSyevr) std::fill_n(notes, *found, 0);
+    for (Int k = 0; !IsSyevr && k < *found; ++k) notes.set(0, k);
     // For a subset, LAPACK leaves isuppz alone, and SciPy gives it no room.
-    for (Int k = 0; IsSyevr && wants_all() && k < 2 * *n; ++k) notes[k] = k % 2 == 0 ? 1 : *n;
+    for (Int k = 0; IsSyevr && wants_all() && k < 2 * *n; ++k) notes.set(k % 2 == 0 ? 1 : *n, k);
+    return status;
   }
 
   // Tephra's errors are of the size of eps |A|. LAPACK's bisection can be told to do better, and
-  // does for the small eigenvalues of some graded matrices.
-  bool asks_for_bisection() const {
+  // does for the small eigenvalues of some graded matrices. A crossover of 0 sends even those
+  // calls.
+  bool suits_tephra(int order) const {
     const Real bound = real_at(abstol) / std::numeric_limits<Real>::epsilon();
-    for (Int j = 0; bound > 0 && j < *n; ++j) {
+    for (Int j = 0; order > 0 && bound > 0 && j < *n; ++j) {
       const auto exceeds = [=](Real part) { return std::abs(part) > bound; };
-      if (std::ranges::any_of(stored(matrix(), j), exceeds)) return true;
+      if (std::ranges::any_of(stored(matrix(), j), exceeds)) return false;
     }
-    return false;
+    return true;
   }
 
   static constexpr std::int64_t kParts = is_complex(Precision) ? 2 : 1;
@@ -112,14 +116,14 @@ struct Subset {
   bool wants_all() const { return is(range, 'A') || (is(range, 'I') && *iu - *il + 1 == *n); }
 
   // Bounds that `range` does not name may be null.
-  void solve(void* routine, const Array& array) const {
+  magma_int_t solve(void* routine, const Array& array) const {
     const bool by_value = is(range, 'V');
     const bool by_index = is(range, 'I');
     const magma_range_t kind = by_value ? MagmaRangeV : by_index ? MagmaRangeI : MagmaRangeAll;
-    call_eigensolver<Precision>(routine, info, job(jobz), kind, triangle(uplo), *n, array.data,
-                                static_cast<Int>(array.ld), by_value ? real_at(vl) : Real{0},
-                                by_value ? real_at(vu) : Real{0}, by_index ? *il : Int{1},
-                                by_index ? *iu : *n, found, w);
+    return call_eigensolver<Precision>(routine, info, job(jobz), kind, triangle(uplo), n,
+                                       array.data, array.ld, by_value ? real_at(vl) : Real{0},
+                                       by_value ? real_at(vu) : Real{0}, by_index ? *il : Int{1},
+                                       by_index ? *iu : *n, List{.to = found}, w);
   }
 
   // In place of LAPACK's syevr, which can loop for ever on a NaN or an infinity if it is to find
@@ -128,8 +132,8 @@ struct Subset {
     constexpr Real kNan = std::numeric_limits<Real>::quiet_NaN();
     std::fill_n(static_cast<Real*>(w), *n, kNan);
     for (Int j = 0; j < *n; ++j) std::ranges::fill(column(vectors, j), kNan);
-    *found = *n;
-    *info = *n + 1;
+    found.set(*n);
+    info.set(*n + 1);
   }
 };
 

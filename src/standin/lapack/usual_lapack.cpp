@@ -85,7 +85,7 @@ void* definition_in_openblas(const char* symbol) {
   return address != nullptr ? address : definition_in(TEPHRA_OPENBLAS_NAME, RTLD_LAZY, symbol);
 }
 
-// Libraries of both widths use the same names, but ILAVER shows how much of an integer it writes.
+// Libraries of both widths use the plain names, but ILAVER shows how much of an integer it writes.
 // The handle keeps the library loaded.
 bool has_our_integers(const char* library) {
   void* const handle = dlopen(library, kLoadedAlready);
@@ -107,9 +107,10 @@ bool has_our_integers(const char* library) {
 
 }  // namespace
 
-const Binding& UsualRoutine::bind(std::uintptr_t caller) {
+const Binding& UsualRoutine::bind(std::uintptr_t caller, Naming naming) {
   const ForkGuard fork_guard(ForkGuard::loading);
-  const auto name = name_.spelled("", "_");
+  const auto name = name_.spelled(naming == Naming::plain ? "" : "scipy_",
+                                  naming == Naming::scipy64 ? "_64_" : "_");
   const char* const symbol = name.data();
   Binding binding{0, UINTPTR_MAX, dlsym(RTLD_NEXT, symbol), true, nullptr};
   if (binding.address == nullptr) {
@@ -131,7 +132,8 @@ const Binding& UsualRoutine::bind(std::uintptr_t caller) {
         TEPHRA_OPENBLAS_NAME);
     _exit(kNoSuchSymbol);
   }
-  binding.has_our_integers = has_our_integers(owner_of(binding.address).dli_fname);
+  binding.has_expected_integers =
+      naming != Naming::plain || has_our_integers(owner_of(binding.address).dli_fname);
   dlerror();  // the program must not find our failed searches
 
   void* const memory = std::malloc(sizeof(Binding));
@@ -140,7 +142,8 @@ const Binding& UsualRoutine::bind(std::uintptr_t caller) {
     return unlisted = binding;
   }
   auto* const listed = new (memory) Binding(binding);
-  while (!known_.compare_exchange_weak(listed->next, listed)) continue;
+  auto& known = known_[static_cast<std::size_t>(naming)];
+  while (!known.compare_exchange_weak(listed->next, listed)) continue;
   return *listed;
 }
 

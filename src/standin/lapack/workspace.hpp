@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <limits>
 #include <tuple>
 
 #include "standin/lapack/calls.hpp"
@@ -19,26 +18,26 @@ struct Lengths {
 // What a routine does not take is null.
 struct Workspace {
   void* work = nullptr;
-  In lwork = nullptr;
+  In lwork{};
   void* rwork = nullptr;
-  In lrwork = nullptr;
-  Int* iwork = nullptr;
-  In liwork = nullptr;
+  In lrwork{};
+  void* iwork = nullptr;
+  In liwork{};
 
   bool is_query() const {
     return std::ranges::any_of(std::array{lwork, lrwork, liwork},
-                               [](In length) { return length != nullptr && *length == kQuery; });
+                               [](In length) { return length && *length == kQuery; });
   }
 
   // The position of the first length that is too short, or 0. lwork is at `position`. No caller can
   // give a length that overflows an integer, so Tephra takes those calls without it.
   int bad_argument(int position, const Lengths& least) const {
     if (is_query()) return 0;
-    constexpr auto kLargest = static_cast<double>(std::numeric_limits<Int>::max());
+    const auto largest = static_cast<double>(lwork.largest());
     for (const auto& [length, needed] :
          {std::pair(lwork, least.work), {lrwork, least.rwork}, {liwork, least.iwork}}) {
-      if (length == nullptr) continue;
-      if (*length < 1 || (static_cast<double>(*length) < needed && needed <= kLargest)) {
+      if (!length) continue;
+      if (*length < 1 || (static_cast<double>(*length) < needed && needed <= largest)) {
         return position;
       }
       position += 2;
@@ -61,21 +60,15 @@ struct Workspace {
   }
 };
 
-template <class... Tuples>
-void call_with_all(void* routine, const Tuples&... parts) {
-  std::apply([=](auto... arguments) { call_at(routine, arguments...); }, std::tuple_cat(parts...));
-}
-
 // Calls one of Tephra's eigensolvers, which take work arrays before `info` but do not use them.
 template <char Precision, class... Arguments>
-void call_eigensolver(void* routine, Int* info, Arguments... arguments) {
+magma_int_t call_eigensolver(void* routine, Out info, Arguments... arguments) {
   std::array<double, 2> unused{};
-  Int integer = 0;
   const Int one = 1;
   if constexpr (is_complex(Precision)) {
-    call_at<Int>(routine, arguments..., &unused, one, &unused, one, &integer, one, info);
+    return call_tephra(routine, info, arguments..., &unused, one, &unused, one, &unused, one);
   } else {
-    call_at<Int>(routine, arguments..., &unused, one, &integer, one, info);
+    return call_tephra(routine, info, arguments..., &unused, one, &unused, one);
   }
 }
 

@@ -33,7 +33,7 @@ foreach(mock other_width failing_magma)
 endforeach()
 set_target_properties(standin_plain_module standin_linked_module PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-# Debian's Python, since the NumPy of pip brings a LAPACK with other names.
+# Debian's NumPy and SciPy call the plain names. testing/python has those of pip.
 set(python /usr/bin/python3 -B)
 set(library --library "$<TARGET_FILE:magma_lapack>")
 set(here "${CMAKE_CURRENT_SOURCE_DIR}")

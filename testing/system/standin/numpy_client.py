@@ -1,4 +1,4 @@
-"""Ordinary uses of NumPy or SciPy, as the argument says, with their results checked."""
+"""Ordinary uses of NumPy or SciPy or both, as the arguments say, with their results checked."""
 
 import importlib
 import sys
@@ -7,7 +7,7 @@ from typing import Any
 
 # By name, since neither is among the packages that mypy sees.
 np: Any = importlib.import_module("numpy")
-linalg: Any = importlib.import_module(f"{sys.argv[1]}.linalg")
+linalg: Any  # of the package whose turn it is
 
 N = 45
 RANDOM = np.random.default_rng(6)
@@ -118,5 +118,7 @@ def use_scipy(dtype: str) -> None:
 
 
 for each in "float32", "float64", "complex64", "complex128":
-    use_either(each)
-    {"numpy": use_numpy, "scipy": use_scipy}[sys.argv[1]](each)
+    for package in sys.argv[1:]:
+        linalg = importlib.import_module(f"{package}.linalg")
+        use_either(each)
+        {"numpy": use_numpy, "scipy": use_scipy}[package](each)

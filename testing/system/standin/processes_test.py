@@ -25,6 +25,7 @@ DEFAULTS = {
     "MAGMA_LAPACK_STATS": "1",
     "MAGMA_NB": "8",
 }
+NAMINGS = "{}_", "scipy_{}_", "scipy_{}_64_"
 SLOW_MOCK = {"MOCK_SLOW": "1", "MOCK_INFO": "-116"}
 
 
@@ -110,7 +111,8 @@ class Case(unittest.TestCase):
 class Binary(Case):
     def test_exports(self) -> None:
         table = subprocess.check_output(["nm", "-D", "--defined-only", LIBRARY], text=True)
-        expected = {f"{routine_name(x, stem)}_" for x in "sdcz" for stem in STEMS}
+        routines = [routine_name(x, stem) for x in "sdcz" for stem in STEMS]
+        expected = {form.format(name) for name in routines for form in NAMINGS}
         expected |= {"magma_lapack_bypass", "exit"}
         self.assertEqual({line.split()[-1] for line in table.splitlines()}, expected)
 

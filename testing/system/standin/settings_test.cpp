@@ -86,9 +86,9 @@ TEST(StandInSettings, WhatIsLarge) {
   EXPECT_FALSE(factors(2147483647, 127, 4096));
   EXPECT_TRUE(solves(4096, 128, 4096));
   for (const int n : {1364, 1365, 2047, 2048}) {
-    Problem problem{.factored = {nullptr, n, n}, .eigenvalues = {nullptr, n, 1}};
+    Problem problem{.factored = {nullptr, n, n}, .goal = Goal::eigenvalues};
     EXPECT_EQ(problem.reaches(4096), n == 2048);
-    problem.eigenvectors = true;
+    problem.goal = Goal::eigenvectors;
     EXPECT_EQ(problem.reaches(4096), n >= 1365);
   }
   EXPECT_FALSE(solves(100000, 127, 4096) || solves(4095, 100000, 4096));

@@ -1,0 +1,82 @@
+"""`python -m tephra run`, which sends the calls of pip's NumPy and SciPy to the stand-in."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import tephra
+
+CLIENT = Path(__file__).parents[1] / "system/standin/numpy_client.py"
+EVERYTHING = {"MAGMA_LAPACK_MIN_N": "0", "MAGMA_NB": "8"}
+SOLVE_TWICE = """
+import numpy, scipy.linalg
+a = numpy.eye(30)[::-1] + 0.01
+assert numpy.allclose(a @ numpy.linalg.solve(a, a), a)
+assert numpy.allclose(a @ scipy.linalg.lapack.dgesv(a, a)[2], a)
+print(open("/proc/self/maps").read())
+"""
+
+
+def run(*arguments, before=("-m", "tephra"), status=0, folder=None, **settings):
+    """The output, and how many calls of each routine went to Tephra and to LAPACK."""
+    result = subprocess.run(
+        [sys.executable, *before, "run", *map(str, arguments)],
+        env={**os.environ, "MAGMA_LAPACK_STATS": "1", **settings},
+        cwd=folder,
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == status, result.stdout + result.stderr
+    lines = re.findall(r": ([\w ]+): (\d+) to Tephra, (\d+) to LAPACK", result.stderr)
+    return result.stdout, {name: (int(ours), int(theirs)) for name, ours, theirs in lines}
+
+
+def test_small_calls_stay_with_the_callers_own_openblas():
+    maps, counts = run("-c", SOLVE_TWICE)
+    assert counts["dgesv"] == (0, 2)
+    assert not re.search(r"/lib(magma\.so|openblas|cublas)", maps)
+
+
+def test_both_widths_in_one_process():
+    _, counts = run(CLIENT, "numpy", "scipy", **EVERYTHING)
+    assert counts["all calls"][1] == 0
+    assert counts["sgetrs"][0] > 0 and counts["cheevr"][0] > 0
+    # NumPy computes in double precision whatever it is given, so it adds to those counts alone.
+    assert counts["dsyevd"][0] > counts["ssyevd"][0] > 0
+
+
+def test_numpys_own_tests(tmp_path):
+    """A selection. CONTRIBUTING.md has the command for them all."""
+    chosen = "(TestSolve or TestEigh or TestQR or TestCholesky or TestSVD) and not generalized"
+    options = "-q", "-p", "no:cacheprovider", "--assert=plain", "-m", "not slow", "-k", chosen
+    module = "numpy.linalg.tests.test_linalg"
+    _, counts = run("-m", "pytest", "--pyargs", module, *options, folder=tmp_path, **EVERYTHING)
+    assert counts["all calls"][1] == 0
+    for routine in "dgesv", "zheevd", "dgeqrf", "zpotrf":
+        assert counts[routine][0] > 0, routine
+
+
+@pytest.mark.parametrize("before", [("-O", "-m", "tephra"), ("-Omtephra",), ("-Om", "tephra")])
+def test_the_program_gets_its_arguments_and_gives_its_status(tmp_path, before):
+    script = tmp_path / "script.py"
+    script.write_text("import sys; print(__name__, __debug__, sys.argv[1:]); sys.exit(3)")
+    output, _ = run(script, "--help", "a b", before=before, status=3)
+    assert output == "__main__ False ['--help', 'a b']\n"
+
+
+def test_a_program_must_be_named():
+    run(status=2)
+    assert "-m module" in run("--help")[0]
+
+
+def test_a_folder_with_a_space_and_an_earlier_preload(tmp_path):
+    folder = tmp_path / "my packages"
+    folder.symlink_to(Path(tephra.__file__).parents[1])
+    settings = {"PYTHONPATH": str(folder), "LD_PRELOAD": "libresolv.so.2", **EVERYTHING}
+    maps, counts = run("-c", SOLVE_TWICE, **settings)
+    assert counts["dgesv"] == (2, 0)
+    assert "/libresolv" in maps
