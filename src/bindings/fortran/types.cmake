@@ -14,9 +14,10 @@ set(number_magmaDoubleComplex "complex(c_double_complex)")
 
 set(cuda_handles "cudaStream_t|cublasHandle_t|cusparseHandle_t")
 
-# A pointer to a number is a host array, unless its name is one of these.
-set(device_arrays "^(d|info_array$|input$)")
-set(single_results "^(info|rcond|mout|l[ri]?wmin|count|device|major|minor|micro)$")
+# A pointer to a number is a host array, unless "<routine> <name>" matches one of these.
+set(device_arrays " (d.|info_array$|input$)|_vbatched.* ([mnk]|ldd[abc]|inc[xy])$")
+set(single_results " (info|iter|rank|rcond|mout|l[ri]?wmin|count|device|major|minor|micro)$")
+set(single_updates " lwork(_host|_device)?$|rotg [abcs]$|rotmg (weight[12]|[xy]1)$")
 
 # Reads a parameter, such as "const double* hA", and sets:
 #   name    its name
@@ -43,6 +44,7 @@ function(translate_parameter routine parameter)
     set(handle ON)
   endif()
 
+  set(place "${routine} ${name}")
   set(actual "${name}")
   set(inner "")
   if(routine MATCHES "_internal$" AND name MATCHES "^(func|file|line)$")
@@ -68,15 +70,17 @@ function(translate_parameter routine parameter)
   elseif(number AND suffix STREQUAL "")
     set(outer "${number}, intent(in) :: ${name}")
     set(inner "${number}, value :: ${name}")
-  elseif(number AND suffix STREQUAL "*" AND name MATCHES "${single_results}")
+  elseif(number AND suffix STREQUAL "*" AND place MATCHES "${single_results}")
     set(outer "${number}, intent(out) :: ${name}")
-  elseif(number AND suffix STREQUAL "*" AND (name STREQUAL "devices" OR NOT name MATCHES "${device_arrays}"))
+  elseif(number AND suffix STREQUAL "*" AND place MATCHES "${single_updates}")
+    set(outer "${number}${intent} :: ${name}")
+  elseif(number AND suffix STREQUAL "*" AND (name STREQUAL "devices" OR NOT place MATCHES "${device_arrays}"))
     set(outer "${number}${intent} :: ${name}(*)")
   elseif(handle AND suffix STREQUAL "[]")
     set(outer "${address}, intent(in) :: ${name}(*)")
   elseif((handle AND suffix STREQUAL "*") OR (suffix STREQUAL "**" AND name STREQUAL "pointer"))
     set(outer "${address}, intent(out) :: ${name}")
-  elseif(type STREQUAL "void*" AND NOT name STREQUAL "pointer")
+  elseif(type STREQUAL "void*" AND NOT name MATCHES "^(pointer|dwork|device_work)$")
     set(outer "type(*)${intent} :: ${name}(*)")
   elseif(handle OR (number AND suffix MATCHES "^\\*+$") OR base STREQUAL "void")
     set(outer "${address}, intent(in) :: ${name}")
