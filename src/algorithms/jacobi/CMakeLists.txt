@@ -1,1 +1,1 @@
-tephra_layer(jacobi USES tephra_kernels)
+tephra_layer(jacobi SOURCES batched_svd.cpp USES tephra_kernels)

@@ -5,7 +5,7 @@
 
 #include "backend/host/families.hpp"
 #include "backend/host/members.hpp"
-#include "lapack/bidiagonal.hpp"
+#include "lapack/singular_values.hpp"
 
 namespace tephra::host {
 namespace {
@@ -48,7 +48,7 @@ class HostBidiagonalSvd final : public BidiagonalSvdKernels<T> {
     const HostView<R> right(vectors.data() + size * size, size, size, n);
     const Index info = lapack_bdsdc<R>({entries.data(), n}, {entries.data() + n, n}, left, right);
     for (Index j = 0; j < n; ++j) {
-      values(j) = entries[j] / factor;
+      values(j) = std::abs(entries[j]) / factor;  // LAPACK can leave -0
       for (Index i = 0; !u.empty() && i < n; ++i) u(i, j) = left(i, j);
       for (Index i = 0; !v.empty() && i < n; ++i) v(i, j) = right(j, i);
     }

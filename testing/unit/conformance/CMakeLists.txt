@@ -1,5 +1,3 @@
-tephra_test(conformance PER_BACKEND
-  SOURCES blas_test.cpp device_test.cpp eigen_test.cpp leaf_test.cpp movement_test.cpp operand.cpp
-          reference.cpp
-  USES tephra_test_runtime)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+tephra_test(conformance PER_BACKEND SOURCES ${sources} USES tephra_test_runtime)
 tephra_optimise(test_conformance operand.cpp reference.cpp)

@@ -1,4 +1,4 @@
-#include "lapack/bidiagonal.hpp"
+#include "lapack/singular_values.hpp"
 
 #include <vector>
 
@@ -23,6 +23,30 @@ Index lapack_bdsdc(HostView<R> d, HostView<R> e, HostView<R> u, HostView<R> vt) 
                                   e.data(), u.data(), narrow(u.ld()), vt.data(), narrow(vt.ld()),
                                   nullptr, nullptr, work.data(), integers.data()));
 }
+
+template <Scalar T>
+Index lapack_gesvd(HostView<T> a, HostView<Real<T>> values, HostView<T> u, HostView<T> vt) {
+  std::vector<T> work(64 * values.rows() + a.rows() + a.cols());
+  const auto turn = take_turn();
+  const auto call = [&](auto... real_work) {
+    const auto routine = TEPHRA_LAPACKE(T, gesvd);
+    return checked(
+        "gesvd",
+        routine(LAPACK_COL_MAJOR, u.empty() ? 'N' : 'S', vt.empty() ? 'N' : 'S', narrow(a.rows()),
+                narrow(a.cols()), a.data(), narrow(a.ld()), values.data(), u.data(), narrow(u.ld()),
+                vt.data(), narrow(vt.ld()), work.data(), narrow(std::ssize(work)), real_work...));
+  };
+  if constexpr (ComplexScalar<T>) {
+    std::vector<Real<T>> reals(5 * values.rows());
+    return call(reals.data());
+  } else {
+    return call();
+  }
+}
+
+#define TEPHRA_INSTANTIATE(T) \
+  template Index lapack_gesvd<T>(HostView<T>, HostView<Real<T>>, HostView<T>, HostView<T>);
+TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 
 template Index lapack_bdsdc(HostView<float>, HostView<float>, HostView<float>, HostView<float>);
 template Index lapack_bdsdc(HostView<double>, HostView<double>, HostView<double>, HostView<double>);
