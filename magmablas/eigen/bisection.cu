@@ -3,6 +3,7 @@
 // and LAPACK finds those when it is asked for values alone. A group of lanes takes an eigenvalue,
 // and each lane tries one point. Other matrices cost next to nothing.
 #include "magmablas/eigen/merge_tree.cuh"
+#include "magmablas/eigen/sturm.cuh"
 
 namespace tephra::magmablas {
 namespace {
@@ -11,21 +12,6 @@ namespace {
 // matrix.
 constexpr float kSmallValue = 0x1p-10;
 constexpr float kSmallRow = 0x1p-14;
-
-template <class R>
-TEPHRA_DEVICE int count_up_to(const R* d, const R* e, int order, R bound) {
-  int count = 0;
-  R pivot = 1;
-  R beside = 0;
-#pragma unroll 2
-  for (int i = 0; i < order; ++i) {
-    pivot = fma(-beside, beside / pivot, d[i] - bound);
-    if (pivot == 0) pivot = -std::numeric_limits<R>::denorm_min();
-    count += pivot < 0;
-    beside = i + 1 < order ? e[i] : 0;
-  }
-  return count;
-}
 
 // The points are spaced by order_key, so each round gains as many bits at any scale. All groups
 // start from one interval, which keeps their results in order.

@@ -56,6 +56,19 @@ struct MergeLine {
   int line;
 };
 
+template <class R>
+struct MergeSlot : MergeLine {
+  static int lanes_for(int size) { return batched::LinePosition::lanes_for(size / 8); }
+
+  TEPHRA_DEVICE MergeSlot(const MergeTree<R>& tree, const MergeLevel<R>& level, int lanes)
+      : MergeLine(tree, level.size, level.size, lanes),
+        merge(line < block.size ? level.merges[block.index] : Merge<R>{}),
+        poles(line < merge.poles ? merge.poles : 0) {}
+
+  Merge<R> merge;
+  int poles;  // 0 unless the slot is that of a pole
+};
+
 }  // namespace tephra::magmablas
 
 #define TEPHRA_FOR_EACH_REAL(X) X(float) X(double)

@@ -76,8 +76,9 @@ template <class R>
 void deflate(Stream& stream, const MergeTree<R>& tree, const MergeLevel<R>& level,
              Tridiagonals<R> t);
 
-// Solves the secular equations, and leaves the merged spectra in tree.sorted.
-template <class R>
+// Solves the secular equations, and leaves the merged spectra in tree.sorted. If `Singular`, those
+// take the square roots.
+template <class R, bool Singular = false>
 void find_roots(Stream& stream, const MergeTree<R>& tree, const MergeLevel<R>& level);
 
 // Takes the values of tree.sorted to tree.slotted, with more digits for the small ones.
@@ -89,8 +90,10 @@ void export_values(Stream& stream, const MergeTree<R>& tree, DeviceView<const R>
                    const BatchInt* info, Batch<R> values);
 
 // M takes the columns from `first` on of each merge's own eigenvectors, one square below the other.
-// The vectors of a merged block are those of its halves times that square.
-template <class R>
+// The vectors of a merged block are those of its halves times that square. The `Left` vectors of a
+// bidiagonal merge differ in two ways: the first pole's entry has no denominator, and the first
+// rotation is not theirs.
+template <class R, bool Left = false>
 void form_merge_vectors(Stream& stream, const MergeTree<R>& tree, const MergeLevel<R>& level,
                         Index first, DeviceView<R> m);
 

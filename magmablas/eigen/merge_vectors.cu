@@ -5,7 +5,7 @@
 namespace tephra::magmablas {
 namespace {
 
-template <class R>
+template <class R, bool Left>
 __global__ void __launch_bounds__(MergeLine::kThreads)
     merge_vectors_kernel(MergeTree<R> tree, MergeLevel<R> level, int first, Matrix<R> m,
                          int lanes) {
@@ -23,14 +23,17 @@ __global__ void __launch_bounds__(MergeLine::kThreads)
 #pragma unroll 4
   for (int row = own.lane; row < padded_rows; row += lanes) {
     const int i = row < rows ? __ldg(&level.slot_of_row[base + row]) : level.size;
-    column[row] = i < poles
-                      ? __ldg(&level.weights[base + i]) * inverse_norm *
-                            moderate_reciprocal((__ldg(&level.poles[base + i]) - origin) - offset)
-                      : (i == slot ? 1 : 0);
+    column[row] =
+        i < poles
+            ? __ldg(&level.weights[base + i]) * inverse_norm *
+                  (Left && i == 0
+                       ? 1
+                       : moderate_reciprocal((__ldg(&level.poles[base + i]) - origin) - offset))
+            : (i == slot ? 1 : 0);
   }
   __syncwarp();
   if (own.lane != 0) return;
-  for (int k = merge.rotations - 1; k >= 0; --k) {
+  for (int k = merge.rotations - 1; k >= (Left ? 1 : 0); --k) {
     const auto [cosine, sine, deflated_row, kept_row] = level.rotations[base + k];
     const R deflated = column[deflated_row];
     const R kept = column[kept_row];
@@ -54,11 +57,11 @@ __global__ void __launch_bounds__(batched::LinePosition::kThreads)
 
 }  // namespace
 
-template <class R>
+template <class R, bool Left>
 void form_merge_vectors(Stream& stream, const MergeTree<R>& tree, const MergeLevel<R>& level,
                         Index first, DeviceView<R> m) {
   const int lanes = batched::LinePosition::lanes_for(level.size / 4);
-  batched::launch_batch<merge_vectors_kernel<R>>(
+  batched::launch_batch<merge_vectors_kernel<R, Left>>(
       "merge vectors", stream, MergeLine::shape(tree, level.size, m.cols(), lanes), tree, level,
       narrow(first), to_matrix(m), lanes);
 }
@@ -70,9 +73,11 @@ void to_complex(Stream& stream, Batch<const R> from, Batch<std::complex<R>> to) 
       from, batched::to_numbers(to));
 }
 
-#define TEPHRA_INSTANTIATE(R)                                                                 \
-  template void form_merge_vectors(Stream&, const MergeTree<R>&, const MergeLevel<R>&, Index, \
-                                   DeviceView<R>);                                            \
+#define TEPHRA_INSTANTIATE(R)                                                                    \
+  template void form_merge_vectors<R, true>(Stream&, const MergeTree<R>&, const MergeLevel<R>&,  \
+                                            Index, DeviceView<R>);                               \
+  template void form_merge_vectors<R, false>(Stream&, const MergeTree<R>&, const MergeLevel<R>&, \
+                                             Index, DeviceView<R>);                              \
   template void to_complex(Stream&, Batch<const R>, Batch<std::complex<R>>);
 TEPHRA_FOR_EACH_REAL(TEPHRA_INSTANTIATE)
 

@@ -1,41 +1,31 @@
 // The eigenvalues of each merge, and what its vectors are made from. A group of lanes takes a slot.
 // As Gu and Eisenstat showed, the vectors are orthogonal if they come from the z for which the
-// computed roots are exact.
+// computed roots are exact. If `Singular`, the poles and roots are squares of singular values.
 #include "magmablas/eigen/merge_tree.cuh"
 #include "magmablas/eigen/secular.cuh"
 
 namespace tephra::magmablas {
 namespace {
 
-template <class R>
-struct Slot : MergeLine {
-  TEPHRA_DEVICE Slot(const MergeTree<R>& tree, const MergeLevel<R>& level, int lanes)
-      : MergeLine(tree, level.size, level.size, lanes),
-        merge(line < block.size ? level.merges[block.index] : Merge<R>{}),
-        poles(line < merge.poles ? merge.poles : 0) {}
-
-  Merge<R> merge;
-  int poles;  // 0 unless the slot is that of a pole
-};
-
-template <class R>
+template <class R, bool Singular>
 __global__ void __launch_bounds__(MergeLine::kThreads)
     roots_kernel(MergeTree<R> tree, MergeLevel<R> level, int lanes) {
-  const Slot<R> own(tree, level, lanes);
+  const MergeSlot<R> own(tree, level, lanes);
   const int base = own.block.base;
   SecularRoot<R> root(level.poles + base, tree.z + base, own.poles, own.merge.rho, own.line, lanes);
   root.solve();
   if (own.poles == 0 || own.lane != 0) return;
   level.origins[own.group] = root.origin();
   level.offsets[own.group] = root.offset();
-  tree.slotted.values[own.group] = (root.origin() + root.offset()) * own.merge.unit;
+  const R value = root.origin() + root.offset();
+  tree.slotted.values[own.group] = (Singular ? sqrt(value) : value) * own.merge.unit;
 }
 
 // Each root is paired with a pole, which keeps every partial product within range.
 template <class R>
 __global__ void __launch_bounds__(MergeLine::kThreads)
     weights_kernel(MergeTree<R> tree, MergeLevel<R> level, int lanes) {
-  const Slot<R> own(tree, level, lanes);
+  const MergeSlot<R> own(tree, level, lanes);
   const R pole = own.poles > 0 ? level.poles[own.group] : 0;
   R product = 1;
 #pragma unroll 4
@@ -50,20 +40,23 @@ __global__ void __launch_bounds__(MergeLine::kThreads)
   level.weights[own.group] = copysign(sqrt(fabs(product)), tree.z[own.group]);
 }
 
-template <class R>
+template <class R, bool Singular>
 __global__ void __launch_bounds__(MergeLine::kThreads)
     spectrum_kernel(MergeTree<R> tree, MergeLevel<R> level, int lanes) {
-  const Slot<R> own(tree, level, lanes);
+  const MergeSlot<R> own(tree, level, lanes);
   const int base = own.block.base;
   const bool is_present = own.line < own.block.size;
   const R origin = own.poles > 0 ? level.origins[own.group] : 0;
   const R offset = own.poles > 0 ? level.offsets[own.group] : 0;
+  // A root may be so near a squared pole that the square of the entry would overflow.
+  const R scale = Singular ? fabs(offset) : 1;
   R squares = 0;
   R first = 0;
   R last = 0;
 #pragma unroll 4
   for (int i = base + own.lane; i < base + own.poles; i += lanes) {
-    const R entry = level.weights[i] * moderate_reciprocal((level.poles[i] - origin) - offset);
+    const R entry =
+        level.weights[i] * moderate_reciprocal((level.poles[i] - origin) - offset) * scale;
     squares = fma(entry, entry, squares);
     first = fma(entry, tree.slotted.first[i], first);
     last = fma(entry, tree.slotted.last[i], last);
@@ -76,7 +69,7 @@ __global__ void __launch_bounds__(MergeLine::kThreads)
                                 : 0;
   const int col = base + warp_reduce(before, Sum{}, lanes);
   if (!is_present || own.lane != 0) return;
-  level.inverse_norms[own.group] = inverse_norm;
+  level.inverse_norms[own.group] = inverse_norm * scale;
   level.slot_of_col[col] = own.line;
   tree.sorted.values[col] = tree.slotted.values[own.group];
   tree.sorted.first[col] = own.poles > 0 ? first : tree.slotted.first[own.group];
@@ -97,13 +90,15 @@ __global__ void export_kernel(MergeTree<R> tree, Matrix<const R> factors, const 
 
 }  // namespace
 
-template <class R>
+template <class R, bool Singular>
 void find_roots(Stream& stream, const MergeTree<R>& tree, const MergeLevel<R>& level) {
-  const int lanes = batched::LinePosition::lanes_for(level.size / 8);
+  const int lanes = MergeSlot<R>::lanes_for(level.size);
   const Shape shape = MergeLine::shape(tree, level.size, level.size, lanes);
-  batched::launch_batch<roots_kernel<R>>("secular equations", stream, shape, tree, level, lanes);
+  batched::launch_batch<roots_kernel<R, Singular>>("secular equations", stream, shape, tree, level,
+                                                   lanes);
   batched::launch_batch<weights_kernel<R>>("secular weights", stream, shape, tree, level, lanes);
-  batched::launch_batch<spectrum_kernel<R>>("merged spectrum", stream, shape, tree, level, lanes);
+  batched::launch_batch<spectrum_kernel<R, Singular>>("merged spectrum", stream, shape, tree, level,
+                                                      lanes);
 }
 
 template <class R>
@@ -115,7 +110,8 @@ void export_values(Stream& stream, const MergeTree<R>& tree, DeviceView<const R>
 }
 
 #define TEPHRA_INSTANTIATE(R)                                                                     \
-  template void find_roots(Stream&, const MergeTree<R>&, const MergeLevel<R>&);                   \
+  template void find_roots<R, false>(Stream&, const MergeTree<R>&, const MergeLevel<R>&);         \
+  template void find_roots<R, true>(Stream&, const MergeTree<R>&, const MergeLevel<R>&);          \
   template void export_values(Stream&, const MergeTree<R>&, DeviceView<const R>, const BatchInt*, \
                               Batch<R>);
 TEPHRA_FOR_EACH_REAL(TEPHRA_INSTANTIATE)

@@ -94,6 +94,15 @@ void DivideAndConquer<T>::find_values(CudaQueue& queue, Tridiagonals<R> t,
 
 template <Scalar T>
 void DivideAndConquer<T>::find_vectors(CudaQueue& queue, Index first, Batch<T> z) const {
+  const auto form = [&](int depth, Index col, DeviceView<R> m) {
+    queue.launch(magmablas::form_merge_vectors<R>, tree_, levels_.at(depth), col, m);
+  };
+  multiply_merges(queue, form, first, z);
+}
+
+template <Scalar T>
+void DivideAndConquer<T>::multiply_merges(CudaQueue& queue, const Form& form, Index first,
+                                          Batch<T> z) const {
   const Index width = factors_.cols();
   for (int depth = depth_ - 1; depth > 0; --depth) {
     const Range all{0, tree_.padded >> depth};
@@ -104,7 +113,7 @@ void DivideAndConquer<T>::find_vectors(CudaQueue& queue, Index first, Batch<T> z
     for (Index col = 0; col < all.end; col += width) {
       const Range cols = all.piece(col, width);
       const auto m = factors_.cols({0, cols.size()});
-      queue.launch(magmablas::form_merge_vectors<R>, tree_, levels_.at(depth), col, m);
+      form(depth, col, m);
       multiply<R>(queue, halves(blocks(depth + 1)), halves(m), halves(blocks(depth).cols(cols)));
     }
   }
@@ -113,19 +122,20 @@ void DivideAndConquer<T>::find_vectors(CudaQueue& queue, Index first, Batch<T> z
     if constexpr (ComplexScalar<T>) {
       const auto real =
           every(tree_.padded, vectors_[0].block(0, 0, z.rows(), cols.size()), z.count());
-      merge_root(queue, cols.relative_to(-first), real);
+      merge_root(queue, form, cols.relative_to(-first), real);
       queue.launch(magmablas::to_complex<R>, real, z.cols(cols));
     } else {
-      merge_root(queue, cols.relative_to(-first), z.cols(cols));
+      merge_root(queue, form, cols.relative_to(-first), z.cols(cols));
     }
   }
 }
 
 // Unlike the other levels, it leaves out the padding.
 template <Scalar T>
-void DivideAndConquer<T>::merge_root(CudaQueue& queue, Range cols, Batch<R> z) const {
+void DivideAndConquer<T>::merge_root(CudaQueue& queue, const Form& form, Range cols,
+                                     Batch<R> z) const {
   const auto m = factors_.cols({0, cols.size()});
-  queue.launch(magmablas::form_merge_vectors<R>, tree_, levels_[0], cols.begin, m);
+  form(0, cols.begin, m);
   const Index half = tree_.padded / 2;
   for (Index top = 0; top < tree_.order; top += half) {
     const Range rows = Range{0, tree_.order}.piece(top, half);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 
 #include "backend/cuda/cuda_queue.hpp"
 #include "magmablas/eigen/merge_tree.hpp"
@@ -21,10 +22,20 @@ class DivideAndConquer {
                    Batch<R> values, BatchInt* info) const;
   void find_vectors(CudaQueue& queue, Index first, Batch<T> z) const;
 
- private:
+  // For the SVD, which has its own leaves and merges. `form` fills a matrix with the columns from
+  // `first` on of the merges at a depth, as form_merge_vectors does.
+  using Form = std::function<void(int depth, Index first, DeviceView<R> m)>;
+  void multiply_merges(CudaQueue& queue, const Form& form, Index first, Batch<T> z) const;
+
+  const magmablas::MergeTree<R>& tree() const { return tree_; }
+  const magmablas::MergeLevel<R>& level(int depth) const { return levels_.at(depth); }
+  int leaf_depth() const { return depth_; }
+
   // The vectors of all blocks at a depth under the root, as squares one below the other.
   DeviceView<Real<T>> blocks(int depth) const;
-  void merge_root(CudaQueue& queue, Range cols, Batch<R> z) const;
+
+ private:
+  void merge_root(CudaQueue& queue, const Form& form, Range cols, Batch<R> z) const;
 
   magmablas::MergeTree<R> tree_{};
   int depth_ = 1;
