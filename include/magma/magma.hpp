@@ -7,6 +7,7 @@
 #include "magma/eigenvalues.hpp"
 #include "magma/error.hpp"
 #include "magma/factorizations.hpp"
+#include "magma/ldl.hpp"
 #include "magma/print.hpp"
 #include "magma/products.hpp"
 #include "magma/queue.hpp"

@@ -1,7 +1,6 @@
-set(sources arithmetic_test.cpp arrays_test.cpp condition_test.cpp eigenvalues_test.cpp
-  errors_test.cpp solve_test.cpp)
-if(MAGMA_ENABLE_CUDA)
-  list(APPEND sources cuda_stream_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+if(NOT MAGMA_ENABLE_CUDA)
+  list(FILTER sources EXCLUDE REGEX "cuda_stream_test.cpp$")
 endif()
 tephra_test(cpp SOURCES ${sources} USES magma Threads::Threads PER_BACKEND)
 target_include_directories(test_cpp PRIVATE "${PROJECT_SOURCE_DIR}/testing")
