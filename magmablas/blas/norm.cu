@@ -108,6 +108,36 @@ __global__ void __launch_bounds__(kThreads)
   if (thread == 0) partials[blockIdx.x] = static_cast<RealOf<N>>(largest);
 }
 
+// For the Hermitian matrix with one triangle of scale * A: combines the moduli, or their squares,
+// in each column by Inner, and the columns by Outer. A block takes a column for each lane, and a
+// thread kBatch neighbours in it, so that reads use whole sectors on either side of the diagonal.
+template <class Inner, class Outer, class N>
+__global__ void __launch_bounds__(kThreads)
+    hermitian_kernel(Part part, Matrix<const N> a, RealOf<N> scale, RealOf<N>* partials) {
+  await_previous_kernel();
+  double result = 0;
+  for (Index first = Index{blockIdx.x} * kWarpSize; first < a.cols;
+       first += Index{gridDim.x} * kWarpSize) {
+    const Index col = first + lane_index();
+    double total = 0;
+    for (Index top = warp_index() * kBatch; top < a.rows && col < a.cols;
+         top += kThreads / kWarpSize * kBatch) {
+#pragma unroll
+      for (int i = 0; i < kBatch; ++i) {
+        const Index row = top + i;
+        const N stored = row >= a.rows ? N{} : in_part(part, row, col) ? a(row, col) : a(col, row);
+        const N x = (row == col ? from_real<N>(real_part(stored)) : stored) * scale;
+        total =
+            Inner{}(total, double{std::is_same_v<Outer, Sum> ? squared_modulus(x) : modulus(x)});
+      }
+    }
+    total = block_total<Inner>(total, kWarpSize);
+    if (threadIdx.x < kWarpSize) result = Outer{}(result, total);
+  }
+  result = block_total<Outer>(result, 1);
+  if (threadIdx.x == 0) partials[blockIdx.x] = static_cast<RealOf<N>>(result);
+}
+
 template <auto Kernel, class Combine, class R, class... Arguments>
 double reduce(Stream& stream, Index pieces, DeviceView<R> work, Arguments... arguments) {
   std::vector<R> partials(std::min(pieces, work.rows()));
@@ -127,6 +157,22 @@ double reduce_entries(Stream& stream, Matrix<const N> a, R scale, DeviceView<R> 
                                                      scale);
 }
 
+template <class Inner, class Outer, class N, class R>
+double reduce_hermitian(Stream& stream, Uplo uplo, Matrix<const N> a, R scale, DeviceView<R> work) {
+  return reduce<hermitian_kernel<Inner, Outer, N>, Outer>(stream, ceil_div(a.cols, kWarpSize), work,
+                                                          part_of(uplo), a, scale);
+}
+
+// sum_squares(scale) measures scale * A. A power of two that takes the largest entry near 1 keeps
+// the squares that matter in range.
+template <class R, class SumSquares>
+R frobenius_norm(R largest, SumSquares sum_squares) {
+  if (largest == 0 || !std::isfinite(largest)) return largest;
+  constexpr int kReach = std::numeric_limits<R>::max_exponent - 2;
+  const R scale = std::ldexp(R{1}, -std::clamp(std::ilogb(largest), -kReach, kReach));
+  return static_cast<R>(std::sqrt(sum_squares(scale)) / scale);
+}
+
 }  // namespace
 
 template <Scalar T>
@@ -142,16 +188,30 @@ Real<T> norm(Stream& stream, Norm kind, DeviceView<const T> a, DeviceView<Real<T
   }
   const auto largest =
       static_cast<R>(reduce_entries<LargestOrNan>(stream, to_matrix(a), R{1}, work));
-  if (kind == Norm::max || largest == 0 || !std::isfinite(largest)) return largest;
-
-  // A power of two that takes the largest entry near 1 keeps the squares that matter in range.
-  constexpr int kReach = std::numeric_limits<R>::max_exponent - 2;
-  const R scale = std::ldexp(R{1}, -std::clamp(std::ilogb(largest), -kReach, kReach));
-  return static_cast<R>(std::sqrt(reduce_entries<Sum>(stream, to_matrix(a), scale, work)) / scale);
+  if (kind == Norm::max) return largest;
+  return frobenius_norm(
+      largest, [&](R scale) { return reduce_entries<Sum>(stream, to_matrix(a), scale, work); });
 }
 
-#define TEPHRA_INSTANTIATE(T) \
-  template Real<T> norm(Stream&, Norm, DeviceView<const T>, DeviceView<Real<T>>);
+template <Scalar T>
+Real<T> hermitian_norm(Stream& stream, Norm kind, Uplo uplo, DeviceView<const T> a,
+                       DeviceView<Real<T>> work) {
+  using R = Real<T>;
+  const auto triangle = to_matrix(a);
+  if (kind == Norm::one || kind == Norm::infinity) {
+    return static_cast<R>(reduce_hermitian<Sum, LargestOrNan>(stream, uplo, triangle, R{1}, work));
+  }
+  const auto largest = static_cast<R>(
+      reduce_hermitian<LargestOrNan, LargestOrNan>(stream, uplo, triangle, R{1}, work));
+  if (kind == Norm::max) return largest;
+  return frobenius_norm(largest, [&](R scale) {
+    return reduce_hermitian<Sum, Sum>(stream, uplo, triangle, scale, work);
+  });
+}
+
+#define TEPHRA_INSTANTIATE(T)                                                     \
+  template Real<T> norm(Stream&, Norm, DeviceView<const T>, DeviceView<Real<T>>); \
+  template Real<T> hermitian_norm(Stream&, Norm, Uplo, DeviceView<const T>, DeviceView<Real<T>>);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 
 }  // namespace tephra::magmablas

@@ -6,6 +6,7 @@ namespace tephra::cuda {
 class CudaQueue;
 
 void provide_blas(CudaQueue& queue);
+void provide_extra_blas(CudaQueue& queue);
 void provide_lu(CudaQueue& queue);
 void provide_householder(CudaQueue& queue);
 void provide_cholesky(CudaQueue& queue);
@@ -23,6 +24,7 @@ void provide_varying_batches(CudaQueue& queue);
 
 inline void provide_families(CudaQueue& queue) {
   provide_blas(queue);
+  provide_extra_blas(queue);
   provide_lu(queue);
   provide_householder(queue);
   provide_cholesky(queue);

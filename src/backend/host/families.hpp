@@ -6,6 +6,7 @@ namespace tephra::host {
 class HostQueue;
 
 void provide_blas(HostQueue& queue);
+void provide_extra_blas(HostQueue& queue);
 void provide_lu(HostQueue& queue);
 void provide_householder(HostQueue& queue);
 void provide_cholesky(HostQueue& queue);
@@ -23,6 +24,7 @@ void provide_varying_batches(HostQueue& queue);
 
 inline void provide_families(HostQueue& queue) {
   provide_blas(queue);
+  provide_extra_blas(queue);
   provide_lu(queue);
   provide_householder(queue);
   provide_cholesky(queue);
