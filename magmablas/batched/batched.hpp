@@ -91,5 +91,6 @@ template <Scalar T>
 void check_diagonals(Stream& stream, Batch<const T> a, BatchInt* info);
 
 void list_pointers(Stream& stream, void** list, void* first, Index stride_bytes, Index count);
+void displace_pointers(Stream& stream, void* const* from, Index bytes, void** to, Index count);
 
 }  // namespace tephra::magmablas::batched

@@ -3,6 +3,7 @@
 // failure on become zeros, but for the failing pivot.
 #include "magmablas/batched/groups.cuh"
 #include "magmablas/batched/resident.cuh"
+#include "magmablas/batched/teams.cuh"
 
 namespace tephra::magmablas::batched {
 namespace {
@@ -86,13 +87,13 @@ constexpr int kMaxWarps = ceil_div(kMaxResidentOrder - kStep, kOwnRows);
 // For orders up to kMaxResidentOrder. A block takes a member, kStep columns at a time: a thread
 // factors a row of them, and then the warps share the update of the rest.
 template <class N>
-__global__ void __launch_bounds__(kMaxWarps* kWarpSize, sizeof(N) <= 8 ? 6 : 4)
-    cholesky_block_kernel(bool upper, Batch<N> batch, BatchReport report) {
+TEPHRA_DEVICE void factor_cholesky_resident(bool upper, const Batch<N>& batch,
+                                            const BatchReport& report, unsigned member) {
   const auto whole = Resident<N, true>::of(batch);
   const int warp = uniform_warp_index();
   BroadcastBuffer<N, kStep>& broadcast =
       whole.template following<BroadcastBuffer<N, kStep>>()[warp];
-  whole.load(member_of(batch, blockIdx.x), upper);
+  whole.load(member_of(batch, member), upper);
   const int lane = threadIdx.x % kWarpSize;
   const int row = lane + (lane < kStep ? 0 : warp * kOwnRows);
   int failure = 0;
@@ -117,7 +118,7 @@ __global__ void __launch_bounds__(kMaxWarps* kWarpSize, sizeof(N) <= 8 ? 6 : 4)
     });
     __syncthreads();
   }
-  if (const Failure found(report, blockIdx.x, failure); warp == 0 && found.column != 0) {
+  if (const Failure found(report, member, failure); warp == 0 && found.column != 0) {
 #pragma unroll 1
     for (int col = found.column - 1; col < whole.cols; ++col) {
       for (int i = col + lane; i < whole.rows; i += kWarpSize) {
@@ -125,8 +126,30 @@ __global__ void __launch_bounds__(kMaxWarps* kWarpSize, sizeof(N) <= 8 ? 6 : 4)
       }
     }
   }
-  whole.store(member_of(batch, blockIdx.x), upper);
-  if (threadIdx.x == 0) report.note(blockIdx.x, failure);
+  whole.store(member_of(batch, member), upper);
+  if (threadIdx.x == 0) report.note(member, failure);
+}
+
+template <class N>
+__global__ void __launch_bounds__(kMaxWarps* kWarpSize, sizeof(N) <= 8 ? 6 : 4)
+    cholesky_block_kernel(bool upper, Batch<N> batch, BatchReport report) {
+  factor_cholesky_resident(upper, batch, report, blockIdx.x);
+}
+
+template <class N>
+__global__ void __launch_bounds__(kMaxWarps* kWarpSize, sizeof(N) <= 8 ? 6 : 4)
+    varying_cholesky_kernel(SizeClass taken, bool upper, VaryingBatch<N> batch,
+                            BatchReport report) {
+  for_each_in_class(taken, batch, [&](unsigned member) {
+    factor_cholesky_resident(upper, alone(batch, member), report, member);
+  });
+}
+
+template <class N>
+Shape cholesky_block_shape(Index count, int order) {
+  const int warps = std::max(narrow(ceil_div(order - kStep, kOwnRows)), 1);
+  return {count, warps * kWarpSize,
+          resident_bytes<N>(order, order, true) + warps * sizeof(BroadcastBuffer<N, kStep>)};
 }
 
 }  // namespace
@@ -147,17 +170,25 @@ void cholesky_in_registers(Stream& stream, Uplo uplo, Batch<T> a, BatchReport re
 template <Scalar T>
 void cholesky_in_block(Stream& stream, Uplo uplo, Batch<T> a, BatchReport report) {
   using N = Number<T>;
-  const int warps = narrow(ceil_div(a.rows() - kStep, kOwnRows));
-  const std::size_t bytes =
-      resident_bytes<N>(a.rows(), a.cols(), true) + warps * sizeof(BroadcastBuffer<N, kStep>);
   launch_batch<cholesky_block_kernel<N>>("batched Cholesky", stream,
-                                         {a.count(), warps * kWarpSize, bytes}, uplo == Uplo::upper,
-                                         to_numbers(a), report);
+                                         cholesky_block_shape<N>(a.count(), a.rows()),
+                                         uplo == Uplo::upper, to_numbers(a), report);
+}
+
+template <Scalar T>
+void varying_cholesky_in_block(Stream& stream, SizeClass taken, Uplo uplo, VaryingBatch<T> a,
+                               BatchReport report) {
+  using N = Number<T>;
+  const Shape one = cholesky_block_shape<N>(1, narrow(taken.most));
+  launch_batch<varying_cholesky_kernel<N>>(
+      "vbatched Cholesky", stream, team_shape(stream, a.count(), 1, one.threads, one.shared_bytes),
+      taken, uplo == Uplo::upper, to_numbers(a), report);
 }
 
 #define TEPHRA_INSTANTIATE(T)                                                \
   template void cholesky_in_registers(Stream&, Uplo, Batch<T>, BatchReport); \
-  template void cholesky_in_block(Stream&, Uplo, Batch<T>, BatchReport);
+  template void cholesky_in_block(Stream&, Uplo, Batch<T>, BatchReport);     \
+  template void varying_cholesky_in_block(Stream&, SizeClass, Uplo, VaryingBatch<T>, BatchReport);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 
 }  // namespace tephra::magmablas::batched

@@ -4,6 +4,7 @@
 // product.
 #include "magmablas/batched/elimination.cuh"
 #include "magmablas/batched/resident.cuh"
+#include "magmablas/batched/teams.cuh"
 
 namespace tephra::magmablas::batched {
 namespace {
@@ -112,12 +113,12 @@ TEPHRA_DEVICE void swap_and_solve(Resident<N> a, int step, int panels,
 }
 
 template <class N>
-__global__ void __launch_bounds__(kMaxResidentRows, sizeof(N) <= 8 ? 2 : 1)
-    lu_block_kernel(Batch<N> batch, Pivots pivots, BatchReport report) {
+TEPHRA_DEVICE void factor_lu_resident(const Batch<N>& batch, const Pivots& pivots,
+                                      const BatchReport& report, unsigned member) {
   const Resident<N> whole = Resident<N>::of(batch);
   SharedState<N>& shared = *whole.template following<SharedState<N>>();
-  BatchInt* const own_pivots = pivots.empty() ? nullptr : member_of(pivots, blockIdx.x).data;
-  whole.load(member_of(batch, blockIdx.x));
+  BatchInt* const own_pivots = pivots.empty() ? nullptr : member_of(pivots, member).data;
+  whole.load(member_of(batch, member));
   int failure = kNoFailure;
   int first = 0;
   for (Resident<N> a = whole; min(a.rows, a.cols) > 0; a = a.rest(), first += kStep) {
@@ -135,8 +136,31 @@ __global__ void __launch_bounds__(kMaxResidentRows, sizeof(N) <= 8 ? 2 : 1)
     });
     __syncthreads();
   }
-  whole.store(member_of(batch, blockIdx.x));
-  if (threadIdx.x == 0) report.note(blockIdx.x, counted_from_one(failure));
+  whole.store(member_of(batch, member));
+  if (threadIdx.x == 0) report.note(member, counted_from_one(failure));
+}
+
+template <class N>
+__global__ void __launch_bounds__(kMaxResidentRows, sizeof(N) <= 8 ? 2 : 1)
+    lu_block_kernel(Batch<N> batch, Pivots pivots, BatchReport report) {
+  factor_lu_resident(batch, pivots, report, blockIdx.x);
+}
+
+template <class N>
+__global__ void __launch_bounds__(kMaxResidentRows, sizeof(N) <= 8 ? 2 : 1)
+    varying_lu_block_kernel(SizeClass taken, VaryingBatch<N> batch, VaryingBatch<BatchInt> pivots,
+                            BatchReport report) {
+  for_each_in_class(taken, batch, [&](unsigned member) {
+    factor_lu_resident(alone(batch, member), alone(pivots, member), report, member);
+  });
+}
+
+template <class N>
+Shape lu_block_shape(Index count, int rows, int cols) {
+  const int warps = narrow(ceil_div(rows, kWarpSize));
+  return {
+      count, warps * kWarpSize,
+      resident_bytes<N>(rows, cols) + sizeof(SharedState<N>) + 2 * warps * sizeof(Candidate<N>)};
 }
 
 }  // namespace
@@ -144,14 +168,26 @@ __global__ void __launch_bounds__(kMaxResidentRows, sizeof(N) <= 8 ? 2 : 1)
 template <Scalar T>
 void lu_in_block(Stream& stream, Batch<T> a, Pivots pivots, BatchReport report) {
   using N = Number<T>;
-  const int warps = narrow(ceil_div(a.rows(), kWarpSize));
-  const std::size_t bytes = resident_bytes<N>(a.rows(), a.cols()) + sizeof(SharedState<N>) +
-                            2 * warps * sizeof(Candidate<N>);
-  launch_batch<lu_block_kernel<N>>("batched LU", stream, {a.count(), warps * kWarpSize, bytes},
-                                   to_numbers(a), pivots, report);
+  launch_batch<lu_block_kernel<N>>("batched LU", stream,
+                                   lu_block_shape<N>(a.count(), a.rows(), a.cols()), to_numbers(a),
+                                   pivots, report);
 }
 
-#define TEPHRA_INSTANTIATE(T) template void lu_in_block(Stream&, Batch<T>, Pivots, BatchReport);
+template <Scalar T>
+void varying_lu_in_block(Stream& stream, SizeClass taken, VaryingBatch<T> a,
+                         VaryingBatch<BatchInt> pivots, BatchReport report) {
+  using N = Number<T>;
+  const Shape one = lu_block_shape<N>(1, narrow(std::min(a.rows(), taken.most)),
+                                      narrow(std::min(a.cols(), taken.most)));
+  launch_batch<varying_lu_block_kernel<N>>(
+      "vbatched LU", stream, team_shape(stream, a.count(), 1, one.threads, one.shared_bytes), taken,
+      to_numbers(a), pivots, report);
+}
+
+#define TEPHRA_INSTANTIATE(T)                                                                    \
+  template void lu_in_block(Stream&, Batch<T>, Pivots, BatchReport);                             \
+  template void varying_lu_in_block(Stream&, SizeClass, VaryingBatch<T>, VaryingBatch<BatchInt>, \
+                                    BatchReport);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 
 }  // namespace tephra::magmablas::batched

@@ -70,6 +70,10 @@ struct LinePosition {
     present = line < lines;
   }
 
+  // For a whole warp that takes this line of the first member.
+  TEPHRA_DEVICE explicit LinePosition(int line)
+      : lane(lane_index()), member(0), line(line), present(true) {}
+
   int lane;
   Index member;
   int line;

@@ -1,5 +1,5 @@
 // Swaps, scaling and bookkeeping on each member of a batch.
-#include "magmablas/batched/members.cuh"
+#include "magmablas/batched/teams.cuh"
 #include "magmablas/device/pivot.cuh"
 
 namespace tephra::magmablas::batched {
@@ -24,15 +24,14 @@ TEPHRA_DEVICE int partner_of(int row, BatchInt pivot, Index rows) {
 // A block takes a strip of `width`, and a thread one swap of those that are made at once. It
 // traces what ends in the swap's two lines back to where it began.
 template <class N>
-__global__ void __launch_bounds__(kMaxSwapThreads)
-    swap_kernel(Swaps swaps, Batch<N> batch, int width, int strips) {
+TEPHRA_DEVICE void swap_in_strip(const Swaps& swaps, const Batch<N>& batch, int width, int member,
+                                 int strip) {
   constexpr int kAtOnce = 64 / sizeof(N);
   int* const others = shared_memory<int>();
-  const BlockPosition own(strips);
-  if (batch.has_failed(own.member)) return;
-  const Strided<N> a = swapped_as_rows(swaps, batch, own.member);
-  const Matrix<const BatchInt> pivots = member_of(swaps.pivots, own.member);
-  const Range cols = Range{0, a.cols}.piece(Index{own.part} * width, width);
+  if (batch.has_failed(member)) return;
+  const Strided<N> a = swapped_as_rows(swaps, batch, member);
+  const Matrix<const BatchInt> pivots = member_of(swaps.pivots, member);
+  const Range cols = Range{0, a.cols}.piece(Index{strip} * width, width);
   const Range all{swaps.panel > 0 ? cols.begin + width : 0, pivots.rows};
   const int rounds = static_cast<int>(ceil_div(all.size(), blockDim.x));
   for (int round = 0; round < rounds; ++round) {
@@ -68,6 +67,27 @@ __global__ void __launch_bounds__(kMaxSwapThreads)
       }
     }
   }
+}
+
+template <class N>
+__global__ void __launch_bounds__(kMaxSwapThreads)
+    swap_kernel(Swaps swaps, Batch<N> batch, int width, int strips) {
+  const BlockPosition own(strips);
+  swap_in_strip(swaps, batch, width, own.member, own.part);
+}
+
+// Only the panels that have pivots past them count as parts.
+template <class N>
+__global__ void __launch_bounds__(kThreads)
+    varying_swap_kernel(VaryingSwaps swaps, VaryingBatch<N> batch) {
+  const auto strips_of = [&](Index member) {
+    return min(ceil_div(batch.cols_of(member), swaps.panel),
+               max(swaps.pivots.rows_of(member) - 1, Index{0}) / swaps.panel);
+  };
+  for_each_part(batch.count(), strips_of, [&](Index member, int strip) {
+    swap_in_strip(Swaps{.pivots = alone(swaps.pivots, member), .panel = swaps.panel},
+                  alone(batch, member), narrow(swaps.panel), 0, strip);
+  });
 }
 
 // For few, short lines: a thread makes the swaps of one, in turn.
@@ -116,6 +136,13 @@ __global__ void list_kernel(void** list, std::byte* first, Index stride_bytes, I
   if (member < count) list[member] = first + member * stride_bytes;
 }
 
+__global__ void __launch_bounds__(kThreads)
+    displace_kernel(void* const* from, Index bytes, void** to, Index count) {
+  await_previous_kernel();
+  const Index member = Index{blockIdx.x} * kThreads + threadIdx.x;
+  if (member < count) to[member] = static_cast<std::byte*>(from[member]) + bytes;
+}
+
 }  // namespace
 
 template <Scalar T>
@@ -133,6 +160,15 @@ void swap_lines(Stream& stream, const Swaps& swaps, Batch<T> a) {
   launch_batch<swap_kernel<Number<T>>>("batched swaps", stream,
                                        {strips * a.count(), threads, threads * sizeof(int)}, swaps,
                                        to_numbers(a), narrow(width), narrow(strips));
+}
+
+template <Scalar T>
+void varying_swap_rows(Stream& stream, const VaryingSwaps& swaps, VaryingBatch<T> a) {
+  launch_batch<varying_swap_kernel<Number<T>>>(
+      "vbatched swaps", stream,
+      team_shape(stream, a.count(), ceil_div(a.cols(), swaps.panel), kThreads,
+                 kThreads * sizeof(int)),
+      swaps, to_numbers(a));
 }
 
 template <Scalar T>
@@ -154,9 +190,15 @@ void list_pointers(Stream& stream, void** list, void* first, Index stride_bytes,
                             static_cast<std::byte*>(first), stride_bytes, count);
 }
 
-#define TEPHRA_INSTANTIATE(T)                                \
-  template void swap_lines(Stream&, const Swaps&, Batch<T>); \
-  template void scale_and_shift(Stream&, T, T, Batch<T>);    \
+void displace_pointers(Stream& stream, void* const* from, Index bytes, void** to, Index count) {
+  launch_batch<displace_kernel>("displace_pointers", stream, {ceil_div(count, kThreads), kThreads},
+                                from, bytes, to, count);
+}
+
+#define TEPHRA_INSTANTIATE(T)                                                     \
+  template void swap_lines(Stream&, const Swaps&, Batch<T>);                      \
+  template void varying_swap_rows(Stream&, const VaryingSwaps&, VaryingBatch<T>); \
+  template void scale_and_shift(Stream&, T, T, Batch<T>);                         \
   template void check_diagonals(Stream&, Batch<const T>, BatchInt*);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 

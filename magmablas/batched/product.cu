@@ -6,18 +6,15 @@
 namespace tephra::magmablas::batched {
 namespace {
 
-template <class N>
-using Tiling = std::conditional_t<sizeof(N) == 16, SmallTiling<N>, MediumTiling>;
-
 template <class N, bool TransposeA, bool TransposeB>
-__global__ void __launch_bounds__(Tiling<N>::kThreads, Tiling<N>::kBlocksPerSm)
+__global__ void __launch_bounds__(BatchTiling<N>::kThreads, BatchTiling<N>::kBlocksPerSm)
     product_kernel(GemmJob<N> job, Batch<const N> a, Batch<const N> b, Batch<N> c) {
   const BlockPosition own(job.tiles);
   if (c.has_failed(own.member)) return;
   job.a = member_of(a, own.member);
   job.b = member_of(b, own.member);
   job.c = member_of(c, own.member);
-  multiply_tile<N, Tiling<N>, TransposeA, TransposeB>(job, own.part);
+  multiply_tile<N, BatchTiling<N>, TransposeA, TransposeB>(job, own.part);
 }
 
 }  // namespace
@@ -27,8 +24,8 @@ void subtract_product(Stream& stream, Part part, Op op_a, Op op_b, Batch<const T
                       Batch<const T> b, Batch<T> c) {
   using N = Number<T>;
   const Index depth = op_a == Op::none ? a.cols() : a.rows();
-  const TileOrder order(part, ceil_div(c.rows(), Tiling<N>::kEdge),
-                        ceil_div(c.cols(), Tiling<N>::kEdge));
+  const TileOrder order(part, ceil_div(c.rows(), BatchTiling<N>::kEdge),
+                        ceil_div(c.cols(), BatchTiling<N>::kEdge));
   const GemmJob<N> job{.order = order,
                        .tiles = order.count(),
                        .part = part,
@@ -46,8 +43,8 @@ void subtract_product(Stream& stream, Part part, Op op_a, Op op_b, Batch<const T
   with_transposes(op_a, op_b, [&](auto transpose_a, auto transpose_b) {
     launch_batch<product_kernel<N, transpose_a, transpose_b>>(
         "batched product", stream,
-        {Index{job.tiles} * c.count(), Tiling<N>::kThreads,
-         stage_bytes<N, Tiling<N>, transpose_a, transpose_b>(depth)},
+        {Index{job.tiles} * c.count(), BatchTiling<N>::kThreads,
+         stage_bytes<N, BatchTiling<N>, transpose_a, transpose_b>(depth)},
         job, to_numbers(a), to_numbers(b), to_numbers(c));
   });
 }

@@ -1,5 +1,5 @@
 // Triangular solves on each member of a batch, by true substitution.
-#include "magmablas/batched/members.cuh"
+#include "magmablas/batched/teams.cuh"
 #include "magmablas/blas/trsm_pipeline.cuh"
 
 namespace tephra::magmablas::batched {
@@ -36,10 +36,8 @@ __global__ void __launch_bounds__(kPipelineWarps* kWarpSize)
 
 // A group of `lanes` takes one right-hand side of any length, a row to a lane. A lane loads AtOnce
 // entries of L together.
-template <class N, int AtOnce>
-__global__ void __launch_bounds__(LinePosition::kThreads)
-    vectors_kernel(Systems<N> systems, int nrhs, int lanes) {
-  const LinePosition own(systems.b.count(), nrhs, lanes);
+template <int AtOnce, class N>
+TEPHRA_DEVICE void solve_vector(const Systems<N>& systems, const LinePosition& own, int lanes) {
   const bool present = own.present && !systems.b.has_failed(own.member);
   const LowerSystem<N> system = systems[own.member];
   const int order = systems.a.rows();
@@ -76,6 +74,54 @@ __global__ void __launch_bounds__(LinePosition::kThreads)
   }
 }
 
+template <class N, int AtOnce>
+__global__ void __launch_bounds__(LinePosition::kThreads)
+    vectors_kernel(Systems<N> systems, int nrhs, int lanes) {
+  solve_vector<AtOnce>(systems, LinePosition(systems.b.count(), nrhs, lanes), lanes);
+}
+
+template <class N>
+struct VaryingSystems {
+  Side side;
+  Uplo uplo;
+  Op op;
+  Diag diag;
+  VaryingBatch<const N> a;
+  VaryingBatch<N> b;
+
+  // Calls solve(the member alone, part) for each `width` of its right-hand sides.
+  template <class Solve>
+  TEPHRA_DEVICE void for_each(int width, Solve solve) const {
+    const auto parts_of = [&](Index member) {
+      const Index rows = b.rows_of(member);
+      const Index cols = b.cols_of(member);
+      return min(rows, cols) == 0 || b.has_failed(member)
+                 ? 0
+                 : ceil_div(side == Side::left ? cols : rows, width);
+    };
+    for_each_part(b.count(), parts_of, [&](Index member, int part) {
+      const Batch<N> x = alone(b, member);
+      const Range order{0, side == Side::left ? x.rows() : x.cols()};
+      solve(Systems<N>{side, uplo, op, diag, alone(a, member).block(order, order), x}, part);
+    });
+  }
+};
+
+template <class N>
+__global__ void __launch_bounds__(kPipelineWarps* kWarpSize)
+    varying_strips_kernel(VaryingSystems<N> systems) {
+  systems.for_each(kStripWidth,
+                   [](const Systems<N>& one, int strip) { solve_pipelined(one[0], strip); });
+}
+
+// A block is one warp.
+template <class N>
+__global__ void __launch_bounds__(kWarpSize) varying_vectors_kernel(VaryingSystems<N> systems) {
+  systems.for_each(1, [](const Systems<N>& one, int line) {
+    solve_vector<kTile<N>>(one, LinePosition(line), kWarpSize);
+  });
+}
+
 }  // namespace
 
 template <Scalar T>
@@ -104,8 +150,27 @@ void substitute(Stream& stream, Side side, Uplo uplo, Op op, Diag diag, Batch<co
                                  systems, narrow(strips));
 }
 
-#define TEPHRA_INSTANTIATE(T)                      \
-  template Index max_substitution_order<T>(Index); \
+template <Scalar T>
+void varying_substitute(Stream& stream, Side side, Uplo uplo, Op op, Diag diag,
+                        VaryingBatch<const T> a, VaryingBatch<T> b) {
+  using N = Number<T>;
+  const VaryingSystems<N> systems{side, uplo, op, diag, to_numbers(a), to_numbers(b)};
+  const Index nrhs = side == Side::left ? b.cols() : b.rows();
+  if (nrhs <= kFewVectors) {
+    return launch_batch<varying_vectors_kernel<N>>(
+        "vbatched trsv", stream, team_shape(stream, b.count(), nrhs, kWarpSize), systems);
+  }
+  const int warps = narrow(ceil_div(a.rows(), kTile<N>));
+  launch_batch<varying_strips_kernel<N>>("vbatched trsm", stream,
+                                         team_shape(stream, b.count(), ceil_div(nrhs, kStripWidth),
+                                                    warps * kWarpSize, pipeline_bytes<N>(warps)),
+                                         systems);
+}
+
+#define TEPHRA_INSTANTIATE(T)                                                            \
+  template Index max_substitution_order<T>(Index);                                       \
+  template void varying_substitute(Stream&, Side, Uplo, Op, Diag, VaryingBatch<const T>, \
+                                   VaryingBatch<T>);                                     \
   template void substitute(Stream&, Side, Uplo, Op, Diag, Batch<const T>, Batch<T>);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 

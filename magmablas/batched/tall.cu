@@ -1,7 +1,7 @@
 // LU and QR of panels that are too tall for shared memory: a block works on a member in place, a
 // column at a time. At most kTile columns.
 #include "magmablas/batched/elimination.cuh"
-#include "magmablas/batched/members.cuh"
+#include "magmablas/batched/teams.cuh"
 #include "magmablas/device/unblocked_qr.cuh"
 
 namespace tephra::magmablas::batched {
@@ -19,10 +19,10 @@ struct SharedState {
 
 // Threads take rows, and a column costs two barriers.
 template <class N>
-__global__ void __launch_bounds__(kThreads)
-    lu_tall_kernel(Batch<N> batch, Pivots pivots, BatchReport report) {
+TEPHRA_DEVICE void factor_lu_tall(const Batch<N>& batch, const Pivots& pivots,
+                                  const BatchReport& report, unsigned member) {
   SharedState<N>& shared = *shared_memory<SharedState<N>>();
-  const Matrix<N> a = member_of(batch, blockIdx.x);
+  const Matrix<N> a = member_of(batch, member);
   const bool pivoting = !pivots.empty();
   int failure = 0;
   for (int col = 0; col < min(batch.rows(), batch.cols()); ++col) {
@@ -37,7 +37,7 @@ __global__ void __launch_bounds__(kThreads)
         shared.keys[warp_argmax(lane_index() < kWarps ? shared.keys[lane_index()] : PivotKey{})];
     if (failure == 0 && is_unusable<N>(pivot)) failure = col + 1;
     if (pivoting && threadIdx.x == 0) {
-      member_of(pivots, blockIdx.x)(col) = report.origin + pivot.position + 1;
+      member_of(pivots, member)(col) = report.origin + pivot.position + 1;
     }
     if (threadIdx.x < a.cols) {
       const N entry = a(pivot.position, threadIdx.x);
@@ -61,7 +61,22 @@ __global__ void __launch_bounds__(kThreads)
       }
     }
   }
-  if (threadIdx.x == 0) report.note(blockIdx.x, failure);
+  if (threadIdx.x == 0) report.note(member, failure);
+}
+
+template <class N>
+__global__ void __launch_bounds__(kThreads)
+    lu_tall_kernel(Batch<N> batch, Pivots pivots, BatchReport report) {
+  factor_lu_tall(batch, pivots, report, blockIdx.x);
+}
+
+template <class N>
+__global__ void __launch_bounds__(kThreads)
+    varying_lu_tall_kernel(SizeClass taken, VaryingBatch<N> batch, VaryingBatch<BatchInt> pivots,
+                           BatchReport report) {
+  for_each_in_class(taken, batch, [&](unsigned member) {
+    factor_lu_tall(alone(batch, member), alone(pivots, member), report, member);
+  });
 }
 
 // Warps take columns.
@@ -84,13 +99,24 @@ void lu_in_place(Stream& stream, Batch<T> a, Pivots pivots, BatchReport report) 
 }
 
 template <Scalar T>
+void varying_lu_in_place(Stream& stream, SizeClass taken, VaryingBatch<T> a,
+                         VaryingBatch<BatchInt> pivots, BatchReport report) {
+  using N = Number<T>;
+  launch_batch<varying_lu_tall_kernel<N>>(
+      "vbatched LU", stream, team_shape(stream, a.count(), 1, kThreads, sizeof(SharedState<N>)),
+      taken, to_numbers(a), pivots, report);
+}
+
+template <Scalar T>
 void qr_in_place(Stream& stream, Batch<T> a, Batch<T> tau, BatchReport report) {
   launch_batch<qr_tall_kernel<Number<T>>>("batched QR", stream, {a.count(), kThreads},
                                           to_numbers(a), to_numbers(tau), report);
 }
 
-#define TEPHRA_INSTANTIATE(T)                                        \
-  template void lu_in_place(Stream&, Batch<T>, Pivots, BatchReport); \
+#define TEPHRA_INSTANTIATE(T)                                                                    \
+  template void lu_in_place(Stream&, Batch<T>, Pivots, BatchReport);                             \
+  template void varying_lu_in_place(Stream&, SizeClass, VaryingBatch<T>, VaryingBatch<BatchInt>, \
+                                    BatchReport);                                                \
   template void qr_in_place(Stream&, Batch<T>, Batch<T>, BatchReport);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 

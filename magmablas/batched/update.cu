@@ -1,8 +1,8 @@
 // What a panel of LU or QR does to the columns on its right, in one pass over them (and a second
 // read for QR). A block takes a strip of a member: it finds the strip's top rows, a thread to a
 // column, and then its warps share the product with the panel.
-#include "magmablas/batched/members.cuh"
 #include "magmablas/batched/reflect_shrunk.cuh"
+#include "magmablas/batched/teams.cuh"
 #include "magmablas/device/pivot.cuh"
 #include "magmablas/device/reduce.cuh"
 #include "magmablas/device/shared_tile.cuh"
@@ -80,20 +80,19 @@ TEPHRA_DEVICE void gather_top(Matrix<N> c, int width, LuMemory<N>& shared) {
 // Swaps the rows of kLuStrip columns, solves for their rows of U and updates the rest. The panel
 // has at most kTile columns.
 template <class N>
-__global__ void __launch_bounds__(kLuWarps* kWarpSize, 4)
-    lu_update_kernel(Batch<const N> panels, Batch<const BatchInt> pivots, int origin,
-                     Batch<N> batch, int strips) {
+TEPHRA_DEVICE void update_lu_strip(const Batch<const N>& panels,
+                                   const Batch<const BatchInt>& pivots, int origin,
+                                   const Batch<N>& batch, int member, int strip) {
   LuMemory<N>& shared = *shared_memory<LuMemory<N>>();
-  const BlockPosition own(strips);
-  const Matrix<const N> panel = member_of(panels, own.member);
-  const Matrix<N> c = strip_of(member_of(batch, own.member), own.part, kLuStrip);
+  const Matrix<const N> panel = member_of(panels, member);
+  const Matrix<N> c = strip_of(member_of(batch, member), strip, kLuStrip);
   const int width = panels.cols();
   const int lane = lane_index();
   shared.l.template fetch<kLuWarps * kWarpSize>(Strided(panel.block(0, 0, width, width)), 0, 0,
                                                 threadIdx.x);
   if (warp_index() == 0) {
     shared.pivots[lane] = lane < pivots.rows()
-                              ? static_cast<int>(member_of(pivots, own.member)(lane)) - 1 - origin
+                              ? static_cast<int>(member_of(pivots, member)(lane)) - 1 - origin
                               : lane;
   }
   __syncthreads();
@@ -115,6 +114,28 @@ __global__ void __launch_bounds__(kLuWarps* kWarpSize, 4)
       c.block(width, 0, c.rows - width, c.cols),
       [&](int i, int k) { return k < width ? panel(width + i, k) : N{}; },
       [&](int k, int j) { return shared.u(j, k); });
+}
+
+template <class N>
+__global__ void __launch_bounds__(kLuWarps* kWarpSize, 4)
+    lu_update_kernel(Batch<const N> panels, Batch<const BatchInt> pivots, int origin,
+                     Batch<N> batch, int strips) {
+  const BlockPosition own(strips);
+  update_lu_strip(panels, pivots, origin, batch, own.member, own.part);
+}
+
+template <class N>
+__global__ void __launch_bounds__(kLuWarps* kWarpSize, 4)
+    varying_lu_update_kernel(VaryingBatch<const N> panels, VaryingBatch<const BatchInt> pivots,
+                             int origin, VaryingBatch<N> batch) {
+  const auto strips_of = [&](Index member) {
+    return batch.rows_of(member) > 0 ? ceil_div(batch.cols_of(member), kLuStrip) : 0;
+  };
+  for_each_part(batch.count(), strips_of, [&](Index member, int strip) {
+    const Batch<const N> panel = alone(panels, member);
+    update_lu_strip(panel.cols({0, min(panel.rows(), panel.cols())}), alone(pivots, member), origin,
+                    alone(batch, member), 0, strip);
+  });
 }
 
 // V' takes the product with three tiles at once: V, for the Gram matrix, and two of the strip.
@@ -239,6 +260,17 @@ void lu_update(Stream& stream, Batch<const T> panel, Batch<const BatchInt> pivot
 }
 
 template <Scalar T>
+void varying_lu_update(Stream& stream, VaryingBatch<const T> panel,
+                       VaryingBatch<const BatchInt> pivots, Index origin, VaryingBatch<T> c) {
+  using N = Number<T>;
+  launch_batch<varying_lu_update_kernel<N>>(
+      "vbatched LU update", stream,
+      team_shape(stream, c.count(), ceil_div(c.cols(), kLuStrip), kLuWarps * kWarpSize,
+                 sizeof(LuMemory<N>)),
+      to_numbers(panel), pivots, narrow(origin), to_numbers(c));
+}
+
+template <Scalar T>
 void qr_update(Stream& stream, Batch<const T> panel, Batch<const T> tau, Batch<T> c) {
   using N = Number<T>;
   if (c.rows() <= kWarpSize && Index{c.rows()} * panel.cols() * c.cols() <= kFewReflected) {
@@ -253,8 +285,10 @@ void qr_update(Stream& stream, Batch<const T> panel, Batch<const T> tau, Batch<T
       to_numbers(panel), to_numbers(tau), to_numbers(c), narrow(strips));
 }
 
-#define TEPHRA_INSTANTIATE(T)                                                               \
-  template void lu_update(Stream&, Batch<const T>, Batch<const BatchInt>, Index, Batch<T>); \
+#define TEPHRA_INSTANTIATE(T)                                                                   \
+  template void lu_update(Stream&, Batch<const T>, Batch<const BatchInt>, Index, Batch<T>);     \
+  template void varying_lu_update(Stream&, VaryingBatch<const T>, VaryingBatch<const BatchInt>, \
+                                  Index, VaryingBatch<T>);                                      \
   template void qr_update(Stream&, Batch<const T>, Batch<const T>, Batch<T>);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 

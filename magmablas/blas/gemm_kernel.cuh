@@ -30,6 +30,8 @@ using SmallTiling = GemmShape<32, 32, kTile<N>, 16, 16, 4>;
 using MediumTiling = GemmShape<64, 64, 16, 32, 32, 3>;
 template <int Pack>
 using LargeTiling = GemmShape<128, 64, 16, 64, 32, 2, Pack>;
+template <class N>
+using BatchTiling = std::conditional_t<sizeof(N) == 16, SmallTiling<N>, MediumTiling>;
 
 // Orders the tiles in bands of kBand columns (rows, for an upper trapezoid), so that the blocks
 // that run together share operands in the L2 cache. A band starts at the diagonal.
@@ -40,7 +42,7 @@ struct TileOrder {
   int length;
   int width;
 
-  TileOrder(Part part, Index tile_rows, Index tile_cols)
+  __host__ TEPHRA_DEVICE TileOrder(Part part, Index tile_rows, Index tile_cols)
       : part(part),
         length(static_cast<int>(part == Part::upper ? tile_cols : tile_rows)),
         width(static_cast<int>(part == Part::upper ? tile_rows : tile_cols)) {}
@@ -53,7 +55,7 @@ struct TileOrder {
     return (length - band_start(band)) * band_width(band);
   }
 
-  int count() const {
+  __host__ TEPHRA_DEVICE int count() const {
     int tiles = 0;
     for (int band = 0; band < width; band += kBand) tiles += band_tiles(band);
     return tiles;
@@ -166,8 +168,11 @@ void with_transposes(Op op_a, Op op_b, Visit visit) {
   visit(std::false_type{}, std::false_type{});
 }
 
-template <class N, class Shape, bool TransposeA, bool TransposeB>
-TEPHRA_DEVICE void multiply_tile(const GemmJob<N>& job, unsigned block) {
+// Before the sums are stored, finish(for_each) may change them. for_each(visit) calls
+// visit(sum, its address in C).
+template <class N, class Shape, bool TransposeA, bool TransposeB, class Finish = std::nullptr_t>
+TEPHRA_DEVICE void multiply_tile(const GemmJob<N>& job, unsigned block,
+                                 [[maybe_unused]] Finish finish = nullptr) {
   using StreamA = OperandStream<N, Shape, Shape::kEdge, TransposeA>;
   using StreamB = OperandStream<N, Shape, Shape::kCols, !TransposeB>;
   using Tile = WarpTile<N, Shape::kWarpRows, Shape::kWarpCols>;
@@ -281,6 +286,9 @@ TEPHRA_DEVICE void multiply_tile(const GemmJob<N>& job, unsigned block) {
   admit_next_kernel();
   run_until(steps, std::integral_constant<Fetch, Fetch::nothing>{});
 
+  if constexpr (!std::is_null_pointer_v<Finish>) {
+    finish([&](auto visit) { for_each_written(sum, visit); });
+  }
   for_each_written(sum, [&](N entry, N* stored) { *stored = entry * job.sign; });
 }
 

@@ -32,6 +32,9 @@ struct BatchNames {
 
 inline constexpr BatchNames kA{"dA_array", "dA", "ldda", "strideA"};
 inline constexpr BatchNames kB{"dB_array", "dB", "lddb", "strideB"};
+inline constexpr BatchNames kC{"dC_array", "dC", "lddc", "strideC"};
+inline constexpr BatchNames kX{"dx_array", "dx", "incx", ""};
+inline constexpr BatchNames kY{"dy_array", "dy", "incy", ""};
 inline constexpr BatchNames kInverse{"dinvA_array", "dinvA", "lddia", "strideinvA"};
 inline constexpr BatchNames kPivots{"dipiv_array", "dipiv", "", "stride_ipiv"};
 inline constexpr BatchNames kTau{"dtau_array", "dtau", "", "stride_tau"};

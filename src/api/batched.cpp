@@ -2,6 +2,7 @@
 #include "algorithms/batched/batched.hpp"
 
 #include "api/batch_arguments.hpp"
+#include "api/results.hpp"
 #include "magma_v2.h"
 
 namespace tephra::api::batch {
@@ -36,6 +37,19 @@ void getrs(Index trans, Index n, Index nrhs, Members da, Members ipiv, Members d
   const auto pivots = in.members<const BatchInt>(kPivots, ipiv, n);
   const auto b = in.members<T>(kB, db, n, nrhs);
   on<T>(in.count_and_queue(queue)).getrs(op, lu, pivots, b);
+}
+
+template <Scalar T>
+void getrs_nopiv(Index trans, Index n, Index nrhs, Members da, Members db, BatchInt* info,
+                 Index count, magma_queue_t queue) {
+  BatchArguments in(count);
+  const Op op = in.op(trans);
+  in.size("n", n);
+  in.size("nrhs", nrhs);
+  const auto lu = in.members<const T>(kA, da, n, n);
+  const auto b = in.members<T>(kB, db, n, nrhs);
+  in.info(info);
+  on<T>(in.count_and_queue(queue)).getrs_nopiv(op, lu, b, info);
 }
 
 template <Scalar T>
@@ -124,6 +138,27 @@ void geqrs(Index m, Index n, Index nrhs, Members da, Members dtau, Members db, I
 }
 
 template <Scalar T>
+void gels(Index trans, Index m, Index n, Index nrhs, Members da, Members db, T* hwork, Index lwork,
+          Index count, magma_queue_t handle) {
+  const bool is_query = lwork == -1;
+  BatchArguments in(is_query ? 0 : count);
+  if (const Argument given = in.next("trans", trans); trans != MagmaNoTrans) {
+    reject(given, "MagmaNoTrans");
+  }
+  in.size("m", m);
+  in.size_up_to("n", n, m);
+  in.size("nrhs", nrhs);
+  const auto a = in.members<T>(kA, da, m, n);
+  const auto b = in.members<T>(kB, db, m, nrhs);
+  in.array<T>({"hwork", "", Space::host}, hwork, is_query);
+  in.length("lwork", lwork, -1);
+  in.skip();
+  Queue& queue = in.count_and_queue(handle);
+  if (is_query) *hwork = T{1};
+  on<T>(queue).gels(a, b);
+}
+
+template <Scalar T>
 void trsm(Index side, Index uplo, Index trans, Index diag, Index m, Index n, T alpha, Members da,
           Members db, Index count, magma_queue_t queue) {
   BatchArguments in(count);
@@ -151,6 +186,17 @@ void set_pointer(Entry** list, Entry* base, Index offset, Index stride, Index co
   BatchedBlas<float>::on(in.count_and_queue(handle))
       .list_pointers(reinterpret_cast<void**>(list), base + offset, stride * Index{sizeof(Entry)},
                      count);
+}
+
+template <class Entry>
+void displace_pointers(Entry** to, Entry** from, Index offset, Index count, magma_queue_t handle) {
+  BatchArguments in(count);
+  in.array<Entry*>({"output_array"}, static_cast<void*>(to), count > 0);
+  in.array<Entry*>({"input_array"}, static_cast<void*>(from), count > 0);
+  in.skip(3);
+  BatchedBlas<float>::on(in.count_and_queue(handle))
+      .displace_pointers(reinterpret_cast<void**>(from), offset * Index{sizeof(Entry)},
+                         reinterpret_cast<void**>(to), count);
 }
 
 }  // namespace
@@ -243,17 +289,39 @@ using namespace tephra::api::batch;
     });                                                                                            \
   }
 
-#define TEPHRA_BATCHED(x, C, T)                                                               \
-  TEPHRA_BATCHED_FORM(x, C, T, TEPHRA_LISTED, batched)                                        \
-  TEPHRA_BATCHED_FORM(x, C, T, TEPHRA_STRIDED, batched_strided)                               \
-  void magmablas_##x##trsm_batched(magma_side_t side, magma_uplo_t uplo, magma_trans_t trans, \
-                                   magma_diag_t diag, magma_int_t m, magma_int_t n, C alpha,  \
-                                   TEPHRA_LISTED_INPUT(C, a), TEPHRA_LISTED_MATRIX(C, b),     \
-                                   magma_int_t count, magma_queue_t queue) {                  \
-    guarded(__func__, [&] {                                                                   \
-      trsm(side, uplo, trans, diag, m, n, inside<T>(alpha), TEPHRA_LISTED_MATRICES(a),        \
-           TEPHRA_LISTED_MATRICES(b), count, queue);                                          \
-    });                                                                                       \
+#define TEPHRA_BATCHED(x, C, T)                                                                    \
+  TEPHRA_BATCHED_FORM(x, C, T, TEPHRA_LISTED, batched)                                             \
+  TEPHRA_BATCHED_FORM(x, C, T, TEPHRA_STRIDED, batched_strided)                                    \
+  magma_int_t magma_##x##getrs_nopiv_batched(                                                      \
+      magma_trans_t trans, magma_int_t n, magma_int_t nrhs, TEPHRA_LISTED_INPUT(C, a),             \
+      TEPHRA_LISTED_MATRIX(C, b), magma_int_t* info, magma_int_t count, magma_queue_t queue) {     \
+    return guarded(__func__, [&] {                                                                 \
+      getrs_nopiv<T>(trans, n, nrhs, TEPHRA_LISTED_MATRICES(a), TEPHRA_LISTED_MATRICES(b), info,   \
+                     count, queue);                                                                \
+    });                                                                                            \
+  }                                                                                                \
+  magma_int_t magma_##x##gels_batched(magma_trans_t trans, magma_int_t m, magma_int_t n,           \
+                                      magma_int_t nrhs, TEPHRA_LISTED_MATRIX(C, a),                \
+                                      TEPHRA_LISTED_MATRIX(C, b), C* hwork, magma_int_t lwork,     \
+                                      magma_int_t* info, magma_int_t count, magma_queue_t queue) { \
+    return with_info(__func__, info, [&] {                                                         \
+      batch::gels(trans, m, n, nrhs, TEPHRA_LISTED_MATRICES(a), TEPHRA_LISTED_MATRICES(b),         \
+                  inside<T>(hwork), lwork, count, queue);                                          \
+    });                                                                                            \
+  }                                                                                                \
+  void magma_##x##displace_pointers(C** to, C** from, magma_int_t ld, magma_int_t row,             \
+                                    magma_int_t column, magma_int_t count, magma_queue_t queue) {  \
+    guarded(__func__,                                                                              \
+            [&] { displace_pointers(to, from, row + Index{column} * ld, count, queue); });         \
+  }                                                                                                \
+  void magmablas_##x##trsm_batched(magma_side_t side, magma_uplo_t uplo, magma_trans_t trans,      \
+                                   magma_diag_t diag, magma_int_t m, magma_int_t n, C alpha,       \
+                                   TEPHRA_LISTED_INPUT(C, a), TEPHRA_LISTED_MATRIX(C, b),          \
+                                   magma_int_t count, magma_queue_t queue) {                       \
+    guarded(__func__, [&] {                                                                        \
+      trsm(side, uplo, trans, diag, m, n, inside<T>(alpha), TEPHRA_LISTED_MATRICES(a),             \
+           TEPHRA_LISTED_MATRICES(b), count, queue);                                               \
+    });                                                                                            \
   }
 
 #define TEPHRA_SET_POINTER(x, C, T)                                                            \

@@ -1,13 +1,10 @@
 // Entry points that multiply every member of a batch.
 #include "api/batch_arguments.hpp"
+#include "kernels/varying_batches.hpp"
 #include "magma_batched.h"
 
 namespace tephra::api::batch {
 namespace {
-
-constexpr BatchNames kC{"dC_array", "dC", "lddc", "strideC"};
-constexpr BatchNames kX{"dx_array", "dx", "incx", ""};
-constexpr BatchNames kY{"dy_array", "dy", "incy", ""};
 
 template <class C>
 Members list_of(const C* const* list, std::optional<Index> ld = {}) {
@@ -57,6 +54,23 @@ void gemv(Index trans, Index m, Index n, T alpha, Members da, Members dx, Index 
   BatchedBlas<T>::on(in.count_and_queue(queue)).gemv(op, alpha, a, x, beta, y);
 }
 
+// syrk, or with an adjoint `mirror` herk. cuBLAS has neither for batches.
+template <Scalar T>
+void rank_update(Op mirror, Index uplo, Index trans, Index n, Index k, T alpha, Members da, T beta,
+                 Members dc, Index count, magma_queue_t queue) {
+  BatchArguments in(count);
+  const Uplo triangle = in.triangle(uplo);
+  const Op op = in.none_or<T>(mirror, trans);
+  in.size("n", n);
+  in.size("k", k);
+  in.skip();
+  const auto a = factors<T>(in, kA, da, op, n, k, alpha != T{0});
+  in.skip();
+  const auto c = in.members<T>(kC, dc, n, n);
+  VaryingKernels<T>::on(in.count_and_queue(queue))
+      .rank_update(mirror, triangle, op, alpha, VaryingBatch(a), beta, VaryingBatch(c));
+}
+
 }  // namespace
 }  // namespace tephra::api::batch
 
@@ -75,7 +89,20 @@ using namespace tephra::api;
     });                                                                                       \
   }
 
+// Its coefficients are an F in C and a Factor inside.
+#define TEPHRA_LISTED_RANK_UPDATE(name, mirror, C, T, F, Factor)                           \
+  void name(magma_uplo_t uplo, magma_trans_t trans, magma_int_t n, magma_int_t k, F alpha, \
+            const C* const* dA, magma_int_t ldda, F beta, C** dC, magma_int_t lddc,        \
+            magma_int_t count, magma_queue_t queue) {                                      \
+    guarded(__func__, [&] {                                                                \
+      batch::rank_update<T>(mirror, uplo, trans, n, k, inside<Factor>(alpha),              \
+                            batch::list_of(dA, ldda), inside<Factor>(beta),                \
+                            batch::list_of(dC, lddc), count, queue);                       \
+    });                                                                                    \
+  }
+
 #define TEPHRA_BATCHED_PRODUCTS(x, C, T)                                                          \
+  TEPHRA_LISTED_RANK_UPDATE(magmablas_##x##syrk_batched, Op::transpose, C, T, C, T)               \
   TEPHRA_LISTED_GEMM(magma_##x##gemm_batched, C, T)                                               \
   TEPHRA_LISTED_GEMM(magmablas_##x##gemm_batched, C, T)                                           \
   void magmablas_##x##gemm_batched_strided(                                                       \
@@ -101,4 +128,8 @@ using namespace tephra::api;
 
 extern "C" {
 TEPHRA_FOR_EACH_PRECISION(TEPHRA_BATCHED_PRODUCTS)
+TEPHRA_LISTED_RANK_UPDATE(magmablas_cherk_batched, Op::adjoint, magmaFloatComplex,
+                          std::complex<float>, float, float)
+TEPHRA_LISTED_RANK_UPDATE(magmablas_zherk_batched, Op::adjoint, magmaDoubleComplex,
+                          std::complex<double>, double, double)
 }

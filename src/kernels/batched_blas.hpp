@@ -86,6 +86,13 @@ class BatchedBlas : public KernelFamily<BatchedBlas<T>> {
              [&] { do_list_pointers(list, first, stride_bytes, count); });
   }
 
+  // to[i] <- from[i] + bytes.
+  void displace_pointers(void* const* from, Index bytes, void** to, Index count) {
+    if (count == 0) return;
+    observed(&this->queue(), {"displace_pointers", {}},
+             [&] { do_displace_pointers(from, bytes, to, count); });
+  }
+
  private:
   void scale(T beta, Out c) {
     if (beta != T{1}) scale_and_shift(beta, T{0}, c);
@@ -99,6 +106,7 @@ class BatchedBlas : public KernelFamily<BatchedBlas<T>> {
   virtual void do_scale_and_shift(T alpha, T shift, Out a) = 0;
   virtual void do_check_diagonals(In a, BatchInt* info) = 0;
   virtual void do_list_pointers(void** list, void* first, Index stride_bytes, Index count) = 0;
+  virtual void do_displace_pointers(void* const* from, Index bytes, void** to, Index count) = 0;
 };
 
 }  // namespace tephra

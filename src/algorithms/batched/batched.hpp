@@ -30,19 +30,18 @@ class Batched {
   // Least squares, from the QR of members that are not wide. X takes the top of B.
   void geqrs(In qr, In tau, Out b);
 
+  // The same from A, with workspace that it takes in the queue's order.
+  void gels(Out a, Out b);
+
   // These leave the B, or the inverse, of a member that fails as it was.
   void gesv(Out a, Batch<BatchInt> pivots, Out b, BatchInt* info);
   void posv(Uplo uplo, Out a, Out b, BatchInt* info);
+  void getrs_nopiv(Op op, In lu, Out b, BatchInt* info);
   void getri(In lu, Pivots pivots, Out inverse, BatchInt* info);
 
   void trsm(Side side, Uplo uplo, Op op, Diag diag, T alpha, In a, Out b);
 
  private:
-  Index panel_width(Index leaves = 1) const;
-
-  template <class Kernels>
-  Range panel_at(const Kernels& kernels, Index width, In a, Index first) const;
-
   BatchedBlas<T>& ops_;
   std::optional<Index> forced_;
 };

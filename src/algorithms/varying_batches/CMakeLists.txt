@@ -1,1 +1,1 @@
-tephra_layer(varying_batches USES tephra_kernels)
+tephra_layer(varying_batches SOURCES varying_batches.cpp USES tephra_kernels HIDES tephra_batched)

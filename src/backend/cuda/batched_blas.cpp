@@ -61,6 +61,10 @@ class CudaBatchedBlas final : public BatchedBlas<T> {
     queue_.launch(batched::list_pointers, list, first, stride_bytes, count);
   }
 
+  void do_displace_pointers(void* const* from, Index bytes, void** to, Index count) override {
+    queue_.launch(batched::displace_pointers, from, bytes, to, count);
+  }
+
   CudaQueue& queue_;
 };
 

@@ -1,11 +1,9 @@
 // The batched BLAS, on one member after another.
-#include <vector>
-
+#include "kernels/batched_blas.hpp"
 #include "backend/host/families.hpp"
 #include "backend/host/helpers.hpp"
 #include "backend/host/host_queue.hpp"
-#include "backend/host/members.hpp"
-#include "kernels/batched_blas.hpp"
+#include "backend/host/member_steps.hpp"
 #include "lapack/lapack.hpp"
 
 namespace tephra::host {
@@ -36,11 +34,7 @@ class HostBatchedBlas final : public BatchedBlas<T> {
 
   void do_subtract_product(Part part, Op op_a, Op op_b, In a, In b, Out c) override {
     for_each_member(queue_, c, [=](Index member, HostView<T> result) {
-      std::vector<T> storage(result.rows() * result.cols());
-      const HostView<T> whole(storage.data(), result.rows(), result.cols(), result.rows());
-      Lapack<T>::copy(part, result, whole);
-      Lapack<T>::gemm(op_a, op_b, T{-1}, in_host(a[member]), in_host(b[member]), T{1}, whole);
-      Lapack<T>::copy(part, whole, result);
+      multiply_part(part, op_a, op_b, T{-1}, in_host(a[member]), in_host(b[member]), T{1}, result);
     });
   }
 
@@ -52,13 +46,7 @@ class HostBatchedBlas final : public BatchedBlas<T> {
 
   void do_swap_lines(const Swaps& swaps, Out a) override {
     for_each_member(queue_, a, [swaps](Index member, HostView<T> lines) {
-      const auto pivots = in_host(swaps.pivots[member]);
-      for (Index step = 0; step < pivots.rows(); ++step) {
-        const Index j = swaps.backward ? pivots.rows() - 1 - step : step;
-        const Index reach = swaps.panel > 0 ? j / swaps.panel * swaps.panel : lines.cols();
-        swap_lines_of(lines.cols({0, std::min(reach, lines.cols())}), swaps.side, j,
-                      std::max<Index>(pivots(j), 0) - 1);
-      }
+      make_swaps(swaps, in_host(swaps.pivots[member]), lines);
     });
   }
 
@@ -83,6 +71,12 @@ class HostBatchedBlas final : public BatchedBlas<T> {
   void do_list_pointers(void** list, void* first, Index stride_bytes, Index count) override {
     queue_.submit([=] {
       for (Index i = 0; i < count; ++i) list[i] = static_cast<std::byte*>(first) + i * stride_bytes;
+    });
+  }
+
+  void do_displace_pointers(void* const* from, Index bytes, void** to, Index count) override {
+    queue_.submit([=] {
+      for (Index i = 0; i < count; ++i) to[i] = static_cast<std::byte*>(from[i]) + bytes;
     });
   }
 

@@ -4,22 +4,13 @@
 
 #include "backend/host/families.hpp"
 #include "backend/host/host_queue.hpp"
-#include "backend/host/members.hpp"
+#include "backend/host/member_steps.hpp"
 #include "kernels/batched_factors.hpp"
 #include "lapack/lapack.hpp"
 #include "lapack/shrunk_columns.hpp"
 
 namespace tephra::host {
 namespace {
-
-constexpr auto kHoldsNan = [](auto entries) {
-  return std::ranges::any_of(entries, [](auto x) { return is_nan(x); });
-};
-
-// A NaN wins a GPU's search for a pivot. BLAS may pass over it, and so leave it among the factors.
-constexpr auto kBadCandidates = [](auto column, int j) {
-  return kBadDiagonal(column, j) || kHoldsNan(column.subspan(j));
-};
 
 // A GPU's reflectors carry a NaN down to the diagonal. LAPACK skips those that are the identity.
 constexpr auto kNanInR = [](auto column, int j) { return kHoldsNan(column.first(j + 1)); };
@@ -42,24 +33,16 @@ class HostBatchedLu final : public BatchedLuKernels<T> {
 
   void do_lu_leaf(Out a, Batch<BatchInt> pivots, BatchReport report) override {
     for_each_member(queue_, a, [=](Index member, HostView<T> lu) {
-      std::vector<int> found(pivots.rows());
-      pivots.empty() ? Lapack<T>::getrf_nopiv(lu)
-                     : Lapack<T>::getrf(lu, column_of(found), report.origin + 1);
-      if (!pivots.empty()) std::ranges::copy(found, pivots[member].data());
-      report.note(member, pivots.empty() ? first_column(lu, kBadDiagonal)
-                                         : first_column(lu, kBadCandidates));
+      if (pivots.empty()) Lapack<T>::getrf_nopiv(lu);
+      report.note(member, pivots.empty()
+                              ? first_column(lu, kBadDiagonal)
+                              : factor_with_pivots(lu, in_host(pivots[member]), report.origin));
     });
   }
 
   void do_lu_update(In panel, Batch<const BatchInt> pivots, Index origin, Out c) override {
     for_each_member(queue_, c, [=](Index member, HostView<T> columns) {
-      for (Index j = 0; j < pivots.rows(); ++j) {
-        swap_lines_of(columns, Side::left, j, in_host(pivots[member])(j) - 1 - origin);
-      }
-      const auto [l11, l21] = in_host(panel[member]).split_rows(panel.cols());
-      const auto [a12, a22] = columns.split_rows(panel.cols());
-      Lapack<T>::trsm(Side::left, Uplo::lower, Op::none, Diag::unit, l11, a12);
-      Lapack<T>::gemm(Op::none, Op::none, T{-1}, l21, a12, T{1}, a22);
+      apply_lu_panel(in_host(panel[member]), in_host(pivots[member]), origin, columns);
     });
   }
 

@@ -11,12 +11,13 @@
 
 namespace tephra::host {
 
-// Calls work(member, its result) in the queue's order.
-template <class Result, class Work>
-void for_each_member(HostQueue& queue, Batch<Result> results, Work work) {
+// Calls work(member, its result) in the queue's order, for those that are not empty.
+template <class Results, class Work>
+void for_each_member(HostQueue& queue, Results results, Work work) {
   queue.submit([results, work] {
     for (Index member = 0; member < results.count(); ++member) {
-      if (!results.has_failed(member)) work(member, in_host(results[member]));
+      const auto result = in_host(results[member]);
+      if (!result.empty() && !results.has_failed(member)) work(member, result);
     }
   });
 }
