@@ -1,5 +1,6 @@
 // Entry points of Cholesky, and of the solves and the inverse from it.
 #include "algorithms/cholesky/cholesky.hpp"
+#include "algorithms/orthogonal/orthogonal.hpp"
 #include "api/matrix_argument.hpp"
 #include "api/precisions.hpp"
 #include "api/results.hpp"
@@ -57,14 +58,20 @@ magma_int_t potrs(const char* routine, Space space, Index uplo, Index n, Index n
 }
 
 template <Scalar T>
-magma_int_t potri(const char* routine, Index uplo, Index n, Array given, magma_int_t* info) {
-  return with_info(routine, info, [&] {
+magma_int_t potri(const char* routine, Space space, Index uplo, Index n, Array given,
+                  magma_int_t* info) {
+  return with_info(routine, info, [&]() -> Index {
     Arguments in;
     const Uplo triangle = in.triangle(uplo);
     in.size("n", n);
-    const auto a = in.matrix<T>(kDeviceA, given, n, n);
+    const auto a =
+        in.matrix<T>(space == Space::host ? Names{"A", "lda", space} : kDeviceA, given, n, n);
     const Resources resources = in.resources();
-    return n == 0 ? 0 : tephra::potri(resources, triangle, a);
+    if (n == 0) return 0;
+    if (space == Space::device) return tephra::potri(resources, triangle, a);
+    if (!inverse_stays_on_cpu(n, resources.overrides))
+      require_on_host_throughout(resources.device(), "A", a.data());
+    return tephra::potri(resources, triangle, in_host(a));
   });
 }
 
@@ -118,7 +125,11 @@ using namespace tephra::api;
   }                                                                                                \
   magma_int_t magma_##x##potri_gpu(magma_uplo_t uplo, magma_int_t n, C* a, magma_int_t lda,        \
                                    magma_int_t* info) {                                            \
-    return potri<T>(__func__, uplo, n, {a, lda}, info);                                            \
+    return potri<T>(__func__, Space::device, uplo, n, {a, lda}, info);                             \
+  }                                                                                                \
+  magma_int_t magma_##x##potri(magma_uplo_t uplo, magma_int_t n, C* a, magma_int_t lda,            \
+                               magma_int_t* info) {                                                \
+    return potri<T>(__func__, Space::host, uplo, n, {a, lda}, info);                               \
   }
 
 extern "C" {

@@ -1,8 +1,10 @@
 // Entry points that form or apply Q, and that solve by QR.
 #include "algorithms/householder/reflectors.hpp"
+#include "algorithms/orthogonal/orthogonal.hpp"
 #include "algorithms/qr/qr.hpp"
 #include "api/matrix_argument.hpp"
 #include "api/precisions.hpp"
+#include "api/qr_arguments.hpp"
 #include "api/results.hpp"
 #include "magma_v2.h"
 
@@ -14,53 +16,48 @@ HostView<const T> take_tau(Arguments& in, const void* tau, Index count) {
   return {in.array<const T>({"tau", "", Space::host}, tau, count > 0), count};
 }
 
-// Takes hwork, which no routine needs, and its length. Returns whether that was a query.
 template <Scalar T>
-bool answer_query(Arguments& in, void* hwork, Index lwork) {
-  in.skip();
-  if (lwork != -1) {
-    in.length("lwork", lwork);
-    return false;
-  }
-  require_on_host(Library::get().current(), "hwork", hwork);
-  *static_cast<T*>(hwork) = T{1};
-  return true;
-}
-
-template <Scalar T>
-magma_int_t orgqr(const char* routine, Index m, Index n, Index k, Array given, const void* tau,
-                  magma_int_t* info) {
+magma_int_t orgqr(const char* routine, Space space, Index m, Index n, Index k, Array given,
+                  const void* tau, magma_int_t* info) {
   return with_info(routine, info, [&] {
     Arguments in;
     in.size("m", m);
     in.size_up_to("n", n, m);
     in.size_up_to("k", k, n);
-    const auto a = in.matrix<T>(kDeviceA, given, m, n);
+    const auto a = in.matrix<T>(space == Space::host ? kMatrixOnHost : kDeviceA, given, m, n);
     const auto scales = take_tau<T>(in, tau, k);
     const Resources resources = in.resources();
-    if (n > 0) tephra::orgqr(resources, a, scales);
+    if (n == 0) return;
+    if (space == Space::device) return tephra::orgqr(resources, a, scales);
+    tephra::orgqr(resources, staged_like_qr(resources, "A", a, m, n), scales);
   });
 }
 
 template <Scalar T>
-magma_int_t ormqr(const char* routine, Index side, Index trans, Index m, Index n, Index k,
-                  Array given, const void* tau, Array product, void* hwork, Index lwork,
-                  magma_int_t* info) {
+magma_int_t ormqr(const char* routine, Space space, std::optional<Index> ngpu, Index side,
+                  Index trans, Index m, Index n, Index k, Array given, const void* tau,
+                  Array product, void* work, Index lwork, magma_int_t* info) {
   return with_info(routine, info, [&] {
+    const bool is_on_host = space == Space::host;
     Arguments in;
+    if (ngpu) in.device_count(*ngpu);
     const Side from = in.side(side);
     const Op op = in.none_or<T>(Op::adjoint, trans);
     in.size("m", m);
     in.size("n", n);
     const Index order = from == Side::left ? m : n;
     in.size_up_to("k", k, order);
-    const auto a = in.matrix<const T>(kDeviceA, given, order, k);
+    const auto a = in.matrix<const T>(is_on_host ? kMatrixOnHost : kDeviceA, given, order, k);
     const auto scales = take_tau<T>(in, tau, k);
-    const auto c = in.matrix<T>(kDeviceC, product, m, n);
+    const auto c = in.matrix<T>(is_on_host ? Names{"C", "ldc", space} : kDeviceC, product, m, n);
     const Resources resources = current_resources();
-    if (answer_query<T>(in, hwork, lwork) || c.empty() || k == 0) return;
+    if (answer_work_query<T>(in, is_on_host ? "work" : "hwork", work, lwork)) return;
+    if (c.empty() || k == 0) return;
     in.check_arrays(resources.device());
-    tephra::ormqr(resources, from, op, a, scales, c);
+    if (!is_on_host) return tephra::ormqr(resources, from, op, a, scales, c);
+    const Index width = std::max(k, m + n - order);
+    const auto v = staged_like_qr(resources, "A", a, order, width);
+    tephra::ormqr(resources, from, op, v, scales, staged_like_qr(resources, "C", c, order, width));
   });
 }
 
@@ -78,7 +75,7 @@ magma_int_t geqrs(const char* routine, bool inverted, Index m, Index n, Index nr
     T* const blocks = in.array<T>({"dT"}, dt);
     const auto b = in.matrix<T>(kDeviceB, rhs, m, nrhs);
     const Resources resources = current_resources();
-    if (answer_query<T>(in, hwork, lwork) || n == 0 || nrhs == 0) return;
+    if (answer_work_query<T>(in, "hwork", hwork, lwork) || n == 0 || nrhs == 0) return;
     in.check_arrays(resources.device());
     const Index nb = kQrTuning.block_size({precision_letter<T>, m, n}, resources.overrides);
     tephra::geqrs<T>(resources, a, scales, {blocks, nb, inverted}, b);
@@ -98,7 +95,7 @@ magma_int_t gels(const char* routine, Space space, Index trans, Index m, Index n
     a.take(Part::all, m, n);
     const Rhs<T> b = take_rhs<T>(in, space, rhs, std::max(m, n), nrhs);
     const Device& device = Library::get().current();
-    if (answer_query<T>(in, hwork, lwork) || nrhs == 0 || m + n == 0) return 0;
+    if (answer_work_query<T>(in, "hwork", hwork, lwork) || nrhs == 0 || m + n == 0) return 0;
     const Job<T> job = a.job(routine, kQrTuning, b);
     if (job.empty()) in.check_arrays(device);  // B is still set to zero
     return tephra::gels(job, op, b);
@@ -135,17 +132,46 @@ using namespace tephra::api;
                    info);                                                                          \
   }
 
-#define TEPHRA_Q(stem, C, T)                                                                      \
-  magma_int_t magma_##stem##gqr_gpu(magma_int_t m, magma_int_t n, magma_int_t k, C* a,            \
-                                    magma_int_t lda, const C* tau, const C* /*dt*/,               \
-                                    magma_int_t /*nb*/, magma_int_t* info) {                      \
-    return orgqr<T>(__func__, m, n, k, {a, lda}, tau, info);                                      \
-  }                                                                                               \
-  magma_int_t magma_##stem##mqr_gpu(                                                              \
-      magma_side_t side, magma_trans_t trans, magma_int_t m, magma_int_t n, magma_int_t k,        \
-      const C* a, magma_int_t lda, const C* tau, C* c, magma_int_t ldc, C* hwork,                 \
-      magma_int_t lwork, const C* /*dt*/, magma_int_t /*nb*/, magma_int_t* info) {                \
-    return ormqr<T>(__func__, side, trans, m, n, k, {a, lda}, tau, {c, ldc}, hwork, lwork, info); \
+#define TEPHRA_Q(stem, C, T)                                                                     \
+  magma_int_t magma_##stem##gqr_gpu(magma_int_t m, magma_int_t n, magma_int_t k, C* a,           \
+                                    magma_int_t lda, const C* tau, const C* /*dt*/,              \
+                                    magma_int_t /*nb*/, magma_int_t* info) {                     \
+    return orgqr<T>(__func__, Space::device, m, n, k, {a, lda}, tau, info);                      \
+  }                                                                                              \
+  magma_int_t magma_##stem##mqr_gpu(                                                             \
+      magma_side_t side, magma_trans_t trans, magma_int_t m, magma_int_t n, magma_int_t k,       \
+      const C* a, magma_int_t lda, const C* tau, C* c, magma_int_t ldc, C* hwork,                \
+      magma_int_t lwork, const C* /*dt*/, magma_int_t /*nb*/, magma_int_t* info) {               \
+    return ormqr<T>(__func__, Space::device, {}, side, trans, m, n, k, {a, lda}, tau, {c, ldc},  \
+                    hwork, lwork, info);                                                         \
+  }                                                                                              \
+  magma_int_t magma_##stem##gqr2(magma_int_t m, magma_int_t n, magma_int_t k, C* a,              \
+                                 magma_int_t lda, const C* tau, magma_int_t* info) {             \
+    return orgqr<T>(__func__, Space::host, m, n, k, {a, lda}, tau, info);                        \
+  }                                                                                              \
+  magma_int_t magma_##stem##gqr(magma_int_t m, magma_int_t n, magma_int_t k, C* a,               \
+                                magma_int_t lda, const C* tau, const C* /*dt*/,                  \
+                                magma_int_t /*nb*/, magma_int_t* info) {                         \
+    return orgqr<T>(__func__, Space::host, m, n, k, {a, lda}, tau, info);                        \
+  }                                                                                              \
+  magma_int_t magma_##stem##gqr_m(magma_int_t m, magma_int_t n, magma_int_t k, C* a,             \
+                                  magma_int_t lda, const C* tau, const C* /*t*/,                 \
+                                  magma_int_t /*nb*/, magma_int_t* info) {                       \
+    return orgqr<T>(__func__, Space::host, m, n, k, {a, lda}, tau, info);                        \
+  }                                                                                              \
+  magma_int_t magma_##stem##mqr(magma_side_t side, magma_trans_t trans, magma_int_t m,           \
+                                magma_int_t n, magma_int_t k, const C* a, magma_int_t lda,       \
+                                const C* tau, C* c, magma_int_t ldc, C* work, magma_int_t lwork, \
+                                magma_int_t* info) {                                             \
+    return ormqr<T>(__func__, Space::host, {}, side, trans, m, n, k, {a, lda}, tau, {c, ldc},    \
+                    work, lwork, info);                                                          \
+  }                                                                                              \
+  magma_int_t magma_##stem##mqr_m(magma_int_t ngpu, magma_side_t side, magma_trans_t trans,      \
+                                  magma_int_t m, magma_int_t n, magma_int_t k, const C* a,       \
+                                  magma_int_t lda, const C* tau, C* c, magma_int_t ldc, C* work, \
+                                  magma_int_t lwork, magma_int_t* info) {                        \
+    return ormqr<T>(__func__, Space::host, ngpu, side, trans, m, n, k, {a, lda}, tau, {c, ldc},  \
+                    work, lwork, info);                                                          \
   }
 
 extern "C" {

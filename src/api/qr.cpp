@@ -1,7 +1,9 @@
-// Entry points of QR.
+// Entry points of QR, LQ and QL.
 #include "algorithms/qr/qr.hpp"
+#include "algorithms/orthogonal/orthogonal.hpp"
 #include "api/matrix_argument.hpp"
 #include "api/precisions.hpp"
+#include "api/qr_arguments.hpp"
 #include "api/results.hpp"
 #include "magma_v2.h"
 
@@ -57,6 +59,22 @@ magma_int_t geqrf_on_host(const char* routine, Index m, Index n, const Matrix& g
   });
 }
 
+template <Scalar T>
+magma_int_t lq_or_ql(const char* routine, QrVariant variant, Index m, Index n, Array given,
+                     void* tau, void* work, Index lwork, magma_int_t* info) {
+  return with_info(routine, info, [&] {
+    Arguments in;
+    in.size("m", m);
+    in.size("n", n);
+    const auto a = in.matrix<T>(kMatrixOnHost, given, m, n);
+    const HostView<T> scales(in.array<T>({"tau", "", Space::host}, tau), std::min(m, n));
+    const Resources resources = current_resources();
+    if (answer_work_query<T>(in, "work", work, lwork) || a.empty()) return;
+    in.check_arrays(resources.device());
+    factor_by_qr(resources, variant, staged_like_qr(resources, "A", a, m, n), scales);
+  });
+}
+
 }  // namespace
 }  // namespace tephra::api
 
@@ -98,6 +116,17 @@ using namespace tephra::api;
                             info);                                                                 \
   }
 
+#define TEPHRA_LQ_AND_QL(x, C, T)                                                           \
+  magma_int_t magma_##x##gelqf(magma_int_t m, magma_int_t n, C* a, magma_int_t lda, C* tau, \
+                               C* work, magma_int_t lwork, magma_int_t* info) {             \
+    return lq_or_ql<T>(__func__, QrVariant::lq, m, n, {a, lda}, tau, work, lwork, info);    \
+  }                                                                                         \
+  magma_int_t magma_##x##geqlf(magma_int_t m, magma_int_t n, C* a, magma_int_t lda, C* tau, \
+                               C* work, magma_int_t lwork, magma_int_t* info) {             \
+    return lq_or_ql<T>(__func__, QrVariant::ql, m, n, {a, lda}, tau, work, lwork, info);    \
+  }
+
 extern "C" {
+TEPHRA_FOR_EACH_PRECISION(TEPHRA_LQ_AND_QL)
 TEPHRA_FOR_EACH_PRECISION(TEPHRA_QR)
 }

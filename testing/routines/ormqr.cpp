@@ -2,6 +2,7 @@
 #include "lapack/bindings.hpp"
 #include "lapack/lapack.hpp"
 #include "routines/common/factors.hpp"
+#include "routines/common/one_device.hpp"
 #include "support/solution_check.hpp"
 
 // The four whose names start with "or", or with "un" where they are complex.
@@ -72,26 +73,47 @@ double ormqr_flops(const Call& call) {
   return multiply_adds(call, call.side == Side::left ? (2 * m - k) * k * n : (2 * n - k) * k * m);
 }
 
+Usage usage(const Call& call) {
+  Call widest = call;
+  if (call.takes("side")) {
+    widest.m = order_of_q(call);
+    widest.n = std::max(call.k, call.m + call.n - widest.m);
+  }
+  return on_one_device(qr_usage(widest), call);
+}
+
 }  // namespace
 
 Description describe() {
   const Routine orgqr{
       .entries = {{"orgqr_gpu", TEPHRA_OR(magma_, gqr_gpu),
-                   "m n k dA ldda tau dT=unused nb=unused info"}},
+                   "m n k dA ldda tau dT=unused nb=unused info"},
+                  {"orgqr2", TEPHRA_OR(magma_, gqr2), "m n k A lda tau info"},
+                  repeating({"orgqr", TEPHRA_OR(magma_, gqr),
+                             "m n k A lda tau dT=unused nb=unused info"}),
+                  repeating({"orgqr_m", TEPHRA_OR(magma_, gqr_m),
+                             "m n k A lda tau T=unused nb=unused info"})},
       .lapack = {{"orgqr", TEPHRA_OR(LAPACKE_, gqr_work), "layout m n k A lda tau work lwork"}},
       .needs_tall_matrix = true,
+      .in_core_only = true,
       .largest_k = [](const Call& call) { return call.n; },
       .forms = kForms.size(),
       .operands = orgqr_operands,
       .inputs = TEPHRA_TYPED(inputs),
       .ratios = always<kQRatio, kOrthogonalityRatio>,
       .check = TEPHRA_TYPED(check),
-      .flops = orgqr_flops};
+      .flops = orgqr_flops,
+      .usage = usage};
   const Routine ormqr{
       .entries = {{"ormqr_gpu", TEPHRA_OR(magma_, mqr_gpu),
-                   "side trans m n k dA ldda tau dC lddc hwork lwork dT=unused nb=unused info"}},
+                   "side trans m n k dA ldda tau dC lddc hwork lwork dT=unused nb=unused info"},
+                  {"ormqr", TEPHRA_OR(magma_, mqr),
+                   "side trans m n k A lda tau C ldc work lwork info"},
+                  repeating({"ormqr_m", TEPHRA_OR(magma_, mqr_m),
+                             "ngpu side trans m n k A lda tau C ldc work lwork info"})},
       .lapack = {{"ormqr", TEPHRA_OR(LAPACKE_, mqr_work),
                   "layout side trans m n k A lda tau C ldc work lwork"}},
+      .in_core_only = true,
       .largest_k = order_of_q,
       .complex_transposes = "NC",
       .forms = kForms.size(),
@@ -104,11 +126,14 @@ Description describe() {
       .fit = fit,
       .ratios = always<kProductRatio>,
       .check = TEPHRA_TYPED(check),
-      .flops = ormqr_flops};
+      .flops = ormqr_flops,
+      .usage = usage};
   return {
       {orgqr, ormqr},
       {Tester{"orgqr_gpu/ungqr_gpu", {"orgqr_gpu"}, {{"qr"}}},
-       Tester{"ormqr_gpu/unmqr_gpu", {"ormqr_gpu"}, {{"qr", {"-SL", "-SL -C", "-SR", "-SR -C"}}}}}};
+       Tester{"ormqr_gpu/unmqr_gpu", {"ormqr_gpu"}, {{"qr", {"-SL", "-SL -C", "-SR", "-SR -C"}}}},
+       Tester{"orgqr/ungqr", {"orgqr", "orgqr2", "orgqr_m"}, {{"qr", {"", "--version 2"}}}},
+       Tester{"ormqr/unmqr", {"ormqr", "ormqr_m"}, {{"qr", {"-SL", "-SL -C", "-SR", "-SR -C"}}}}}};
 }
 
 }  // namespace tephra::catalogue::ormqr

@@ -1,6 +1,7 @@
 // The inverse from the factor of Cholesky, and its two steps, trtri and lauum.
 #include "lapack/bindings.hpp"
 #include "routines/common/factors.hpp"
+#include "routines/common/one_device.hpp"
 #include "support/scaling.hpp"
 #include "support/solution_check.hpp"
 #include "support/trapezoid.hpp"
@@ -66,24 +67,32 @@ double flops_of_one_step(const Call& call) {
   return multiply_adds(call, n * n * n / 6);
 }
 
+Usage usage(const Call& call) { return on_one_device(cholesky_usage(call), call); }
+
 }  // namespace
 
 Description describe() {
-  const Routine potri{.entries = {TEPHRA_ENTRY(potri_gpu, "uplo n dA ldda info")},
+  const Routine potri{.entries = {TEPHRA_ENTRY(potri_gpu, "uplo n dA ldda info"),
+                                  TEPHRA_ENTRY(potri, "uplo n A lda info")},
                       .lapack = {TEPHRA_LAPACK_ENTRY(potri, "uplo n A lda")},
                       .positive_definite = true,
+                      .in_core_only = true,
                       .operands = operands,
                       .inputs = cholesky_factor,
                       .ratios = always<kInverseRatio>,
                       .check = TEPHRA_TYPED(check_inverse),
-                      .flops = [](const Call& call) { return 2 * flops_of_one_step(call); }};
-  const Routine trtri{.entries = {TEPHRA_ENTRY(trtri_gpu, "uplo diag n dA ldda info")},
+                      .flops = [](const Call& call) { return 2 * flops_of_one_step(call); },
+                      .usage = usage};
+  const Routine trtri{.entries = {TEPHRA_ENTRY(trtri_gpu, "uplo diag n dA ldda info"),
+                                  TEPHRA_ENTRY(trtri, "uplo diag n A lda info")},
                       .lapack = {TEPHRA_LAPACK_ENTRY(trtri, "uplo diag n A lda")},
+                      .in_core_only = true,
                       .operands = operands,
                       .matrix = invertible_triangle,
                       .ratios = always<kInverseRatio>,
                       .check = TEPHRA_TYPED(check_inverse),
-                      .flops = flops_of_one_step};
+                      .flops = flops_of_one_step,
+                      .usage = usage};
   const Routine lauum{.entries = {TEPHRA_ENTRY(lauum_gpu, "uplo n dA ldda info")},
                       .lapack = {TEPHRA_LAPACK_ENTRY(lauum, "uplo n A lda")},
                       .operands = operands,
@@ -96,6 +105,8 @@ Description describe() {
       {potri, trtri, lauum},
       {Tester{"potri_gpu", {"potri_gpu"}, {{"chol", {"-L", "-U"}}}},
        Tester{"trtri_gpu", {"trtri_gpu"}, {{"lu chol", {"-L -DN", "-U -DN", "-L -DU", "-U -DU"}}}},
+       Tester{"potri", {"potri"}, {{"chol", {"-L", "-U"}}}},
+       Tester{"trtri", {"trtri"}, {{"lu chol", {"-L -DN", "-U -DU"}}}},
        Tester{"lauum_gpu", {"lauum_gpu"}, {{"chol", {"-L", "-U"}}}}}};
 }
 

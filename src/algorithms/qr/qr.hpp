@@ -10,6 +10,11 @@ namespace tephra {
 
 extern const Tuning kQrTuning;
 
+// For routines that follow QR's choice for a host matrix of this shape, in any precision.
+inline bool qr_stays_on_cpu(Index rows, Index cols, const Overrides& overrides) {
+  return kQrTuning.stays_on_cpu({'d', rows, cols}, overrides);
+}
+
 // The dT array of geqrf_gpu and geqrf3_gpu: three runs of square blocks, each `diagonal` columns
 // long. They are T, then R's diagonal blocks or their inverses, and after inverses the blocks
 // themselves, with which a solve can substitute.
