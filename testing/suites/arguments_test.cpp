@@ -1,4 +1,6 @@
 // A bad argument is named in one line, and the call changes nothing. Queries and empty problems.
+#include <set>
+
 #include "suites/case.hpp"
 #include "unit/api/fixture.hpp"
 
@@ -12,7 +14,7 @@ using ParameterKind = Parameter::Kind;
 class Arguments : public EntryTest {
  protected:
   static const Entry& entry() { return *GetParam(); }
-  static char any_precision() { return entry().in('d') ? 'd' : 'z'; }
+  static char any_precision() { return entry().nearest('d'); }
 
   // Tall and wide, with every option and no room between the columns or the members.
   static std::vector<Case> packed_cases(char precision) {
@@ -26,6 +28,15 @@ class Arguments : public EntryTest {
       if (entry().takes("m") && takes_shape(entry(), 4, 5)) cases.push_back(c.sized(4, 5, 3));
     }
     return cases;
+  }
+
+  static Case with_most_arrays(const std::vector<Case>& cases) {
+    apply_settings(cases.front());
+    return std::ranges::max(cases, {}, [](const Case& c) {
+      return std::ranges::count_if(catalogue::operands_of(c.call), [](const auto& operand) {
+        return operand.rows * operand.cols > 0;
+      });
+    });
   }
 
   static std::size_t position_of(std::string_view name) {
@@ -46,8 +57,12 @@ class Arguments : public EntryTest {
     const std::string routine = call.function() + ": ";
     ASSERT_EQ(problem.attempt(arguments).returned, code) << call << ": " << cause;
     EXPECT_TRUE(test::mentions(magma_last_error(), {routine.c_str(), cause.c_str()})) << call;
-    EXPECT_REPORTS((entry().in(call.precision)(arguments), code), code, routine.c_str(),
-                   cause.c_str());
+    // Capturing stderr is slow, and most options give the same lines.
+    static std::set<std::string> printed;
+    if (printed.insert(magma_last_error()).second) {
+      EXPECT_REPORTS((entry().in(call.precision)(arguments), code), code, routine.c_str(),
+                     cause.c_str());
+    }
     problem.fetch();
     EXPECT_TRUE(problem.is_untouched()) << call << ": " << cause;
     if (position_of("info") < arguments.size() && !cause.starts_with("info")) {
@@ -78,12 +93,14 @@ class Arguments : public EntryTest {
   static std::vector<Index> bad_values(const Problem& problem, const Parameter& parameter,
                                        Index least) {
     const Call& call = problem.call();
+    if (parameter.listed) return {};
     if (parameter.kind == ParameterKind::ld) return {least - 1};
     if (parameter.kind == ParameterKind::length) return {-2};
     if (parameter.name == "ngpu") return {-1, 0, MagmaMaxGPUs + 1};
     if (parameter.kind == ParameterKind::stride) {
       // Only members that are written may not overlap.
-      if (!operand_of(problem, parameter).operand().is_written()) return {-1};
+      const catalogue::PlacedOperand& placed = operand_of(problem, parameter);
+      if (!placed.operand().is_written() || placed.place().length == 0) return {-1};
       return {least - 1, 0};
     }
     if (parameter.kind == ParameterKind::option) {
@@ -129,12 +146,14 @@ TEST_P(Arguments, TheFirstBadValueGivesItsPosition) {
 TEST_P(Arguments, ANullMisplacedOrMisalignedArrayIsNamed) {
   for (const char precision : kPrecisions) {
     if (!entry().in(precision)) continue;
-    Problem problem = prepare(packed_cases(precision).front());
+    Problem problem = prepare(with_most_arrays(packed_cases(precision)));
     std::vector<Number> pageable(256);
     const support::DeviceMatrix<Number> device(256, 1);
     for (std::size_t at = 0; at < entry().parameters.size(); ++at) {
       const Parameter& parameter = entry().parameters[at];
       if (parameter.kind != ParameterKind::array || parameter.name == "hwork") continue;
+      if (parameter.complex_only && !problem.call().is_complex()) continue;
+      if (problem.arguments()[at].pointer == nullptr) continue;  // the options do not ask for it
       const auto expect_named = [&](void*& address, const ArgumentList& arguments,
                                     const std::string& name, bool on_host) {
         std::map<void*, const char*> bad{{nullptr, " is null"}};
@@ -193,7 +212,8 @@ TEST_P(Arguments, AnEmptyProblemNeedsNoArrays) {
 TEST_P(Arguments, ALeadingDimensionIsAtLeastOneEvenSo) {
   Problem problem = prepare(Case{call_of(entry(), any_precision())}.sized(0, 0));
   for (std::size_t at = 0; at < entry().parameters.size(); ++at) {
-    if (entry().parameters[at].kind == ParameterKind::ld) expect_refusal(problem, at, 0);
+    const Parameter& parameter = entry().parameters[at];
+    if (parameter.kind == ParameterKind::ld && !parameter.listed) expect_refusal(problem, at, 0);
   }
 }
 
@@ -221,6 +241,29 @@ TEST_P(DeviceCounts, BeyondTheOpenDevicesAreRefusedWithTheCause) {
     expect_refusal(problem, position_of("ngpu"), ngpu);
     EXPECT_TRUE(
         test::mentions(magma_last_error(), {"from 1 to 3, the devices that MAGMA_DEVICES"}));
+  }
+}
+
+class VaryingSizes : public Arguments {};
+TEPHRA_FOR_ENTRIES(, VaryingSizes, entries_where([](const Entry& entry) {
+                     return entry.varies() && !entry.has_suffix("_nocheck");
+                   }));
+
+TEST_P(VaryingSizes, AreCheckedBeforeAnyWrite) {
+  Problem problem = prepare(packed_cases(any_precision()).back());
+  const support::DeviceMatrix<double> wrong(problem.call().batch, 1);
+  for (std::size_t at = 0; at < entry().parameters.size(); ++at) {
+    const Parameter& parameter = entry().parameters[at];
+    if (!parameter.listed || parameter.kind == ParameterKind::array) continue;
+    ArgumentList arguments = problem.arguments();
+    std::array<magma_int_t, 3> values{};
+    magma_getvector(3, sizeof(magma_int_t), arguments[at].pointer, 1, values.data(), 1, nullptr);
+    values[1] = parameter.source.starts_with("inc")   ? 0
+                : parameter.kind == ParameterKind::ld ? values[1] - 1
+                                                      : -1;
+    magma_setvector(3, sizeof(magma_int_t), values.data(), 1, wrong.data(), 1, nullptr);
+    arguments[at].pointer = wrong.data();
+    expect_refusal(problem, arguments, at);
   }
 }
 
@@ -276,7 +319,7 @@ TEST_P(Strides, OfOneMemberAreNotUsed) {
     Problem problem = prepare(c);
     catalogue::Places places = problem.places();
     for (auto& [name, place] : places) place.stride = 0;
-    problem.run(entry().arguments(problem.call(), places));
+    problem.run(entry().arguments(problem.call(), places, problem.input()));
     problem.fetch();
     EXPECT_TRUE(is_right(problem)) << c;
   }

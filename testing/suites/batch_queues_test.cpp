@@ -25,6 +25,7 @@ TEST_F(Queues, ACallReturnsWhileItsQueueIsHeldUp) {
   const auto own = new_queue();
   for (const MemberShape& shape : size_classes()) {
     for (Case& c : draw_cases(shape, 3)) {
+      if (c.entry().waits_for_sizes()) continue;
       magma_queue_t queue = one_in(3) ? nullptr : own.get();
       c.layout.pinned = true;
       Problem problem = run(c, queue);  // CUDA waits when it first loads a kernel
@@ -33,7 +34,7 @@ TEST_F(Queues, ACallReturnsWhileItsQueueIsHeldUp) {
         const Gate gate(queue);
         problem.run(queue);
         ASSERT_TRUE(Gate::holds()) << c;
-        if (c.call.takes("info")) {
+        if (problem.operands().back().form().is_batched) {
           EXPECT_NE(*static_cast<magma_int_t*>(problem.places().at("info").address), 0)
               << "it overtook the gate: " << c;
         }
@@ -95,6 +96,7 @@ class Graphs : public Batched {
   }
 
   static void expect_replays(Case c, magma_queue_t queue) {
+    if (c.entry().waits_for_sizes()) return;
     SCOPED_TRACE(testing::Message() << c);
     Problem problem = run(c, queue);
     problem.load();

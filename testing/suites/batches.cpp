@@ -10,7 +10,8 @@ std::vector<MemberShape> size_classes() {
 
 std::vector<const Entry*> batched_routines(const Filter& wanted) {
   return entries_where([&](const Entry& entry) {
-    return entry.name.ends_with("_batched") && !is_blas(entry) && (!wanted || wanted(entry));
+    return entry.takes("batchCount") && !entry.has_suffix("_strided") && !is_blas(entry) &&
+           (!wanted || wanted(entry));
   });
 }
 
@@ -31,7 +32,8 @@ Case Batched::draw_case(const Entry& routine, char precision, const MemberShape&
                     .gap = draw(0, 3),
                     .shuffled = one_in(2),
                     .pinned = one_in(4)},
-         .inputs = {.first = {{catalogue::default_kind(routine), seed()}}, .distinct = 2},
+         .inputs = {.first = {{catalogue::default_kind(routine), seed()}},
+                    .distinct = routine.varies() ? 5 : 2},
          .nb = shape.nb};
   c.call.batch = count;
   c.call.alpha = one_in(2) ? Number(1) : Number(-0.75, 0.5);

@@ -65,7 +65,7 @@ TEST_P(BlasNorms, TakeAnyShapeAndWorkspace) {
       for (const Index lwork : {1, 7, 5000}) {
         Case c = variant.sized(m, n);
         c.call.lwork = lwork;
-        if (takes_shape(*GetParam(), m, n)) run(c);
+        if (takes_shape(*GetParam(), m, n) || n == 70) run(c);
       }
     }
   }

@@ -20,6 +20,7 @@ inline std::vector<Call> every_driver() {
   for (const Entry* entry : entries_where([](const Entry& e) { return !is_queued(e); })) {
     const std::vector<Call> typical = typical_calls(*entry, kOrder, kOrder);
     for (const char precision : kPrecisions) {
+      if (!entry->in(precision)) continue;
       Call& call = calls.emplace_back(typical[calls.size() % typical.size()]);
       call.precision = precision;
       call.ngpu = kDevices;

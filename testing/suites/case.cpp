@@ -26,12 +26,11 @@ std::vector<std::vector<Case>> variants_by_option(const Entry& entry) {
         c.matrix() = {.kind = Kind::conditioned, .condition = 10};
       }
       std::vector<Case>& group = groups[concat(call.options(), call.form)];
-      const bool has_choice = factors(entry) && entry.routine->has_cpu_panels;
       for (const char* panel : {"cpu", "gpu"}) {
-        c.panel = has_choice ? panel : "";
+        c.panel = chooses_panels(entry) ? panel : "";
         group.push_back(c);
         // A _native routine must not follow the setting, so it gets only the contrary one.
-        if (!has_choice || entry.has_suffix("_native")) break;
+        if (!chooses_panels(entry) || entry.has_suffix("_native")) break;
       }
     }
   }

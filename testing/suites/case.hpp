@@ -79,13 +79,20 @@ Problem run_unchecked(const Case& c, magma_queue_t queue = nullptr);
 Problem expect_info(Case c, Index info);
 
 // The kinds of entry point.
-inline bool is_queued(const Entry& entry) { return entry.takes("queue"); }
 inline bool is_blas(const Entry& entry) { return entry.routine->role == Role::blas; }
+inline bool is_queued(const Entry& entry) {
+  // One that gives the host the info of a single matrix has finished by then.
+  return entry.takes("queue") &&
+         (is_blas(entry) || entry.takes("batchCount") || !entry.takes("info"));
+}
 inline bool is_factorization(const Entry& entry) {
   return entry.routine->role == Role::factorization;
 }
 inline bool factors(const Entry& entry) {
   return is_factorization(entry) || entry.routine->role == Role::driver;
+}
+inline bool chooses_panels(const Entry& entry) {
+  return factors(entry) && entry.routine->has_cpu_panels;
 }
 inline bool lacks_pivots(const Entry& entry) { return entry.has_suffix("_nopiv"); }
 bool takes_shape(const Entry& entry, Index rows, Index cols);

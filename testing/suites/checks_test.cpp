@@ -10,7 +10,7 @@ class Checks : public EntryTest {
   static std::vector<Case> cases(Index rows = 12, Index cols = 7, Index count = 2) {
     std::vector<Case> result;
     for (const Case& variant : every_variant(*GetParam())) {
-      if (variant.call.precision != 'z' || variant.panel[0] == 'g') continue;
+      if (variant.call.precision != GetParam()->widest() || variant.panel[0] == 'g') continue;
       Case& c = result.emplace_back(variant.sized(rows, cols, count));
       c.layout = {.padding = 1, .gap = 1};
       c.call.batch = 9;
@@ -19,24 +19,26 @@ class Checks : public EntryTest {
   }
 
   // In the memory of the last member. Its allocation comes first, and the members lie in turn.
-  static Number* address_of(const catalogue::PlacedOperand& placed, Index row, Index col) {
+  static char* address_of(const catalogue::PlacedOperand& placed, Index row, Index col) {
     const Index gap = placed.form().home == Home::distributed ? 0 : 1;
     const catalogue::Place& place = placed.place();
-    return reinterpret_cast<Number*>(placed.allocations().front().address) + gap +
-           (placed.form().members - 1) * place.stride + row + col * place.ld;
+    const Index offset = gap + (placed.form().members - 1) * place.stride + row + col * place.ld;
+    return placed.allocations().front().address + offset * catalogue::bytes_of(placed.form().type);
   }
 
   // Whether a right result still passes once one entry has changed.
   static bool passes_with(const Case& c, std::size_t operand, Index row, Index col,
                           const std::function<Number(Number)>& change) {
     Problem problem = run_unchecked(c);
-    Number* const address = address_of(problem.operands()[operand], row, col);
-    const bool on_host = problem.operands()[operand].form().home == Home::host;
-    Number entry = on_host ? *address : 0;
-    if (!on_host) magma_getvector(1, sizeof(Number), address, 1, &entry, 1, nullptr);
-    entry = change(entry);
-    if (on_host) *address = entry;
-    if (!on_host) magma_setvector(1, sizeof(Number), &entry, 1, address, 1, nullptr);
+    const catalogue::PlacedOperand& placed = problem.operands()[operand];
+    const Array there(placed.form().type, address_of(placed, row, col), 1, 1, 1);
+    const auto bytes = static_cast<magma_int_t>(catalogue::bytes_of(there.type()));
+    const bool on_host = placed.form().home == Home::host;
+    Array entry = on_host ? there : Array(there.type(), 1, 1);
+    if (!on_host) magma_getvector(1, bytes, there.address(), 1, entry.address(), 1, nullptr);
+    entry = Array::of_number(change(entry.at(0)), there.type());
+    if (on_host) there.assign(entry);
+    if (!on_host) magma_setvector(1, bytes, entry.address(), 1, there.address(), 1, nullptr);
     problem.fetch();
     return is_right(problem, std::nullopt);
   }

@@ -1,13 +1,14 @@
 # Fails unless the catalogue, as LISTER prints it, describes every routine that LIBRARY exports.
 
-# What is no routine of linear algebra. testing/unit tests these.
+# What works on no matrix or vector of its own, or only moves one. testing/unit tests these.
 set(utilities
   "^magma_(private|queue|event|get|set|copy|malloc|free|print|machine|is|num|sync|device)(_|$)"
   "^magma_(init|finalize|version|wtime|mem_size|memset|memset_async)$"
   "^magma_(strerror|last_error|hold_errors|release_errors|xerbla)$"
   "^magma_(get|set)devices?(_arch)?$"
   "^magma_[sdczi]?(get|set|copy)(matrix|vector)"
-  "^magma_[sdczi](malloc|print|set_pointer)"
+  "^magma_[sdczi](malloc|print|set_pointer|displace_pointers)"
+  "^magma_[sdcz]rotm?g$"
   "_getworksize$"
   "^(magma|lapack|cublas)_[a-z]+_const$")
 

@@ -120,7 +120,7 @@ TEST_P(LargeSolvers, OfOrder700) {
 
 TEST_P(LargeSolvers, OfOrder2500) {
   Dice dice(entry().name);
-  for (const Call& call : every_option(entry(), 'z')) {
+  for (const Call& call : every_option(entry(), entry().widest())) {
     if (call.form > 0) continue;
     std::vector<Case> variants = every_variant(entry());
     std::erase_if(variants, [&](const Case& c) {

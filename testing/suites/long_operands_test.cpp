@@ -20,7 +20,7 @@ class LongOperands : public EntryTest {
 
   // Each option in one precision. They take turns.
   static std::vector<Call> options_in_turn() {
-    std::vector<Call> calls = options('z');
+    std::vector<Call> calls = options(entry().widest());
     for (std::size_t turn = entry().name.size(); Call & call : calls) {
       const char precision = kPrecisions[turn++ % 4];
       if (entry().in(precision)) call.precision = precision;

@@ -38,7 +38,7 @@ TEST_P(Ordering, NoTwoAccessesRace) {
   const Entry& entry = *GetParam();
   for (const Placement& placement : placements()) {
     for (const Case& variant : every_variant(entry)) {
-      if (variant.call.precision != (entry.in('d') ? 'd' : 'z') || variant.call.form > 0) continue;
+      if (variant.call.precision != entry.nearest('d') || variant.call.form > 0) continue;
       Case c = variant.with_nb(8);
       c.placement = placement;
       c.call.batch = 3;

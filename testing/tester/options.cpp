@@ -375,6 +375,7 @@ class Parser {
       refuse_flags("--", option, " is ", letter, ", but must be one of the letters ", letters);
     }
     if (!is_blas(call_) && call_.letters(option).find(letter) == letters.npos) {
+      if (call_.letters(option) == "N") refuse_flags(call_.name(), " takes no transpose");
       refuse_flags("-T does not apply: complex ", call_.name(),
                    " takes only the conjugate transpose, -C");
     }

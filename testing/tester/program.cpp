@@ -41,7 +41,7 @@ std::vector<Program> all_programs() {
 // A Shape of validation/sweeps.py.
 const char* shape_of(const catalogue::Entry& entry) {
   const bool is_blas = entry.routine->role == catalogue::Role::blas;
-  if (!entry.takes("m")) return entry.takes("incx") ? "VECTOR" : "SQUARE";
+  if (!entry.takes("m")) return entry.takes("incx") && !entry.takes("A") ? "VECTOR" : "SQUARE";
   if (entry.routine->needs_tall_matrix) return "TALL";
   return is_blas && entry.takes("k") ? "PRODUCT" : "ANY";
 }

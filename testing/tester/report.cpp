@@ -82,8 +82,14 @@ std::string Report::verdict(const Row& row) const {
 // In Gflop/s or GB/s. A call that stopped early has none.
 std::optional<double> Report::rate(const Row& row, double seconds) const {
   if (stopped(row) || (row.info > 0 && !only_factors(call_))) return std::nullopt;
-  const double work = counts_flops() ? call_.routine().flops(row.call) : bytes_moved(row.call);
-  return seconds > 0 ? work * static_cast<double>(row.call.members()) / seconds / 1e9 : 0;
+  const Index kinds = call_.entry->varies() ? row.distinct_members : 1;
+  double work = 0;
+  for (Index kind = 0; kind < kinds; ++kind) {
+    const Call member = row.call.member(kind);
+    work += (counts_flops() ? call_.routine().flops(member) : bytes_moved(member)) *
+            static_cast<double>(ceil_div(row.call.members() - kind, kinds));
+  }
+  return seconds > 0 ? work / seconds / 1e9 : 0;
 }
 
 void Report::print_headings(std::string sizes) const {

@@ -1,5 +1,7 @@
 #include "routines/common/call.hpp"
 
+#include <random>
+
 #include "core/error.hpp"
 #include "routines/common/routine.hpp"
 
@@ -14,6 +16,25 @@ std::string Call::function() const { return entry->in(precision).name; }
 std::string Call::name() const {
   const std::string full = function();
   return full.substr(full.find('_') + (entry->in('d') && !entry->in('s') ? 1 : 2));
+}
+
+Call Call::member(Index number) const {
+  Call result = *this;
+  if (!entry->varies()) return result;
+  std::vector<Index*> sizes{&result.n};
+  if (takes("m")) sizes.push_back(&result.m);
+  if (takes("k")) sizes.push_back(&result.k);
+  if (order_of != nullptr) {
+    for (Index* size : sizes) *size = order_of(number);
+  } else if (number > 0) {
+    std::minstd_rand random(number);
+    random.discard(2);  // its first numbers follow the seed too closely
+    for (Index* size : sizes) *size -= static_cast<Index>(random()) % std::max<Index>(*size, 1);
+    if (number % 4 == 2) *sizes[random() % sizes.size()] = 0;
+    if (number % 2 == 1) std::swap(result.incx, result.incy);
+  }
+  if (!takes("m")) result.m = result.n;
+  return result;
 }
 
 Range Call::wanted() const {
@@ -61,7 +82,7 @@ std::string_view Call::letters(std::string_view option) const {
   if (option == "uplo") return routine().uplos;
   if (option == "diag") return "NU";
   if (option == "norm") return routine().norms;
-  return is_complex() ? routine().complex_transposes : "NTC";
+  return is_complex() ? routine().complex_transposes : routine().real_transposes;
 }
 
 Call Call::rounded() const {

@@ -26,6 +26,7 @@ struct Call {
   Index k = 0;
   Index nrhs = 1;
   Index batch = 1;
+  Index (*order_of)(Index member) = nullptr;  // replaces the sizes that `member` draws
   int ngpu = 1;
   Op trans = Op::none;
   Op trans_b = Op::none;
@@ -57,6 +58,10 @@ struct Call {
   bool is_batched() const { return takes("batchCount"); }
   Index members() const { return is_batched() ? batch : 1; }
   Uplo triangle() const { return uplo == Part::upper ? Uplo::upper : Uplo::lower; }
+
+  // In a batch of varying size, m, n and k are those of member 0. The others have smaller sizes,
+  // drawn from their number, and every fourth lacks one dimension.
+  Call member(Index number) const;
 
   // The eigenvalues that range I selects, counted from 0, and otherwise all of them.
   Range wanted() const;

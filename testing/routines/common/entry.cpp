@@ -15,7 +15,8 @@ using ParameterKind = Parameter::Kind;
 std::optional<Index> size_named(const std::string& name, const Call& call) {
   const std::pair<std::string_view, Index> sizes[] = {
       {"m", call.m},       {"n", call.n},       {"k", call.k},       {"nrhs", call.nrhs},
-      {"ngpu", call.ngpu}, {"incx", call.incx}, {"incy", call.incy}, {"batchCount", call.batch}};
+      {"ngpu", call.ngpu}, {"incx", call.incx}, {"incy", call.incy}, {"batchCount", call.batch},
+      {"max_m", call.m},   {"max_n", call.n}};
   for (const auto& [known, size] : sizes) {
     if (name == known) return size;
   }
@@ -55,8 +56,9 @@ Parameter parse_parameter(const std::string& word, bool is_pointer, const std::s
     result.kind = ParameterKind::option;
   } else if (size_named(name, {})) {
     result.kind = ParameterKind::size;
+    result.listed = is_pointer;
   } else if (name.starts_with("ld")) {
-    result = {word, last_array, ParameterKind::ld};
+    result = {word, last_array, ParameterKind::ld, Home::host, is_pointer};
   } else if (name.starts_with("stride")) {
     result = {word, last_array, ParameterKind::stride};
   } else if (name.starts_with('l') && name.ends_with("work")) {
@@ -87,9 +89,11 @@ char lapacks_letter(char letter, const Call& call) {
 
 Argument number_argument(const std::string& name, bool is_integer, const Call& call,
                          const Values& inputs) {
-  const Number number = name == "alpha"  ? call.alpha
-                        : name == "beta" ? call.beta
-                                         : inputs[name].at(0);
+  // A batch without members has no inputs.
+  const Number number = name == "alpha"         ? call.alpha
+                        : name == "beta"        ? call.beta
+                        : inputs.arrays.empty() ? 0
+                                                : inputs.arrays.at(name).at(0);
   return {.integer = is_integer ? static_cast<Index>(number.real()) : 0,
           .number = number,
           .by_address = call.precision,
@@ -139,6 +143,20 @@ Home Entry::home() const {
   return std::ranges::find(parameters, ParameterKind::array, &Parameter::kind)->home;
 }
 
+bool Entry::varies() const {
+  const Parameter* const n = find(ParameterKind::size, "n");
+  return n != nullptr && n->listed;
+}
+
+char Entry::nearest(char precision) const {
+  // The other width comes before the other field.
+  const std::size_t at = kPrecisions.find(precision);
+  for (const std::size_t flip : {0, 1, 2}) {
+    if (functions.at(at ^ flip)) return kPrecisions[at ^ flip];
+  }
+  return kPrecisions[at ^ 3];
+}
+
 std::vector<Argument> Entry::arguments(const Call& call, const Places& places,
                                        const Values& inputs) const {
   std::vector<Argument> result(parameters.size());
@@ -161,6 +179,7 @@ std::vector<Argument> Entry::arguments(const Call& call, const Places& places,
         break;
       case ParameterKind::ld:
         argument.integer = place.ld;
+        argument.pointer = place.lds;
         break;
       case ParameterKind::stride:
         argument.integer = place.stride;

@@ -16,7 +16,7 @@ struct Parameter {
   std::string source;  // the member of Call, or the array that it is or describes
   Kind kind = Kind::constant;
   Home home = Home::host;  // of an array
-  bool listed = false;     // a list of pointers to the members of a batch
+  bool listed = false;     // it has a pointer, size or ld for each member of a batch
   bool complex_only = false;
 };
 
@@ -27,6 +27,7 @@ struct Place {
   Index stride = 0;
   Index length = 0;
   Index bytes = 0;
+  void* lds = nullptr;  // of the members of a batch of varying size
 };
 
 // By the names of the operands, and "info" and "queue". An address that is absent is null.
@@ -35,25 +36,29 @@ using Places = std::map<std::string, Place>;
 struct Entry {
   // `parameters` has the header's names, which say what each parameter is:
   //
-  //   A, dA, dA[], dA_array   the operand A: on the host, on a device, distributed, and listed
-  //   ld..., stride..., lwork   the leading dimension, stride and length of the last array
-  //   &name                   the size of the last array in bytes, passed by its address
-  //   {name}                  a parameter that only the complex precisions have
-  //   m, uplo, alpha, ...     that member of Call; transA is trans, jobv is jobvt, and batchCount
-  //   is batch L, N, ...               that letter, for an option of LAPACK's name=source a
-  //   parameter that stands for another; `unused` gives 0 or null
+  //   A, dA, dA[], dA_array    the operand A: on the host, on a device, distributed, and listed
+  //   ld..., stride..., lwork  the leading dimension, stride and length of the last array
+  //   &name                    the size of the last array in bytes, passed by its address
+  //   m, uplo, alpha, ...      that member of Call; a size that is a pointer has each member's
+  //   transA, jobv, batchCount, max_m, max_n    trans, jobvt, batch, m and n
+  //   L, N, ...                that letter, for an option of LAPACK's
+  //   {name}                   a parameter that only the complex precisions have
+  //   name=source              a parameter that stands for another; `unused` gives 0 or null
   //
   // Any other number is taken from the input of that name. LAPACK is given ample room for each
   // array whose name ends in "work".
   Entry(std::string name, Functions functions, std::string_view parameters);
 
   const Function& in(char precision) const { return functions.at(kPrecisions.find(precision)); }
-  char widest() const { return in('z') ? 'z' : 'd'; }   // of its precisions
+  char nearest(char precision) const;  // of the precisions that it has
+  char widest() const { return nearest('z'); }
   std::size_t position(std::string_view source) const;  // from 0, or the number of parameters
   bool takes(std::string_view source) const { return position(source) < parameters.size(); }
   const Parameter* find(Parameter::Kind kind, std::string_view source) const;
   bool has_suffix(std::string_view suffix) const { return name.find(suffix) != name.npos; }
-  Home home() const;  // of its first array
+  Home home() const;    // of its first array
+  bool varies() const;  // it takes a batch whose members differ in size
+  bool waits_for_sizes() const { return varies() && !takes("max_n"); }
 
   std::vector<Argument> arguments(const Call& call, const Places& places,
                                   const Values& inputs = {}) const;

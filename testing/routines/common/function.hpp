@@ -123,6 +123,10 @@ using Functions = std::array<Function, 4>;
 #define TEPHRA_COMPLEX(c, z) \
   (::tephra::catalogue::Functions{{{}, {}, TEPHRA_FUNCTION(c), TEPHRA_FUNCTION(z)}})
 
+// The four that have `sy` in their names if they are real, and `he` if they are complex.
+#define TEPHRA_SY_HE(before, after) \
+  TEPHRA_FOUR(before##ssy##after, before##dsy##after, before##che##after, before##zhe##after)
+
 // The four instances of a function template.
 #define TEPHRA_EACH_SCALAR(name) \
   TEPHRA_FOUR(name<float>, name<double>, name<std::complex<float>>, name<std::complex<double>>)

@@ -61,6 +61,7 @@ class PlacedOperand {
 
   // What to pass. The address is null if there is no entry.
   const Place& place() const { return place_; }
+  char* listed_address(Index member) const { return list_.empty() ? nullptr : list_[member]; }
 
   // `inputs` has an array for each member, which must outlive the calls below. It is never used
   // for an operand that is not read.

@@ -75,32 +75,71 @@ bool Verdict::passes(double limit) const {
 Problem::Problem(const Call& call, const Layout& layout, const Inputs& inputs)
     : call_(call.rounded()), layout_(layout) {
   const Entry& entry = *call.entry;
-  const std::vector<Operand> operands = operands_of(call_);
-  layout_.shared_inputs = layout.shared_inputs && !operands[0].is_written();
+  layout_.shared_inputs = layout.shared_inputs && !operands_of(call_)[0].is_written();
+  if (entry.varies()) kinds_ = std::clamp<Index>(call.members(), 1, inputs.distinct);
+  for (Index kind = 0; kind < kinds_; ++kind) {
+    place_operands(call_.member(kind), ceil_div(call.members() - kind, kinds_));
+  }
+  operands_each_ = operands_.size() / kinds_;
+  if (entry.varies()) place_lists();
+  const Parameter* const info = entry.find(Parameter::Kind::array, "info");
+  const Home home = info != nullptr ? info->home : Home::host;
+  const bool of_each = home == Home::device;
+  operands_.emplace_back(writes("info", of_each ? call.members() : Index{info != nullptr}),
+                         PlacedOperand::Form{.type = 'i', .home = home, .is_batched = of_each},
+                         layout_);
+  generate(inputs);
+}
+
+void Problem::place_operands(const Call& call, Index members) {
   Layout own = layout_;
-  for (const Operand& operand : operands) {
-    const Parameter& parameter = *entry.find(Parameter::Kind::array, operand.name);
-    const bool has_ld = entry.find(Parameter::Kind::ld, operand.name) != nullptr;
-    const bool goes_with_a = operands_.empty() || (!has_ld && operand.increment == 0);
+  for (bool is_first = true; const Operand& operand : operands_of(call)) {
+    const Parameter& parameter = *call.entry->find(Parameter::Kind::array, operand.name);
+    const bool has_ld = call.entry->find(Parameter::Kind::ld, operand.name) != nullptr;
+    const bool goes_with_a = std::exchange(is_first, false) || (!has_ld && operand.increment == 0);
     const PlacedOperand::Form form{
         .type = type_of(operand, call.precision),
         .home = parameter.home,
-        .members = call.members(),
+        .members = members,
         .devices = call.ngpu,
         .listed = parameter.listed,
         .shared = layout_.shared_inputs && goes_with_a && !operand.is_written(),
         .has_ld = has_ld,
         .is_batched = call.is_batched()};
     operands_.emplace_back(operand, form, own);
-    if (has_ld) own.padding += layout.padding;  // so that one ld cannot pass for another
+    if (has_ld) own.padding += layout_.padding;  // so that one ld cannot pass for another
   }
-  const Parameter* const info = entry.find(Parameter::Kind::array, "info");
-  operands_.emplace_back(writes("info", info != nullptr ? call.members() : 0),
-                         PlacedOperand::Form{.type = 'i',
-                                             .home = info != nullptr ? info->home : Home::host,
-                                             .is_batched = call.is_batched()},
-                         layout_);
-  generate(inputs);
+}
+
+// They are operands too, so that a write in or after one is noticed.
+void Problem::place_lists() {
+  const Index members = call_.members();
+  std::vector<std::vector<Argument>> of_kinds;
+  for (Index kind = 0; kind < kinds_; ++kind) {
+    Places places;
+    for (std::size_t at = 0; at < operands_each_; ++at) {
+      places[placed(kind, at).operand().name] = placed(kind, at).place();
+    }
+    of_kinds.push_back(call_.entry->arguments(call(kind), places));
+  }
+  for (std::size_t at = 0; at < call_.entry->parameters.size(); ++at) {
+    const Parameter& parameter = call_.entry->parameters[at];
+    if (!parameter.listed) continue;
+    const bool has_addresses = parameter.kind == Parameter::Kind::array;
+    const Array& list = lists_[parameter.name] = Array(has_addresses ? 'd' : 'i', members, 1);
+    std::size_t operand = 0;
+    while (has_addresses && placed(0, operand).operand().name != parameter.source) ++operand;
+    for (Index member = 0; member < members; ++member) {
+      if (has_addresses) {
+        list.as<char*>()(member) = placed(member, operand).listed_address(member / kinds_);
+      } else {
+        list.as<magma_int_t>()(member) = support::narrow(of_kinds[member % kinds_][at].integer);
+      }
+    }
+    const PlacedOperand::Form form{.type = list.type(), .home = Home::device, .is_batched = true};
+    operands_.emplace_back(reads(parameter.name.c_str(), members), form, layout_)
+        .set_inputs({&list});
+  }
 }
 
 void Problem::generate(const Inputs& inputs) {
@@ -112,25 +151,34 @@ void Problem::generate(const Inputs& inputs) {
     return source;
   };
   sources_.clear();
+  inputs_.clear();
+  const auto add = [&](const Source& source, Index member) {
+    sources_.push_back(source);
+    inputs_.push_back(make_inputs(call(member), source));
+  };
   input_of_.resize(members);
   for (Index member = 0; member < members; ++member) {
     input_of_[member] = member % inputs.distinct;
-    if (member < inputs.distinct) sources_.push_back(source_of(member));
+    if (member < inputs.distinct) add(source_of(member), member);
   }
   for (const auto& [member, edit] : inputs.edits) {
     input_of_.at(member) = std::ssize(sources_);
-    sources_.emplace_back(source_of(member)).edit = edit;
+    Source edited = source_of(member);
+    edited.edit = edit;
+    add(edited, member);
   }
-  inputs_.clear();
-  for (const Source& source : sources_) inputs_.push_back(make_inputs(call_, source));
 
-  for (PlacedOperand& placed : operands_) {
+  for (std::size_t at = 0; at < kinds_ * operands_each_; ++at) {
+    PlacedOperand& placed = operands_[at];
     if (placed.operand().read.columns == 0) continue;
-    std::vector<const Array*> distinct;
-    distinct.reserve(inputs_.size());
-    for (const Values& input : inputs_) distinct.push_back(&input.arrays.at(placed.operand().name));
-    std::vector<const Array*> arrays(members);
-    for (Index member = 0; member < members; ++member) arrays[member] = distinct[input_of_[member]];
+    std::vector<const Array*> distinct(inputs_.size());
+    std::vector<const Array*> arrays;
+    for (auto member = static_cast<Index>(at / operands_each_); member < members;
+         member += kinds_) {
+      const Array*& array = distinct[input_of_[member]];
+      if (array == nullptr) array = &input(member).arrays.at(placed.operand().name);
+      arrays.push_back(array);
+    }
     placed.set_inputs(std::move(arrays));
   }
 }
@@ -143,6 +191,12 @@ void Problem::load(bool guarded) {
 Places Problem::places(magma_queue_t queue) const {
   Places places{{"queue", {queue}}};
   for (const PlacedOperand& placed : operands_) places[placed.operand().name] = placed.place();
+  for (const Parameter& parameter : call_.entry->parameters) {
+    if (!lists_.contains(parameter.name)) continue;
+    Place& place = places[parameter.source];
+    (parameter.kind == Parameter::Kind::ld ? place.lds : place.address) =
+        places[parameter.name].address;
+  }
   return places;
 }
 
@@ -184,7 +238,7 @@ void Problem::fetch_info() {
   operands_.back().fetch();
   const HostView<magma_int_t> written = operands_.back().result(0).as<magma_int_t>();
   infos_.assign(written.data(), written.data() + written.rows());
-  infos_.resize(call_.members());
+  infos_.resize(std::max(call_.members(), written.rows()));
 }
 
 void Problem::forget_result() {
@@ -193,10 +247,10 @@ void Problem::forget_result() {
 
 Values Problem::result(Index member) const {
   Values values{.arrays = {}, .info = infos_.at(member), .returned = returned_};
-  for (std::size_t at = 0; at + 1 < operands_.size(); ++at) {
-    const PlacedOperand& placed = operands_[at];
+  for (std::size_t at = 0; at < operands_each_; ++at) {
+    const PlacedOperand& placed = this->placed(member, at);
     const Operand& operand = placed.operand();
-    values.arrays[operand.name] = placed.result(member);
+    values.arrays[operand.name] = placed.result(member / kinds_);
     if (placed.form().home != Home::device || placed.form().is_batched) continue;
     values.placed[operand.name] = {placed.form().type, placed.place().address, operand.rows,
                                    operand.cols, placed.place().ld};
@@ -211,10 +265,11 @@ Index Problem::first_info() const {
 
 bool Problem::has_same_result(Index member, const Problem& other, Index other_member) const {
   bool same = infos_[member] == other.infos_[other_member];
-  for (std::size_t at = 0; same && at + 1 < operands_.size(); ++at) {
-    const Operand& operand = operands_[at].operand();
+  for (std::size_t at = 0; same && at < operands_each_; ++at) {
+    const Operand& operand = placed(member, at).operand();
     if (!operand.is_written() || operand.is_scratch) continue;
-    same = operands_[at].result(member) == other.operands_[at].result(other_member);
+    same = placed(member, at).result(member / kinds_) ==
+           other.placed(other_member, at).result(other_member / other.kinds_);
   }
   return same;
 }
@@ -222,7 +277,7 @@ bool Problem::has_same_result(Index member, const Problem& other, Index other_me
 bool Problem::is_untouched() const {
   for (const PlacedOperand& placed : operands_) {
     // A single info is written even by a call that fails.
-    if (&placed == &operands_.back() && !call_.is_batched()) break;
+    if (&placed == &operands_.back() && !placed.form().is_batched) break;
     for (Index member = 0; member < placed.form().members; ++member) {
       if (!placed.holds_its_input(member)) return false;
     }
@@ -260,7 +315,7 @@ Verdict Problem::check() const {
     if (peers.size() < kMostRemembered) peers.push_back(member);
 
     const double before = verdict.worst();
-    const Ratios ratios = call_.routine().check(call_, input(member), result(member));
+    const Ratios ratios = call_.routine().check(call(member), input(member), result(member));
     verdict.ratios.resize(std::max(verdict.ratios.size(), ratios.size()));
     for (std::size_t i = 0; i < ratios.size(); ++i) {
       verdict.ratios[i] = support::worst(verdict.ratios[i], ratios[i]);
@@ -280,14 +335,15 @@ Verdict Problem::solve(magma_queue_t queue) {
 std::optional<Values> Problem::run_on_cpu(Index member, double& seconds) const {
   const Routine& routine = call_.routine();
   if (routine.lapack.empty()) return std::nullopt;
+  const Call own = call(member);
   Values in = input(member);
   if (routine.lapack_inputs != nullptr) {
-    add_inputs(in, routine.lapack_inputs(call_, sources_[input_of_[member]], in));
+    add_inputs(in, routine.lapack_inputs(own, sources_[input_of_[member]], in));
   }
 
   Values out;
   Places places;
-  for (const Operand& operand : routine.operands(call_)) {
+  for (const Operand& operand : routine.operands(own)) {
     if (operand.is_scratch && operand.read.columns == 0) continue;
     const char type = type_of(operand, call_.precision);
     const Index ld = std::max<Index>({operand.rows, std::abs(operand.increment), 1});
@@ -306,7 +362,7 @@ std::optional<Values> Problem::run_on_cpu(Index member, double& seconds) const {
       work.emplace_back(lwork, 1, support::HostMemory::pageable);
       places[parameter.source] = {.address = work.back().data(), .length = lwork};
     }
-    const std::vector<Argument> arguments = step.arguments(call_, places, in);
+    const std::vector<Argument> arguments = step.arguments(own, places, in);
     const auto start = std::chrono::steady_clock::now();
     out.returned = step.in(call_.precision)(arguments);
     seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

@@ -39,7 +39,10 @@ class Problem {
   Problem& operator=(Problem&&) = default;
 
   const Call& call() const { return call_; }
-  const std::vector<PlacedOperand>& operands() const { return operands_; }  // info is the last
+  Call call(Index member) const { return call_.member(member % kinds_); }
+
+  // Those of member 0 come first, and info is the last.
+  const std::vector<PlacedOperand>& operands() const { return operands_; }
 
   // Other inputs, for the same addresses.
   void generate(const Inputs& inputs);
@@ -79,8 +82,21 @@ class Problem {
   std::optional<Values> run_on_cpu(Index member, double& seconds) const;
 
  private:
+  void place_operands(const Call& call, Index members);
+  void place_lists();
+
+  // Operand `at` of a member, which is number member / kinds_ there.
+  const PlacedOperand& placed(Index member, std::size_t at) const {
+    return operands_[member % kinds_ * operands_each_ + at];
+  }
+
   Call call_;
   Layout layout_;
+
+  // A batch of varying size is several batches of one size each, whose members take turns.
+  Index kinds_ = 1;
+  std::size_t operands_each_ = 0;
+  Arrays lists_;  // of all members' addresses, sizes and leading dimensions
   std::vector<PlacedOperand> operands_;
   std::vector<Source> sources_;
   std::vector<Values> inputs_;

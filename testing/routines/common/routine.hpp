@@ -73,6 +73,7 @@ struct Routine {
   const char* norms = "OIMF";
   const char* jobs = "NV";  // of jobz, jobu and jobvt
   const char* complex_transposes = "NTC";
+  const char* real_transposes = "NTC";
   int forms = 1;                     // of its input, such as those in which QR leaves its factors
   bool needs_positive_incx = false;  // as it otherwise does nothing
   bool returns_number = false;       // and so no error code

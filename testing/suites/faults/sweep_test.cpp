@@ -61,7 +61,7 @@ std::vector<Subject> every_subject() {
   std::vector<Subject> subjects;
   const auto add = [&](Home home, Index order, Subject test) {
     for (const Entry* entry : entries_at(home)) {
-      if (test.out_of_core && !factors(*entry)) continue;
+      if (test.out_of_core && (!factors(*entry) || entry->routine->in_core_only)) continue;
       // A factorization of a host matrix has one form for one device, and one for several.
       if (home == Home::host && is_factorization(*entry) &&
           entry->takes("ngpu") != (test.devices > 1))
@@ -73,9 +73,9 @@ std::vector<Subject> every_subject() {
           test.call = call;
           test.call.ngpu = test.devices;
           // In another precision so small a matrix would take less room than its slabs.
-          test.call.precision = test.out_of_core ? 'z' : "sdcz"[test.turn % 5 % 4];
+          test.call.precision = entry->nearest(test.out_of_core ? 'z' : "sdcz"[test.turn % 5 % 4]);
           subjects.push_back(test);
-          if (!factors(*entry) || entry->has_suffix("_native")) break;
+          if (!chooses_panels(*entry) || entry->has_suffix("_native")) break;
         }
       }
     }
@@ -248,7 +248,8 @@ std::vector<Subject> usual_subjects() {
     if (test.turn % 3 != 0) return true;  // threads start slowly here
 #endif
     const int second = std::string_view(test.panel) == "cpu" ? 1 : 0;
-    return test.call.routine().role == Role::driver && (test.turn - second) / 2 % 2 == second;
+    return test.call.routine().role == Role::driver && chooses_panels(*test.call.entry) &&
+           (test.turn - second) / 2 % 2 == second;
   });
   return subjects;
 }
@@ -276,6 +277,10 @@ TEST(Faults, AMatrixIsNotRescaledWhenMemoryIsShort) {
   }
 }
 
+bool takes_workspace(const Entry& entry) {
+  return is_queued(entry) && (entry.routine->queues_workspace || entry.waits_for_sizes());
+}
+
 class Queued : public EntryTest {};
 TEPHRA_FOR_ENTRIES(, Queued, entries_where(is_queued));
 
@@ -299,7 +304,7 @@ TEST_P(Queued, ReportsEachFailedLaunchAndMostNeedNoMemory) {
     while (call_under(Fault::launch, k)) ++k;
     // Not every routine of cuBLAS has a wrapper.
     EXPECT_TRUE(k > 1 || (is_blas(*GetParam()) && magma_getdevice_arch() != 0)) << call;
-    if (!call.routine().queues_workspace) {
+    if (!takes_workspace(*GetParam())) {
       EXPECT_FALSE(call_under(Fault::memory, 1)) << call;
     }
     problem.fetch();
@@ -308,9 +313,7 @@ TEST_P(Queued, ReportsEachFailedLaunchAndMostNeedNoMemory) {
 }
 
 class QueuedWorkspace : public EntryTest {};
-TEPHRA_FOR_ENTRIES(, QueuedWorkspace, entries_where([](const Entry& entry) {
-                     return is_queued(entry) && entry.routine->queues_workspace;
-                   }));
+TEPHRA_FOR_ENTRIES(, QueuedWorkspace, entries_where(takes_workspace));
 
 // Each attempt starts cold, so that it also makes the pool.
 TEST_P(QueuedWorkspace, IsMissedBeforeAnyWriteAndNeverLeaked) {

@@ -48,7 +48,7 @@ class Caller {
       const Index shorter = 4 + below(17);
       const std::vector<Call> calls = typical_calls(entry, shorter + below(5), shorter);
       Call call = calls[below(calls.size())];
-      call.precision = kPrecisions[below(4)];
+      call.precision = entry.nearest(kPrecisions[below(4)]);
       call.ngpu = 2;
       problem =
           std::make_unique<Problem>(call, catalogue::Layout{.padding = 1, .pinned = below(2) == 0},
