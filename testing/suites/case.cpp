@@ -104,6 +104,7 @@ Case Case::with_matrix(support::Recipe recipe) const {
           recipe.condition, 1e-2 / (single ? support::epsilon<float> : support::epsilon<double>));
     }
   }
+  if (!takes_condition(recipe.kind)) recipe.condition = 0;
   Case c = *this;
   c.matrix() = recipe;
   return c;
@@ -124,8 +125,10 @@ void apply_settings(const Case& c) {
   // A routine that takes ngpu must not follow the setting, so it gets a contrary one.
   set_variable("MAGMA_NUM_GPUS", concat(c.call.takes("ngpu") ? devices % 2 + 1 : devices));
   const bool several = c.entry().home() != Home::device || devices > 1;
+  Placement placement = c.placement;
+  if (c.call.routine().in_core_only) placement.cap = 0;
   open_library(several ? Devices::eight : Devices::as_set,
-               c.placement.cap_bytes(c.call.m, c.call.n, catalogue::bytes_of(c.call.precision)));
+               placement.cap_bytes(c.call.m, c.call.n, catalogue::bytes_of(c.call.precision)));
   magma_setdevice(several ? kCurrentOfSeveral : 0);
 }
 
@@ -168,20 +171,29 @@ testing::AssertionResult is_right(const Problem& problem, std::optional<Index> f
   return testing::AssertionSuccess();
 }
 
-Problem run_unchecked(const Case& c, magma_queue_t queue) try {
+namespace {
+
+Problem make_call(const Case& c, magma_queue_t queue) try {
   Problem problem = prepare(c);
   const magma_device_t current = test::current_device();
   problem.run(queue);
   EXPECT_EQ(test::current_device(), current) << c;
   problem.fetch(queue);
-  EXPECT_EQ(problem.damage(), "") << c;
   return problem;
 } catch (const Error& error) {
   throw Error(error.status(), error.what(), ", in ", c);
 }
 
+}  // namespace
+
+Problem run_unchecked(const Case& c, magma_queue_t queue) {
+  Problem problem = make_call(c, queue);
+  EXPECT_EQ(problem.damage(), "") << c;
+  return problem;
+}
+
 Problem run(const Case& c, magma_queue_t queue) {
-  Problem problem = run_unchecked(c, queue);
+  Problem problem = make_call(c, queue);
   EXPECT_TRUE(is_right(problem, c.failures)) << c;
   return problem;
 }

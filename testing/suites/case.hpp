@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <random>
+#include <set>
 #include <span>
 
 #include "core/error.hpp"
@@ -106,6 +107,21 @@ std::vector<const Entry*> entries_at(Home home, const Filter& wanted = nullptr);
 // For INSTANTIATE_TEST_SUITE_P.
 using EntryTest = testing::TestWithParam<const Entry*>;
 std::string name_of_entry(const testing::TestParamInfo<const Entry*>& info);
+
+// For tests that sweep sizes, counts or matrices. What a routine ignores would make its cases
+// repeat, so this `run` makes each only once in a test. It takes no case that is edited.
+class SweepTest : public EntryTest {
+ protected:
+  SweepTest() { made_.clear(); }
+
+  static const Entry& entry() { return *GetParam(); }
+  static void run(const Case& c) {
+    if (made_.insert(concat(c)).second) suites::run(c);
+  }
+
+ private:
+  static inline std::set<std::string> made_;
+};
 
 // Every combination of the options and forms that it takes in this precision.
 std::vector<Call> every_option(const Entry& entry, char precision);

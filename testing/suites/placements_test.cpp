@@ -135,10 +135,8 @@ TEST_P(Arriving, PassesInCore) {
   run(c);
 }
 
-class HostSolvers : public EntryTest {
+class HostSolvers : public SweepTest {
  protected:
-  static const Entry& entry() { return *GetParam(); }
-
   // From pageable memory with `count` right-hand sides, and from pinned memory with one.
   static void run_all(const std::vector<Case>& variants, Index longer, Index shorter, Index nb,
                       Placement placement = {}, Index count = 3) {

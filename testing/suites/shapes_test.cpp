@@ -5,9 +5,8 @@
 namespace tephra::suites {
 namespace {
 
-class Shapes : public EntryTest {
+class Shapes : public SweepTest {
  protected:
-  static const Entry& entry() { return *GetParam(); }
   static std::vector<Case> variants() { return some_variants(entry()); }
 
   // The shapes that a routine does not take would only repeat others.

@@ -25,7 +25,7 @@ Call Call::member(Index number) const {
   if (takes("m")) sizes.push_back(&result.m);
   if (takes("k")) sizes.push_back(&result.k);
   if (order_of != nullptr) {
-    for (Index* size : sizes) *size = order_of(number);
+    for (Index* size : sizes) *size = order_of(number, n);
   } else if (number > 0) {
     std::minstd_rand random(number);
     random.discard(2);  // its first numbers follow the seed too closely

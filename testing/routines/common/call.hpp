@@ -26,7 +26,7 @@ struct Call {
   Index k = 0;
   Index nrhs = 1;
   Index batch = 1;
-  Index (*order_of)(Index member) = nullptr;  // replaces the sizes that `member` draws
+  Index (*order_of)(Index member, Index largest) = nullptr;  // replaces the draws of `member`
   int ngpu = 1;
   Op trans = Op::none;
   Op trans_b = Op::none;
