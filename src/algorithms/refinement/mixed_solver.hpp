@@ -1,0 +1,164 @@
+// Iterative refinement of a system on one device, with its fallback to double precision.
+#pragma once
+
+#include <optional>
+
+#include "algorithms/refinement/gmres.hpp"
+#include "algorithms/refinement/half_lu.hpp"
+
+namespace tephra {
+
+template <Scalar T>
+class MixedSolver {
+ public:
+  // `resources` has one device. The pivots are those of the last factorization.
+  MixedSolver(DeviceGroup& group, Arenas& arenas, const Resources& resources, Refinement method,
+              const MixedSystem<T>& system, HostView<int> pivots)
+      : queue_(group[0].panel_queue()),
+        ops_(Blas<T>::on(queue_)),
+        kernels_(RefinementKernels<T>::on(queue_)),
+        system_(system),
+        order_(system.a.rows()),
+        width_(method == Refinement::plain ? system.b.cols()
+                                           : std::min(system.b.cols(), Gmres<T>::width(order_))),
+        matrix_(queue_, arenas[0], system),
+        sizes_(arenas[0], width_),
+        units_(arenas[0], width_),
+        coefficients_(arenas[0], width_),
+        gmres_(method == Refinement::plain
+                   ? std::nullopt
+                   : std::make_optional<Gmres<T>>(queue_, arenas[0], order_, width_)),
+        single_(group, arenas, resources, system, pivots, single_lu(method)),
+        double_(group, arenas, resources, system, pivots) {}
+
+  Refined run() {
+    const Index iter = try_lower_precision();
+    if (iter >= 0) return {0, iter};
+    if (const Index info = double_.factor(system_.a)) return {info, iter};
+    ops_.copy(Part::all, system_.b, system_.x);
+    double_.solve(system_.x);
+    return {0, iter};
+  }
+
+ private:
+  static constexpr Index kMostPlainSteps = 30;
+  static constexpr Index kMostGmresSteps = 128;
+
+  // A number for each column, on the device and on the host.
+  template <class Value>
+  struct PerColumn {
+    PerColumn(Arena& arena, Index columns)
+        : device(arena.device<Value>(columns)), host(arena.pinned<Value>(columns)) {}
+
+    DeviceView<Value> device;
+    HostView<Value> host;
+  };
+
+  static auto single_lu([[maybe_unused]] Refinement method) {
+    if constexpr (!ComplexScalar<T>) {
+      if (method == Refinement::gmres_from_half) return &make_half_lu;
+    }
+    return &make_lu<Single<T>>;
+  }
+
+  // These two return `iter`.
+  Index try_lower_precision() {
+    if (!matrix_.equilibrate()) return kOutOfRange;
+    const auto factors = system_.singles.cols({0, order_});
+    matrix_.demote(factors);
+    if (single_.factor(factors) != 0) return kLowerPrecisionFailed;
+    const Range all{0, system_.b.cols()};
+    Index most = 0;
+    for (Index first = 0; first < all.end; first += width_) {
+      const Range cols = all.piece(first, width_);
+      const Index steps = refine(system_.b.cols(cols), system_.x.cols(cols));
+      if (steps < 0) return steps;
+      most = std::max(most, steps);
+    }
+    return most;
+  }
+
+  // It starts from X = 0, and does not count the first solve.
+  Index refine(DeviceView<const T> b, DeviceView<T> x) {
+    const auto r = system_.residual.cols({0, b.cols()});
+    const Index most_steps = gmres_ ? kMostGmresSteps : kMostPlainSteps;
+    const double least_gain = gmres_ ? 10 : 2;
+    double best = std::numeric_limits<double>::infinity();
+    int slow_corrections = 0;
+    ops_.fill(Part::all, T{0}, T{0}, x);
+    for (Index steps = -1;;) {
+      ops_.copy(Part::all, b, r);
+      if (steps >= 0) matrix_.multiply(T{-1}, x, T{1}, r);
+      const std::optional<std::vector<double>> excesses = measure(r, x);
+      if (!excesses) return kOutOfRange;
+      const double worst = std::ranges::max(*excesses);
+      if (worst <= 1) return std::max<Index>(steps, 0);
+
+      // One slow correction is forgiven: near the end, the residual is mostly rounding error.
+      if (steps >= 0 && worst * least_gain >= best) ++slow_corrections;
+      if (slow_corrections > 1 || steps >= most_steps) return kStalled;
+      best = std::min(best, worst);
+
+      queue_.copy(units_.host, units_.device);
+      if (gmres_ && steps >= 0) {
+        steps += gmres_->correct(matrix_, single_, r, units_.device, units_.host,
+                                 goals_for(*excesses), most_steps - steps, x);
+      } else {
+        correct(r, x);
+        ++steps;
+      }
+    }
+  }
+
+  // Waits for the excess of each column, unless one is not finite. It also chooses the units in
+  // which a residual is rounded, so that it is never too small for single precision.
+  std::optional<std::vector<double>> measure(DeviceView<const T> r, DeviceView<const T> x) {
+    kernels_.measure_columns(r, x, matrix_.rows(), matrix_.cols(), sizes_.device);
+    queue_.copy(sizes_.device.top(r.cols()), sizes_.host.top(r.cols()));
+    queue_.sync();
+    std::vector<double> excesses;
+    on_host({"convergence", {sizes_.host, units_.host, coefficients_.host}}, [&] {
+      for (Index j = 0; j < r.cols(); ++j) {
+        const ColumnSizes& sizes = sizes_.host(j);
+        if (!std::isfinite(sizes.scaled_residual) || !std::isfinite(sizes.scaled_solution)) return;
+        excesses.push_back(matrix_.excess(sizes));
+        units_.host(j) = normalizing_scale(sizes.scaled_residual);
+        // A column that has converged stays as it is.
+        coefficients_.host(j) = excesses.back() > 1 ? 1 / units_.host(j) : 0;
+      }
+    });
+    if (std::ssize(excesses) < r.cols()) return std::nullopt;
+    return excesses;
+  }
+
+  // X <- X + inv(M) R, by the factors of lower precision.
+  void correct(DeviceView<const T> r, DeviceView<T> x) {
+    const auto z = system_.singles.cols({order_, order_ + r.cols()});
+    queue_.copy(coefficients_.host, coefficients_.device);
+    kernels_.demote(Part::all, matrix_.rows(), r, units_.device, z);
+    single_.solve(z);
+    kernels_.promote(matrix_.cols(), z, {coefficients_.device.data(), 1, r.cols(), 1}, x);
+  }
+
+  // GMRES measures in another norm, so it aims lower, but not below what it can attain.
+  static std::vector<double> goals_for(std::vector<double> excesses) {
+    for (double& each : excesses) each = each > 1 ? std::max(0.25 / each, 1e-14) : 1;
+    return excesses;
+  }
+
+  Queue& queue_;
+  Blas<T>& ops_;
+  RefinementKernels<T>& kernels_;
+  MixedSystem<T> system_;
+  Index order_;
+  Index width_;  // the columns that are refined together
+  ScaledMatrix<T> matrix_;
+  PerColumn<ColumnSizes> sizes_;
+  PerColumn<double> units_;
+  PerColumn<T> coefficients_;
+  std::optional<Gmres<T>> gmres_;
+  DirectSolver<Single<T>> single_;
+  DirectSolver<T> double_;
+};
+
+}  // namespace tephra
