@@ -43,9 +43,9 @@ __global__ void __launch_bounds__(kArnoldiThreads)
 
 template <Scalar T>
 void arnoldi_step(Stream& stream, Scales left, DeviceView<T> basis, Scales right, DeviceView<T> h) {
-  launch<arnoldi_kernel<Number<T>>>("Arnoldi step", stream,
-                                    {h.cols(), kArnoldiThreads, kArnoldiWarps * sizeof(T)},
-                                    Diagonal(left), to_matrix(basis), Diagonal(right), to_matrix(h));
+  launch<arnoldi_kernel<Number<T>>>(
+      "Arnoldi step", stream, {h.cols(), kArnoldiThreads, kArnoldiWarps * sizeof(T)},
+      Diagonal(left), to_matrix(basis), Diagonal(right), to_matrix(h));
 }
 
 #define TEPHRA_INSTANTIATE(T) \

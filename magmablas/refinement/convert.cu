@@ -98,9 +98,9 @@ void to_half(Stream& stream, float scale, DeviceView<const float> a, DeviceView<
                          to_matrix(a), to_matrix(h));
 }
 
-#define TEPHRA_INSTANTIATE(T)                                                                     \
+#define TEPHRA_INSTANTIATE(T)                                                                      \
   template void demote(Stream&, Part, Scales, DeviceView<const T>, Scales, DeviceView<Single<T>>); \
-  template void promote(Stream&, Scales, DeviceView<const Single<T>>, DeviceView<const T>,        \
+  template void promote(Stream&, Scales, DeviceView<const Single<T>>, DeviceView<const T>,         \
                         DeviceView<T>);
 TEPHRA_FOR_EACH_DOUBLE(TEPHRA_INSTANTIATE)
 

@@ -121,10 +121,9 @@ __global__ void __launch_bounds__(kMeasureThreads)
 template <Scalar T>
 void measure_rows(Stream& stream, Part form, Op op, DeviceView<const T> a, Scales weights,
                   DeviceView<double> sums, DeviceView<double> scales) {
-  launch<rows_kernel<Number<T>>>("sizes of rows", stream,
-                                 {ceil_div(a.rows(), kWarpSize), kMeasureThreads, sizeof(RowSizes)},
-                                 form, op, to_matrix(a), Diagonal(weights), sums.data(),
-                                 scales.data());
+  launch<rows_kernel<Number<T>>>(
+      "sizes of rows", stream, {ceil_div(a.rows(), kWarpSize), kMeasureThreads, sizeof(RowSizes)},
+      form, op, to_matrix(a), Diagonal(weights), sums.data(), scales.data());
 }
 
 template <Scalar T>
@@ -135,11 +134,11 @@ void measure_columns(Stream& stream, DeviceView<const T> r, DeviceView<const T> 
       to_matrix(r), to_matrix(x), Diagonal(rows), Diagonal(cols), sizes.data());
 }
 
-#define TEPHRA_INSTANTIATE(T)                                                                    \
-  template void measure_rows(Stream&, Part, Op, DeviceView<const T>, Scales, DeviceView<double>, \
-                             DeviceView<double>);                                                \
-  template void measure_columns(Stream&, DeviceView<const T>, DeviceView<const T>, Scales,       \
-                                Scales, DeviceView<ColumnSizes>);
+#define TEPHRA_INSTANTIATE(T)                                                                      \
+  template void measure_rows(Stream&, Part, Op, DeviceView<const T>, Scales, DeviceView<double>,   \
+                             DeviceView<double>);                                                  \
+  template void measure_columns(Stream&, DeviceView<const T>, DeviceView<const T>, Scales, Scales, \
+                                DeviceView<ColumnSizes>);
 TEPHRA_FOR_EACH_DOUBLE(TEPHRA_INSTANTIATE)
 
 }  // namespace tephra::magmablas::refinement

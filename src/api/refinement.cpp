@@ -104,37 +104,37 @@ magma_int_t refine_from_host(const char* routine, std::optional<Index> uplo,
 using namespace tephra;
 using namespace tephra::api;
 
-#define TEPHRA_MIXED_LU(name, method, C, S, T)                                                     \
-  magma_int_t name(magma_trans_t trans, magma_int_t n, magma_int_t nrhs, C* a, magma_int_t lda,    \
-                   magma_int_t* ipiv, magma_int_t* dipiv, const C* b, magma_int_t ldb, C* x,       \
-                   magma_int_t ldx, C* dworkd, S* dworks, magma_int_t* iter, magma_int_t* info) {  \
-    return refine_on_device<T>(__func__, Refinement::method, trans,                                \
-                               {n, nrhs, {a, lda}, {b, ldb}, {x, ldx}, iter, info},                \
-                               MixedPivots{ipiv, dipiv}, {dworkd, dworks});                        \
+#define TEPHRA_MIXED_LU(name, method, C, S, T)                                                    \
+  magma_int_t name(magma_trans_t trans, magma_int_t n, magma_int_t nrhs, C* a, magma_int_t lda,   \
+                   magma_int_t* ipiv, magma_int_t* dipiv, const C* b, magma_int_t ldb, C* x,      \
+                   magma_int_t ldx, C* dworkd, S* dworks, magma_int_t* iter, magma_int_t* info) { \
+    return refine_on_device<T>(__func__, Refinement::method, trans,                               \
+                               {n, nrhs, {a, lda}, {b, ldb}, {x, ldx}, iter, info},               \
+                               MixedPivots{ipiv, dipiv}, {dworkd, dworks});                       \
   }
 
-#define TEPHRA_MIXED(xy, C, S, T)                                                                  \
-  TEPHRA_MIXED_LU(magma_##xy##gesv_gpu, plain, C, S, T)                                            \
-  TEPHRA_MIXED_LU(magma_##xy##gesv_iteref_gpu, gmres, C, S, T)                                     \
-  magma_int_t magma_##xy##posv_gpu(magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs, C* a,       \
-                                   magma_int_t lda, const C* b, magma_int_t ldb, C* x,             \
-                                   magma_int_t ldx, C* dworkd, S* dworks, magma_int_t* iter,       \
-                                   magma_int_t* info) {                                            \
-    return refine_on_device<T>(__func__, Refinement::plain, uplo,                                  \
-                               {n, nrhs, {a, lda}, {b, ldb}, {x, ldx}, iter, info}, std::nullopt,  \
-                               {dworkd, dworks});                                                  \
-  }                                                                                                \
-  magma_int_t magma_##xy##gesv(magma_int_t n, magma_int_t nrhs, C* a, magma_int_t lda,             \
-                               magma_int_t* ipiv, const C* b, magma_int_t ldb, C* x,               \
-                               magma_int_t ldx, magma_int_t* iter, magma_int_t* info) {            \
-    return refine_from_host<T>(__func__, std::nullopt,                                             \
-                               {n, nrhs, {a, lda}, {b, ldb}, {x, ldx}, iter, info}, ipiv);         \
-  }                                                                                                \
-  magma_int_t magma_##xy##posv(magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs, C* a,           \
-                               magma_int_t lda, const C* b, magma_int_t ldb, C* x,                 \
-                               magma_int_t ldx, magma_int_t* iter, magma_int_t* info) {            \
-    return refine_from_host<T>(__func__, uplo,                                                     \
-                               {n, nrhs, {a, lda}, {b, ldb}, {x, ldx}, iter, info}, nullptr);      \
+#define TEPHRA_MIXED(xy, C, S, T)                                                                 \
+  TEPHRA_MIXED_LU(magma_##xy##gesv_gpu, plain, C, S, T)                                           \
+  TEPHRA_MIXED_LU(magma_##xy##gesv_iteref_gpu, gmres, C, S, T)                                    \
+  magma_int_t magma_##xy##posv_gpu(magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs, C* a,      \
+                                   magma_int_t lda, const C* b, magma_int_t ldb, C* x,            \
+                                   magma_int_t ldx, C* dworkd, S* dworks, magma_int_t* iter,      \
+                                   magma_int_t* info) {                                           \
+    return refine_on_device<T>(__func__, Refinement::plain, uplo,                                 \
+                               {n, nrhs, {a, lda}, {b, ldb}, {x, ldx}, iter, info}, std::nullopt, \
+                               {dworkd, dworks});                                                 \
+  }                                                                                               \
+  magma_int_t magma_##xy##gesv(magma_int_t n, magma_int_t nrhs, C* a, magma_int_t lda,            \
+                               magma_int_t* ipiv, const C* b, magma_int_t ldb, C* x,              \
+                               magma_int_t ldx, magma_int_t* iter, magma_int_t* info) {           \
+    return refine_from_host<T>(__func__, std::nullopt,                                            \
+                               {n, nrhs, {a, lda}, {b, ldb}, {x, ldx}, iter, info}, ipiv);        \
+  }                                                                                               \
+  magma_int_t magma_##xy##posv(magma_uplo_t uplo, magma_int_t n, magma_int_t nrhs, C* a,          \
+                               magma_int_t lda, const C* b, magma_int_t ldb, C* x,                \
+                               magma_int_t ldx, magma_int_t* iter, magma_int_t* info) {           \
+    return refine_from_host<T>(__func__, uplo,                                                    \
+                               {n, nrhs, {a, lda}, {b, ldb}, {x, ldx}, iter, info}, nullptr);     \
   }
 
 extern "C" {

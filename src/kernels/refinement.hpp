@@ -54,8 +54,9 @@ class RefinementKernels : public KernelFamily<RefinementKernels<T>> {
     this->run(x, {"promote", {left, z, y, x}}, [&] { do_promote(left, z, y, x); });
   }
 
-  // Scales the last vectors of the basis as `demote` does, and makes each orthonormal to the earlier
-  // ones of its system, or else zero. Its column of H takes the projections, and then the norm.
+  // Scales the last vectors of the basis as `demote` does, and makes each orthonormal to the
+  // earlier ones of its system, or else zero. Its column of H takes the projections, and then the
+  // norm.
   void arnoldi_step(Scales left, Out basis, Scales right, Out h) {
     this->run(h, {"arnoldi_step", {left, basis, right, h}, flops<T>(entries(basis), 2)},
               [&] { do_arnoldi_step(left, basis, right, h); });

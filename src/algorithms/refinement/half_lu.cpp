@@ -1,5 +1,5 @@
-// Each panel is a matrix of its own for the usual LU. The host waits for its pivots while the update
-// queue works on the earlier panel.
+// Each panel is a matrix of its own for the usual LU. The host waits for its pivots while the
+// update queue works on the earlier panel.
 #include "algorithms/refinement/half_lu.hpp"
 
 #include <map>
@@ -75,7 +75,8 @@ class HalfLuSteps {
     Blas<float>::on(queue).trsm(Side::left, Uplo::lower, Op::none, Diag::unit,
                                 a.block(panel.cols, panel.cols), u12);
     halves.to_half(1, u12, rounded);
-    halves.gemm(-1 / kScaleOfL, l21(panel), rounded, a.block(plan_.rows_from(panel.cols.end), cols));
+    halves.gemm(-1 / kScaleOfL, l21(panel), rounded,
+                a.block(plan_.rows_from(panel.cols.end), cols));
   }
 
   void after_last_update(const Panel<float>& panel, Queue& queue) {

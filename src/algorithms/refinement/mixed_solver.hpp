@@ -47,8 +47,10 @@ class MixedSolver {
   // A number for each column, on the device and on the host.
   template <class Value>
   struct PerColumn {
+    // The arena takes elements of more than 16 bytes only in whole lines.
     PerColumn(Arena& arena, Index columns)
-        : device(arena.device<Value>(columns)), host(arena.pinned<Value>(columns)) {}
+        : device(arena.device<Value>(std::max<Index>(columns, 4)).top(columns)),
+          host(arena.pinned<Value>(std::max<Index>(columns, 4)).top(columns)) {}
 
     DeviceView<Value> device;
     HostView<Value> host;

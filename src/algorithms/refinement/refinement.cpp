@@ -105,9 +105,9 @@ Refined solve_and_refine(const Job<T>& a, std::span<BatchInt> pivots, HostView<c
   return {info, kNotRefined};
 }
 
-#define TEPHRA_INSTANTIATE(T)                                                           \
-  template Refined solve_and_refine(const Resources&, Refinement, const MixedSystem<T>&, \
-                                    std::span<BatchInt>, DeviceView<BatchInt>);         \
+#define TEPHRA_INSTANTIATE(T)                                                              \
+  template Refined solve_and_refine(const Resources&, Refinement, const MixedSystem<T>&,   \
+                                    std::span<BatchInt>, DeviceView<BatchInt>);            \
   template Refined solve_and_refine(const Job<T>&, std::span<BatchInt>, HostView<const T>, \
                                     HostView<T>);
 TEPHRA_FOR_EACH_DOUBLE(TEPHRA_INSTANTIATE)

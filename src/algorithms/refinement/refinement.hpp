@@ -31,7 +31,7 @@ struct MixedSystem {
   DeviceView<T> a;
   DeviceView<const T> b;
   DeviceView<T> x;
-  DeviceView<T> residual;          // workspace of B's size
+  DeviceView<T> residual;         // workspace of B's size
   DeviceView<Single<T>> singles;  // workspace of the size of [A B]
 };
 

@@ -1,11 +1,12 @@
-// The matrix M = op(A) of a system, with the powers of two that equilibrate it: the largest entry in
-// every row and column of diag(rows) M diag(cols) is near 1.
+// The matrix M = op(A) of a system, with the powers of two that equilibrate it: the largest entry
+// in every row and column of diag(rows) M diag(cols) is near 1.
 #pragma once
 
 #include <limits>
 
 #include "algorithms/refinement/refinement.hpp"
 #include "kernels/blas.hpp"
+#include "kernels/extra_blas.hpp"
 #include "kernels/refinement.hpp"
 
 namespace tephra {
@@ -15,6 +16,7 @@ class ScaledMatrix {
  public:
   ScaledMatrix(Queue& queue, Arena& arena, const MixedSystem<T>& system)
       : ops_(Blas<T>::on(queue)),
+        hermitian_(ExtraBlas<T>::on(queue)),
         kernels_(RefinementKernels<T>::on(queue)),
         form_(system.form),
         op_(system.op),
@@ -59,8 +61,8 @@ class ScaledMatrix {
       x.cols() == 1 ? ops_.gemv(op_, alpha, a_, x0, beta, y0)
                     : ops_.gemm(op_, Op::none, alpha, a_, x, beta, y);
     } else {
-      x.cols() == 1 ? ops_.hemv(uplo_of(form_), alpha, a_, x0, beta, y0)
-                    : ops_.hemm(Side::left, uplo_of(form_), alpha, a_, x, beta, y);
+      x.cols() == 1 ? hermitian_.hemv(uplo_of(form_), alpha, a_, x0, beta, y0)
+                    : hermitian_.hemm(Side::left, uplo_of(form_), alpha, a_, x, beta, y);
     }
   }
 
@@ -89,6 +91,7 @@ class ScaledMatrix {
   DeviceView<double> vector(Index which) const { return vectors_.cols({which, which + 1}); }
 
   Blas<T>& ops_;
+  ExtraBlas<T>& hermitian_;
   RefinementKernels<T>& kernels_;
   Part form_;
   Op op_;

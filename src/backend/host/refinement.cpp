@@ -48,7 +48,8 @@ class HostRefinement final : public RefinementKernels<T> {
                           DeviceView<ColumnSizes> sizes) override {
     queue_.submit([=, r = in_host(r), x = in_host(x)] {
       const auto include = [](double& largest, double size) {
-        largest = std::isnan(size) ? std::numeric_limits<double>::infinity() : std::max(largest, size);
+        largest =
+            std::isnan(size) ? std::numeric_limits<double>::infinity() : std::max(largest, size);
       };
       for (Index j = 0; j < r.cols(); ++j) {
         ColumnSizes found{};
@@ -160,7 +161,8 @@ class HostHalves final : public HalfKernels {
     queue_.submit([=] {
       std::vector<float> left;
       std::vector<float> right;
-      Lapack<float>::gemm(Op::none, Op::none, alpha, decode(a, left), decode(b, right), 1, in_host(c));
+      Lapack<float>::gemm(Op::none, Op::none, alpha, decode(a, left), decode(b, right), 1,
+                          in_host(c));
     });
   }
 
