@@ -12,8 +12,7 @@ constexpr Ratio kRowsRatio{"orthogonality", "|I-QQ'|/n"};
 constexpr Ratio kQlRatio{"factorization", "|L-Q'A|/(m|A|)"};
 
 std::vector<Operand> operands(const Call& call) {
-  return {updates("A", call.m, call.n), writes("tau", std::min(call.m, call.n)),
-          scratch("work", 1)};
+  return {updates("A", call.m, call.n), writes("tau", std::min(call.m, call.n))};
 }
 
 template <Scalar T>
@@ -43,7 +42,7 @@ double flops(const Call& call) {
 }  // namespace
 
 Description describe() {
-  const Routine lq{.entries = {TEPHRA_ENTRY(gelqf, "m n A lda tau work lwork info")},
+  const Routine lq{.entries = {TEPHRA_ENTRY(gelqf, "m n A lda tau work=unused lwork=unused info")},
                    .lapack = {TEPHRA_LAPACK_ENTRY(gelqf, "m n A lda tau work lwork")},
                    .operands = operands,
                    .ratios = always<kLqRatio, kRowsRatio>,
@@ -51,7 +50,7 @@ Description describe() {
                    .flops = TEPHRA_TYPED(flops),
                    .usage = [](const Call& call) { return on_one_device(qr_usage(call), call); }};
   Routine ql = lq;
-  ql.entries = {TEPHRA_ENTRY(geqlf, "m n A lda tau work lwork info")};
+  ql.entries = {TEPHRA_ENTRY(geqlf, "m n A lda tau work=unused lwork=unused info")};
   ql.lapack = {TEPHRA_LAPACK_ENTRY(geqlf, "m n A lda tau work lwork")};
   ql.ratios = always<kQlRatio, kOrthogonalityRatio>;
   return {{lq, ql}, {Tester{"gelqf", {"gelqf"}, {{"qr"}}}, Tester{"geqlf", {"geqlf"}, {{"qr"}}}}};

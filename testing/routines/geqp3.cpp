@@ -66,9 +66,11 @@ double flops(const Call& call) {
 
 Description describe() {
   const Routine routine{
-      .entries = {TEPHRA_ENTRY(geqp3_gpu,
-                               "m n dA ldda jpvt dtau dwork=unused lwork {rwork=unused} info"),
-                  TEPHRA_ENTRY(geqp3, "m n A lda jpvt tau work lwork {rwork=unused} info"),
+      .entries = {TEPHRA_ENTRY(
+                      geqp3_gpu,
+                      "m n dA ldda jpvt dtau dwork=unused lwork=unused {rwork=unused} info"),
+                  TEPHRA_ENTRY(geqp3,
+                               "m n A lda jpvt tau work=unused lwork=unused {rwork=unused} info"),
                   repeating(TEPHRA_ENTRY(geqp3_expert_gpu_work,
                                          "m n dA ldda jpvt dtau host_work &lwork_host "
                                          "device_work=dwork &lwork_device info queue"))},

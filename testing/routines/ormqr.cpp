@@ -108,9 +108,10 @@ Description describe() {
       .entries = {{"ormqr_gpu", TEPHRA_OR(magma_, mqr_gpu),
                    "side trans m n k dA ldda tau dC lddc hwork lwork dT=unused nb=unused info"},
                   {"ormqr", TEPHRA_OR(magma_, mqr),
-                   "side trans m n k A lda tau C ldc work lwork info"},
-                  repeating({"ormqr_m", TEPHRA_OR(magma_, mqr_m),
-                             "ngpu side trans m n k A lda tau C ldc work lwork info"})},
+                   "side trans m n k A lda tau C ldc work=unused lwork=unused info"},
+                  repeating(
+                      {"ormqr_m", TEPHRA_OR(magma_, mqr_m),
+                       "ngpu side trans m n k A lda tau C ldc work=unused lwork=unused info"})},
       .lapack = {{"ormqr", TEPHRA_OR(LAPACKE_, mqr_work),
                   "layout side trans m n k A lda tau C ldc work lwork"}},
       .in_core_only = true,

@@ -51,6 +51,33 @@ TEST(MgpuHostForms, SayWhenAMatrixDoesNotFit) {
   }
 }
 
+TEST(HostForms, AnswerAQueryWithoutArrays) {
+  open_library();
+  double work = 0;
+  magma_int_t info = 0;
+  const std::pair<std::function<magma_int_t(magma_int_t)>, int> routines[] = {
+      {[&](auto lwork) { return magma_dgelqf(9, 7, nullptr, 9, nullptr, &work, lwork, &info); }, 7},
+      {[&](auto lwork) { return magma_dgeqlf(9, 7, nullptr, 9, nullptr, &work, lwork, &info); }, 7},
+      {[&](auto lwork) {
+         return magma_dgeqp3(9, 7, nullptr, 9, nullptr, nullptr, &work, lwork, &info);
+       },
+       8},
+      {[&](auto lwork) {
+         return magma_dormqr_m(1, MagmaLeft, MagmaTrans, 9, 7, 3, nullptr, 9, nullptr, nullptr, 9,
+                               &work, lwork, &info);
+       },
+       13}};
+  magma_hold_errors();
+  for (const auto& [routine, position] : routines) {
+    work = 0;
+    EXPECT_EQ(routine(-1), 0);
+    EXPECT_EQ(work, 1);
+    EXPECT_EQ(routine(-2), -position);
+  }
+  EXPECT_EQ(magma_dgeqp3_gpu(9, 7, nullptr, 9, nullptr, nullptr, nullptr, -1, &info), -8);
+  magma_release_errors();
+}
+
 TEST(HostForms, LeaveASingularTriangleAsItWas) {
   for (const char* entry : {"potri", "trtri"}) {
     for (const Index nb : {0, 8}) {

@@ -1,6 +1,5 @@
 // pivoted_qr, of the C++ interface.
-#include "magma/pivoted_qr.hpp"
-#include "unit/cpp/support.hpp"
+#include "support.hpp"
 
 namespace tephra::test {
 namespace {
