@@ -12,4 +12,5 @@
 #include "magma/print.hpp"
 #include "magma/products.hpp"
 #include "magma/queue.hpp"
+#include "magma/refinement.hpp"
 #include "magma/views.hpp"
