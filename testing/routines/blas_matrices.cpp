@@ -1,4 +1,7 @@
-// The routines of magmablas that copy, fill, add, transpose and measure matrices.
+// The routines of magmablas that copy, fill, add, scale, permute and measure matrices.
+#include <numeric>
+#include <random>
+
 #include "lapack/bindings.hpp"
 #include "routines/common/plain_loops.hpp"
 
@@ -61,13 +64,80 @@ Ratios check_symmetrize(const Call& call, const Values& in, const Values& out) {
 }
 
 Operands lange_operands(const Call& call) {
-  return {reads("A", call.m, call.n),
+  return {reads("A", call.m, call.n, {call.takes("uplo") ? call.uplo : Part::all}),
           holding(Element::real, scratch("work", call.lwork.value_or(kNormWork)))};
 }
 
 Ratios check_lange(const Call& call, const Values& in, const Values& out) {
-  const auto entry = [a = in["A"]](Index i, Index j) { return a.at(i, j); };
+  const Entry2d entry =
+      call.takes("uplo") ? mirrored(Op::adjoint, call.uplo, in["A"]) : with_op(Op::none, in["A"]);
   return in_eps(call, norm_error(call.norm, {call.m, call.n}, entry, out.returned));
+}
+
+Routine norm(Entry entry, Entry on_cpu) {
+  return as_blas({.entries = {std::move(entry)},
+                  .lapack = {std::move(on_cpu)},
+                  .returns_number = true,
+                  .operands = lange_operands,
+                  .check = check_lange});
+}
+
+Routine lascl() {
+  static constexpr double kDivisor = -3;
+  return as_blas(
+      {.entries = {TEPHRA_MAGMABLAS_ENTRY(
+           lascl, "uplo kl=unused ku=unused cfrom cto=alpha m n dA ldda queue info")},
+       .uplos = "FLU",
+       .operands =
+           [](const Call& call) { return Operands{updates("A", call.m, call.n, {call.uplo})}; },
+       .inputs =
+           [](const Call&, const Source&, const Values&) {
+             return Arrays{{"cfrom", Array::of_number(kDivisor)}};
+           },
+       .check =
+           [](const Call& call, const Values& in, const Values& out) {
+             return worst_entry(call, "A", 1, [&, old = in["A"], a = out["A"]](Index i, Index j) {
+               return Sum().add(call.alpha / kDivisor, old.at(i, j)).error_of(a.at(i, j));
+             });
+           }});
+}
+
+// The matrix is square, and its middle rows are swapped with any.
+Range swapped_rows(const Call& call) { return {call.n / 6, call.n - call.n / 7}; }
+
+Arrays laswp_inputs(const Call& call, const Source& source, const Values& /*in*/) {
+  const Array pivots('i', 1, call.n);
+  std::minstd_rand random(source.matrix.seed);
+  for (Index k = 0; k < call.n; ++k)
+    pivots.as<magma_int_t>()(0, k) = narrow(1 + static_cast<Index>(random()) % call.n);
+  return {{"ipiv", pivots},
+          {"k1", Array::of_number(static_cast<double>(swapped_rows(call).begin + 1))},
+          {"k2", Array::of_number(static_cast<double>(swapped_rows(call).end))}};
+}
+
+Ratios check_laswp(const Call& call, const Values& in, const Values& out) {
+  std::vector<Index> source(call.n);
+  std::iota(source.begin(), source.end(), 0);
+  for (Index k = swapped_rows(call).begin; k < swapped_rows(call).end; ++k) {
+    std::swap(source[k], source[in["ipiv"].as<magma_int_t>()(0, k) - 1]);
+  }
+  return worst_entry(call, "A", 1, [&, old = in["A"], a = out["A"]](Index i, Index j) {
+    return copy_error(a.at(i, j), old.at(i, source[j]));
+  });
+}
+
+Routine laswp() {
+  return as_blas(
+      {.entries = {TEPHRA_MAGMABLAS_ENTRY(laswp, "n dAT=dA ldda k1 k2 ipiv inci=incx queue")},
+       .needs_positive_incx = true,
+       .operands =
+           [](const Call& call) {
+             return Operands{
+                 updates("A", call.n, call.n),
+                 as_vector(holding(Element::integer, reads("ipiv", call.n)), call.incx)};
+           },
+       .inputs = laswp_inputs,
+       .check = check_laswp});
 }
 
 Routine transpose() {
@@ -109,22 +179,31 @@ Description describe() {
       as_blas({.entries = {TEPHRA_MAGMABLAS_ENTRY(symmetrize, "uplo m=n dA ldda queue")},
                .operands = symmetrize_operands,
                .check = check_symmetrize});
-  const Routine lange =
-      as_blas({.entries = {TEPHRA_MAGMABLAS_ENTRY(lange, "norm m n dA ldda dwork lwork queue")},
-               .lapack = {TEPHRA_LAPACK_ENTRY(lange, "norm m n A lda work")},
-               .returns_number = true,
-               .operands = lange_operands,
-               .check = check_lange});
+  const Routine lange = norm(TEPHRA_MAGMABLAS_ENTRY(lange, "norm m n dA ldda dwork lwork queue"),
+                             TEPHRA_LAPACK_ENTRY(lange, "norm m n A lda work"));
+  const Routine lansy =
+      norm({"magmablas_lansy",
+            TEPHRA_FOUR(magmablas_slansy, magmablas_dlansy, magmablas_clanhe, magmablas_zlanhe),
+            "norm uplo n dA ldda dwork lwork queue"},
+           {"lansy",
+            TEPHRA_FOUR(LAPACKE_slansy_work, LAPACKE_dlansy_work, LAPACKE_clanhe_work,
+                        LAPACKE_zlanhe_work),
+            "layout norm uplo n A lda work"});
 
   const Sweep parts{"blas", {"-F", "-L", "-U"}};
   return {
-      {lacpy, laset, geadd, transpose(), symmetrize, lange},
+      {lacpy, laset, geadd, transpose(), symmetrize, lange, lansy, lascl(), laswp()},
       {Tester{"lacpy", {"magmablas_lacpy"}, {parts}}, Tester{"laset", {"magmablas_laset"}, {parts}},
        Tester{"symmetrize", {"magmablas_symmetrize"}, {{"blas", {"-L", "-U"}}}},
        Tester{"geadd", {"magmablas_geadd"}, {{"blas"}}},
        Tester{"lange",
               {"magmablas_lange"},
               {{"blas", {"--norm 1", "--norm I", "--norm M", "--norm F"}}}},
+       Tester{"lansy/lanhe",
+              {"magmablas_lansy"},
+              {{"blas", {"--norm 1 -L", "--norm I -U", "--norm M -L", "--norm F -U"}}}},
+       Tester{"lascl", {"magmablas_lascl"}, {parts}},
+       Tester{"laswp", {"magmablas_laswp"}, {{"blas", {"", "--incx 2"}}}},
        Tester{"transpose",
               {"magmablas_transpose", "magmablas_transpose_inplace", "magmablas_transpose_conj",
                "magmablas_transpose_conj_inplace"},

@@ -17,6 +17,10 @@ Operand y_of(const Call& call, Operand (*access)(const char*, Index, Index, Entr
 
 Operands only_x(const Call& call) { return {x_of(call, reads)}; }
 
+Operands both_updated(const Call& call) {
+  return {x_of(call, updates), y_of(call, updates), reads("param", 5)};
+}
+
 // The entries of x and y, in BLAS's order. A vector that is not read consists of zeros.
 struct Vectors {
   Vectors(const Call& call, const Values& values)
@@ -53,6 +57,28 @@ double assignment_error(const Call& /*call*/, const Vectors& in, const Vectors& 
 
 double swap_error(const Call& /*call*/, const Vectors& in, const Vectors& out, Index i) {
   return copy_error(out.y(i), in.x(i)) + copy_error(out.x(i), in.y(i));
+}
+
+// Of (x, y) <- H (x, y), with H by columns.
+double plane_error(const std::array<Number, 4>& h, const Vectors& in, const Vectors& out, Index i) {
+  return support::worst(Sum().add(h[0], in.x(i)).add(h[2], in.y(i)).error_of(out.x(i)),
+                        Sum().add(h[1], in.x(i)).add(h[3], in.y(i)).error_of(out.y(i)));
+}
+
+double rot_error(const Call& call, const Vectors& in, const Vectors& out, Index i) {
+  return plane_error({call.alpha, -std::conj(call.beta), call.beta, call.alpha}, in, out, i);
+}
+
+// The forms are the flags -1, 0 and 1. The entries that a flag fixes must be ignored.
+Arrays rotm_inputs(const Call& call, const Source& /*source*/, const Values& /*in*/) {
+  const std::array<Number, 5> param{call.form - 1, 0.5, -3, 0.25, 2};
+  return {{"param", Array::rounded(call.precision, {param.data(), 5})}};
+}
+
+double rotm_error(const Call& call, const Vectors& in, const Vectors& out, Index i) {
+  constexpr std::array<std::array<Number, 4>, 3> kMatrices{
+      {{0.5, -3, 0.25, 2}, {1, -3, 0.25, 1}, {0.5, -1, 1, 2}}};
+  return plane_error(kMatrices.at(call.form), in, out, i);
 }
 
 Ratios check_dot(const Call& call, const Values& in, const Values& out) {
@@ -123,6 +149,7 @@ Routine dot(const char* name, Functions functions, Functions on_cpu) {
 }
 
 std::vector<Routine> routines() {
+  constexpr auto kRotation = "n dx incx dy incy c=alpha s=beta queue";
   return {
       as_blas({.entries = {TEPHRA_ENTRY(axpy, "n alpha dx incx dy incy queue")},
                .lapack = {TEPHRA_CBLAS_ENTRY(axpy, "n alpha x incx y incy")},
@@ -144,11 +171,19 @@ std::vector<Routine> routines() {
                .check = check_each<assignment_error>}),
       as_blas({.entries = {TEPHRA_ENTRY(swap, "n dx incx dy incy queue")},
                .lapack = {TEPHRA_CBLAS_ENTRY(swap, "n x incx y incy")},
-               .operands =
-                   [](const Call& call) {
-                     return Operands{x_of(call, updates), y_of(call, updates)};
-                   },
+               .operands = both_updated,
                .check = check_each<swap_error>}),
+      as_blas({.entries = {TEPHRA_ENTRY(rot, kRotation),
+                           {"real_rot", TEPHRA_COMPLEX(magma_csrot, magma_zdrot), kRotation}},
+               .operands = both_updated,
+               .check = check_each<rot_error>}),
+      as_blas({.entries = {{"rotm", TEPHRA_REAL(magma_srotm, magma_drotm),
+                            "n dx incx dy incy param queue"}},
+               .lapack = {{"rotm", TEPHRA_REAL(cblas_srotm, cblas_drotm), "n x incx y incy param"}},
+               .forms = 3,
+               .operands = both_updated,
+               .inputs = rotm_inputs,
+               .check = check_each<rotm_error>}),
       dot("dot", TEPHRA_FOUR(magma_sdot, magma_ddot, magma_cdotc, magma_zdotc),
           TEPHRA_FOUR(cblas_sdot, cblas_ddot, cblas_cdotc, cblas_zdotc)),
       dot("dotu", TEPHRA_COMPLEX(magma_cdotu, magma_zdotu),
@@ -177,6 +212,8 @@ Description describe() {
           {Tester{"axpy", {"axpy"}, {two_vectors}},
            Tester{"scal", {"scal", "real_scal"}, {one_vector, complex_version}},
            Tester{"copy", {"copy"}, {two_vectors}}, Tester{"swap", {"swap"}, {two_vectors}},
+           Tester{"rot", {"rot", "real_rot"}, {two_vectors, complex_version}},
+           Tester{"rotm/", {"rotm"}, {two_vectors}},
            Tester{"dot", {"dot", "dotu"}, {two_vectors, complex_version}},
            Tester{"nrm2", {"nrm2"}, {one_vector}}, Tester{"asum", {"asum"}, {one_vector}},
            Tester{"iamax", {"iamax"}, {one_vector}}, Tester{"iamin", {"iamin"}, {one_vector}}}};

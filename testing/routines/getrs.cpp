@@ -46,7 +46,10 @@ Description describe() {
                                "queue"),
                   TEPHRA_ENTRY(getrs_batched_strided,
                                "trans n nrhs dA ldda strideA dipiv stride_ipiv dB lddb strideB "
-                               "batchCount queue")},
+                               "batchCount queue"),
+                  TEPHRA_ENTRY(
+                      getrs_nopiv_batched,
+                      "trans n nrhs dA_array ldda dB_array lddb info_array batchCount queue")},
       .lapack = {TEPHRA_LAPACK_ENTRY(getrs, "trans n nrhs A lda ipiv B ldb")},
       .operands = operands,
       .inputs = inputs,
@@ -54,16 +57,18 @@ Description describe() {
       .check = TEPHRA_TYPED(check),
       .flops = flops,
       .usage = [](const Call& call) { return usage_with_host_factors(lu_usage(call), call); }};
-  return {{routine},
-          {Tester{"getrs_gpu",
-                  {"getrs_gpu", "getrs_nopiv_gpu"},
-                  {{"lu", {"", "-T --nrhs 9", "-C", "--version 2 --nrhs 9"}}}},
-           Tester{"getrs",
-                  {"getrs"},
-                  {{"lu", {"--nrhs 64", "-T --nrhs 65 --pinned", "-C --nrhs 64", ""}}}},
-           Tester{"getrs_batched",
-                  {"getrs_batched", "getrs_batched_strided"},
-                  {{"batched", {"", "--version 2 --nrhs 9", "-T --nrhs 9", "-C --version 2"}}}}}};
+  return {
+      {routine},
+      {Tester{"getrs_gpu",
+              {"getrs_gpu", "getrs_nopiv_gpu"},
+              {{"lu", {"", "-T --nrhs 9", "-C", "--version 2 --nrhs 9"}}}},
+       Tester{"getrs",
+              {"getrs"},
+              {{"lu", {"--nrhs 64", "-T --nrhs 65 --pinned", "-C --nrhs 64", ""}}}},
+       Tester{"getrs_nopiv_batched", {"getrs_nopiv_batched"}, {{"batched", {"", "-C --nrhs 9"}}}},
+       Tester{"getrs_batched",
+              {"getrs_batched", "getrs_batched_strided"},
+              {{"batched", {"", "--version 2 --nrhs 9", "-T --nrhs 9", "-C --version 2"}}}}}};
 }
 
 }  // namespace tephra::catalogue::getrs

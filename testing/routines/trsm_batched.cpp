@@ -64,10 +64,15 @@ double flops(const Call& call) {
 }  // namespace
 
 Description describe() {
+  constexpr auto kParameters =
+      "side uplo trans diag m n alpha dA_array ldda dB_array lddb batchCount queue";
   const Routine routine{
-      .entries = {TEPHRA_MAGMABLAS_ENTRY(
-          trsm_batched,
-          "side uplo trans diag m n alpha dA_array ldda dB_array lddb batchCount queue")},
+      .entries = {TEPHRA_MAGMABLAS_ENTRY(trsm_batched, kParameters),
+                  TEPHRA_MAGMABLAS_ENTRY(trsm_vbatched, kParameters),
+                  repeating(TEPHRA_MAGMABLAS_ENTRY(trsm_vbatched_nocheck, kParameters)),
+                  TEPHRA_MAGMABLAS_ENTRY(trsm_vbatched_max_nocheck,
+                                         "side uplo trans diag max_m max_n m n alpha dA_array ldda "
+                                         "dB_array lddb batchCount queue")},
       .lapack = {TEPHRA_CBLAS_ENTRY(trsm, "layout side uplo trans diag m n alpha A lda B ldb")},
       .operands = operands,
       .matrix_size =
@@ -83,7 +88,13 @@ Description describe() {
   return {{routine},
           {Tester{"trsm_batched",
                   {"magmablas_trsm_batched"},
-                  {{"batched", {"-SL -L -DN", "-SR -U -DU", "-SL -U -C -DU", "-SR -L -T -DN"}}}}}};
+                  {{"batched", {"-SL -L -DN", "-SR -U -DU", "-SL -U -C -DU", "-SR -L -T -DN"}}}},
+           Tester{"trsm_vbatched",
+                  {"magmablas_trsm_vbatched", "magmablas_trsm_vbatched_nocheck",
+                   "magmablas_trsm_vbatched_max_nocheck"},
+                  {{"batched",
+                    {"-SL -L -DN", "-SR -U -DU --version 2", "-SL -U -C -DU --version 3",
+                     "-SR -L -T -DN --version 3"}}}}}};
 }
 
 }  // namespace tephra::catalogue::trsm_batched

@@ -41,6 +41,35 @@ double Sum::error_of(Number result) const {
   return magnitude(result - value_) / (bound_ + magnitude(value_) * std::sqrt(terms_));
 }
 
+Operand factor(const Call& call, const char* name, Op op, Index rows, Index cols, Entries entries) {
+  if (op != Op::none) std::swap(rows, cols);
+  return read_if(call.alpha != 0.0, reads(name, rows, cols, entries));
+}
+
+Entry2d with_op(Op op, const Array& a) {
+  return [op, a](Index row, Index col) {
+    if (op == Op::none) return a.at(row, col);
+    return op == Op::adjoint ? std::conj(a.at(col, row)) : a.at(col, row);
+  };
+}
+
+Entry2d as_column(const Array& x, Index increment) {
+  return [x, increment](Index i, Index) { return vector_entry(x, i, increment); };
+}
+
+Entry2d mirrored(Op mirror, Part uplo, const Array& a) {
+  return [mirror, uplo, a, other = with_op(mirror, a)](Index i, Index j) -> Number {
+    if (i == j && mirror == Op::adjoint) return a.at(i, i).real();
+    return (uplo == Part::lower) == (i > j) ? a.at(i, j) : other(i, j);
+  };
+}
+
+Sum product(Number alpha, const Entry2d& a, const Entry2d& b, Index depth, Index i, Index j,
+            Sum sum) {
+  for (Index l = 0; l < depth && alpha != 0.0; ++l) sum.add(alpha * a(i, l), b(l, j));
+  return sum;
+}
+
 double copy_error(Number result, Number expected) { return result == expected ? 0 : kWrong; }
 
 double norm_error(Norm kind, Size size, const std::function<Number(Index, Index)>& entry,

@@ -33,6 +33,24 @@ class Sum {
   double terms_ = 0;
 };
 
+using Entry2d = std::function<Number(Index, Index)>;
+
+// An operand whose op() has this shape. It is not read if alpha is zero.
+Operand factor(const Call& call, const char* name, Op op, Index rows, Index cols,
+               Entries entries = {});
+
+// The entries of op(A), of a vector as a column, and of the matrix of which A holds a triangle.
+Entry2d with_op(Op op, const Array& a);
+Entry2d as_column(const Array& x, Index increment);
+Entry2d mirrored(Op mirror, Part uplo, const Array& a);
+
+// `sum` plus entry (i, j) of alpha A B.
+Sum product(Number alpha, const Entry2d& a, const Entry2d& b, Index depth, Index i, Index j,
+            Sum sum = {});
+
+// Of the square matrix that stands on the call's side of B.
+inline Index order_on_side(const Call& call) { return call.side == Side::left ? call.m : call.n; }
+
 // Infinite unless they are equal.
 double copy_error(Number result, Number expected);
 
