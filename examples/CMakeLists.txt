@@ -15,6 +15,7 @@ tephra_example(cholesky.c magma " 2.000\n 1.000 3.000\n 3.000 2.000 1.000\n")
 tephra_example(batched.c magma "0: x = 1 2\n1: singular in column 2\n2: x = 3 -1\n")
 tephra_example(views.cpp magma "1 1 1 1 2 2 2 2\n1 1 1 1 1 1 1 1\n")
 tephra_example(least_squares.cpp magma "3.5 1.4\n")
+tephra_example(collinear.cpp magma "rank 2 of 3\ncoefficients -1.00 5.00 4.00\n")
 tephra_example(pca.cpp magma "component 1: 63.8% of the variance
 component 2: 27.9% of the variance
 component 3:  7.1% of the variance

@@ -1,1 +1,4 @@
-tephra_layer(svd USES tephra_kernels)
+tephra_layer(svd
+  SOURCES bidiagonal_form.cpp general_svd.cpp square_svd.cpp svd.cpp upper_band.cpp
+  USES tephra_eigen
+  HIDES tephra_lapack tephra_qr)
