@@ -13,4 +13,5 @@
 #include "magma/products.hpp"
 #include "magma/queue.hpp"
 #include "magma/refinement.hpp"
+#include "magma/svd.hpp"
 #include "magma/views.hpp"
