@@ -42,7 +42,7 @@ Ratios check(const Call& call, Data<T> in, Data<T> out) {
   const HostView<T> a = in["original"];
   if (out["B"].empty() && out.info == 0) return {};
   if (is_member_with_nan(call, in.values)) return expect_nan_in(out.values["B"], true);
-  if (factors(call) && support::one_norm<T>(a) == 0) {
+  if (factors(call) && !call.is_batched() && support::one_norm<T>(a) == 0) {
     return {out.info == 0 && support::one_norm<T>(out["B"]) == 0 ? 0 : kWrong};
   }
   if (out.info != (factors(call) ? support::first_zero_on_diagonal<T>(out["A"]) : 0)) {

@@ -51,6 +51,11 @@ class Arguments : public EntryTest {
     });
   }
 
+  static bool only_answers_queries(const Problem& problem, const Parameter& array) {
+    return array.name == "hwork" || (array.source.ends_with("work") && !is_factorization(entry()) &&
+                                     operand_of(problem, array).place().length == 1);
+  }
+
   static void expect_error(Problem& problem, const ArgumentList& arguments, Index code,
                            const std::string& cause) {
     const Call& call = problem.call();
@@ -136,6 +141,9 @@ TEST_P(Arguments, TheFirstBadValueGivesItsPosition) {
         for (const Index value : values) expect_refusal(problem, at, value);
         // Whether members overlap depends on their number, which comes later.
         if (values.empty() || entry().parameters[at].kind == ParameterKind::stride) continue;
+        // So does the least ld on the order, in LINPACK's convention.
+        if (entry().parameters[at].kind == ParameterKind::ld && at < entry().position("n"))
+          continue;
         all_from_here[at].integer = values.front();
         expect_refusal(problem, all_from_here, at);
       }
@@ -151,7 +159,8 @@ TEST_P(Arguments, ANullMisplacedOrMisalignedArrayIsNamed) {
     const support::DeviceMatrix<Number> device(256, 1);
     for (std::size_t at = 0; at < entry().parameters.size(); ++at) {
       const Parameter& parameter = entry().parameters[at];
-      if (parameter.kind != ParameterKind::array || parameter.name == "hwork") continue;
+      if (parameter.kind != ParameterKind::array || only_answers_queries(problem, parameter))
+        continue;
       if (parameter.complex_only && !problem.call().is_complex()) continue;
       if (problem.arguments()[at].pointer == nullptr) continue;  // the options do not ask for it
       const auto expect_named = [&](void*& address, const ArgumentList& arguments,
@@ -202,7 +211,8 @@ TEST_P(Arguments, AnEmptyProblemNeedsNoArrays) {
             operand.is_scratch
                 ? operand.name == "work" && position_of("work") < entry().parameters.size()
                 : operand.is_written();
-        if (!answers) places.at(operand.name).address = nullptr;
+        // A batch of varying size has its lists, in which an empty member's address is null.
+        if (!answers && !entry().varies()) places.at(operand.name).address = nullptr;
       }
       EXPECT_NO_THROW(problem.run(entry().arguments(problem.call(), places, problem.input()))) << c;
     }

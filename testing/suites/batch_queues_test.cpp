@@ -138,7 +138,7 @@ TEST_F(Graphs, ReplayBatchesOfBlas) {
   for (const Entry* entry :
        entries_where([](const Entry& e) { return is_blas(e) && e.takes("batchCount"); })) {
     for (const double alpha : {2.0, 0.0}) {
-      Case c{.call = call_of(*entry, 'd', 9, 8), .layout = {}};
+      Case c{.call = call_of(*entry, entry->nearest('d'), 9, 8), .layout = {}};
       c.call.alpha = alpha;
       c.call.batch = 50;
       expect_replays(c, queue.get());

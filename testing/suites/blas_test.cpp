@@ -88,7 +88,9 @@ TEST_P(BlasBatches, NeedNoFurtherAlignment) {
 }
 
 TEST_P(BlasBatches, MayHaveMoreMembersThanAGridIsHigh) {
-  Case c{.call = call_of(*GetParam(), 's', 2, 1), .layout = {}, .inputs = {.distinct = 61}};
+  Case c{.call = call_of(*GetParam(), GetParam()->nearest('s'), 2, 1),
+         .layout = {},
+         .inputs = {.distinct = 61}};
   c.call.batch = 70001;
   run(c);
 }

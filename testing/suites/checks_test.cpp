@@ -71,7 +71,7 @@ TEST_P(Checks, FailACallThatWasNotMade) {
 
 TEST_P(Checks, FailOneWrongEntryOfTheResult) {
   for (const Case& c : cases()) {
-    if (!c.call.takes("jobz") || c.call.jobz == 'V') expect_to_notice_one_wrong_entry(c);
+    if (!c.call.takes("jobz") || c.call.jobz != 'N') expect_to_notice_one_wrong_entry(c);
   }
   if (GetParam()->takes("m") && factors(*GetParam()))
     expect_to_notice_one_wrong_entry(cases(7, 12).front());
