@@ -12,12 +12,13 @@ bool is_wide(const BatchedSvd<T>& problem) {
   return problem.a.rows() < problem.a.cols();
 }
 
+// In the workspace each member has a block, since there is no room for the teams past the last.
 template <Scalar T>
-JacobiLayout jacobi_layout(const BatchedSvd<T>& problem) {
+JacobiLayout jacobi_layout(const BatchedSvd<T>& problem, bool in_shared) {
   constexpr int kRowsPerLane = 8;
   const Index rows = std::max(problem.a.rows(), problem.a.cols());
   const bool accumulates = !(is_wide(problem) ? problem.u : problem.v).empty();
-  return {rows, problem.values.rows(), accumulates, kRowsPerLane};
+  return {rows, problem.values.rows(), accumulates, kRowsPerLane, in_shared ? 1 : kWarpSize};
 }
 
 // `columns` takes what the copy becomes, and `rotations` their product.
@@ -69,17 +70,17 @@ __global__ void __launch_bounds__(JacobiLayout::kMaxTeam)
 }  // namespace
 
 template <Scalar T>
-Index jacobi_work_bytes(const Capabilities& card, const BatchedSvd<T>& problem) {
-  const JacobiLayout layout = jacobi_layout(problem);
-  const bool fits = layout.shared_bytes<T>() <= static_cast<std::size_t>(card.shared_bytes);
-  return fits ? 0 : layout.entries * Index{sizeof(T)};
+Index jacobi_work_bytes(const Capabilities& card, const BatchedSvd<T>& problem, Index leaf) {
+  const std::size_t shared_bytes = jacobi_layout(problem, true).template shared_bytes<T>();
+  const bool fits = shared_bytes <= static_cast<std::size_t>(card.shared_bytes) &&
+                    (leaf == 0 || problem.values.rows() <= leaf);
+  return fits ? 0 : jacobi_layout(problem, false).entries * Index{sizeof(T)};
 }
 
-// Teams that share a warp have at most 128 rows, and so fit in any card's shared memory.
 template <Scalar T>
 void jacobi_svd(Stream& stream, const BatchedSvd<T>& problem, DeviceView<std::byte> work) {
   using N = Number<T>;
-  const JacobiLayout layout = jacobi_layout(problem);
+  const JacobiLayout layout = jacobi_layout(problem, work.empty());
   const auto launch_with = [&]<bool InShared>(std::bool_constant<InShared>) {
     batched::launch_batch<jacobi_kernel<N, InShared>>(
         "Jacobi SVD", stream,
@@ -93,8 +94,8 @@ void jacobi_svd(Stream& stream, const BatchedSvd<T>& problem, DeviceView<std::by
   work.empty() ? launch_with(std::true_type{}) : launch_with(std::false_type{});
 }
 
-#define TEPHRA_INSTANTIATE(T)                                                  \
-  template Index jacobi_work_bytes(const Capabilities&, const BatchedSvd<T>&); \
+#define TEPHRA_INSTANTIATE(T)                                                         \
+  template Index jacobi_work_bytes(const Capabilities&, const BatchedSvd<T>&, Index); \
   template void jacobi_svd(Stream&, const BatchedSvd<T>&, DeviceView<std::byte>);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 

@@ -34,11 +34,15 @@ magma_int_t svd_of_members(const char* routine, Index jobu, Index jobv, Index m,
         in.members<T>({"dV_array", "dV", "lddv", "strideV"}, dv, right ? n : 0, k), info};
     in.info(info);
     Queue& queue = in.count_and_queue(handle);
-    batched_svd(queue, Library::get().memory_cap(), problem);
+    batched_svd(queue, read_overrides(), Library::get().memory_cap(), problem);
   });
 }
 
 }  // namespace
+}  // namespace tephra::api
+
+using namespace tephra;
+using namespace tephra::api;
 
 #define TEPHRA_BATCHED_SVD(x, C, T)                                                                \
   magma_int_t magma_##x##gesvj_batched(magma_vec_t jobu, magma_vec_t jobv, magma_int_t m,          \
@@ -63,5 +67,3 @@ magma_int_t svd_of_members(const char* routine, Index jobu, Index jobv, Index m,
 extern "C" {
 TEPHRA_FOR_EACH_PRECISION(TEPHRA_BATCHED_SVD)
 }
-
-}  // namespace tephra::api

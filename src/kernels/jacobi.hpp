@@ -14,8 +14,8 @@ class JacobiKernels : public KernelFamily<JacobiKernels<T>> {
 
   using KernelFamily<JacobiKernels>::KernelFamily;
 
-  // For each member.
-  virtual Index work_bytes(const BatchedSvd<T>& problem) const = 0;
+  // For each member. A positive `leaf` is the most singular values that one may have and need none.
+  virtual Index work_bytes(const BatchedSvd<T>& problem, Index leaf) const = 0;
 
   // The values descend. An info takes 0, or 1 if the iteration did not converge. A member that is
   // not finite gets kNotFinite, NaN for its values, and no vectors.

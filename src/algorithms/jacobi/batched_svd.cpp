@@ -6,13 +6,14 @@
 namespace tephra {
 
 template <Scalar T>
-void batched_svd(Queue& queue, std::size_t memory_cap, const BatchedSvd<T>& problem) {
+void batched_svd(Queue& queue, const Overrides& overrides, std::size_t memory_cap,
+                 const BatchedSvd<T>& problem) {
   // Members with this much workspace between them fill any card.
   constexpr std::size_t kEnoughBytes = std::size_t{768} << 20;
   auto& kernels = JacobiKernels<T>::on(queue);
   // With no diagonal to check, that only clears the infos.
   if (problem.a.empty()) return BatchedBlas<T>::on(queue).check_diagonals(problem.a, problem.info);
-  const Index each = kernels.work_bytes(problem);
+  const Index each = kernels.work_bytes(problem, overrides.block_size.value_or(0));
   if (each == 0) return kernels.decompose(problem, {});
   if (static_cast<std::size_t>(each) > memory_cap) {
     throw Error(Status::device_alloc, "one member needs ", each,
@@ -27,7 +28,8 @@ void batched_svd(Queue& queue, std::size_t memory_cap, const BatchedSvd<T>& prob
   }
 }
 
-#define TEPHRA_INSTANTIATE(T) template void batched_svd(Queue&, std::size_t, const BatchedSvd<T>&);
+#define TEPHRA_INSTANTIATE(T) \
+  template void batched_svd(Queue&, const Overrides&, std::size_t, const BatchedSvd<T>&);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 
 }  // namespace tephra

@@ -13,8 +13,8 @@ class CudaJacobi final : public JacobiKernels<T> {
  public:
   explicit CudaJacobi(CudaQueue& queue) : JacobiKernels<T>(queue), queue_(queue) {}
 
-  Index work_bytes(const BatchedSvd<T>& problem) const override {
-    return magmablas::jacobi_work_bytes(queue_.stream().card(), problem);
+  Index work_bytes(const BatchedSvd<T>& problem, Index leaf) const override {
+    return magmablas::jacobi_work_bytes(queue_.stream().card(), problem, leaf);
   }
 
  private:

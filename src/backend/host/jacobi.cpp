@@ -2,8 +2,6 @@
 // the vectors of zero singular values.
 #include "kernels/jacobi.hpp"
 
-#include <vector>
-
 #include "backend/host/families.hpp"
 #include "backend/host/members.hpp"
 #include "lapack/singular_values.hpp"
@@ -18,24 +16,29 @@ class HostJacobi final : public JacobiKernels<T> {
 
   explicit HostJacobi(HostQueue& queue) : JacobiKernels<T>(queue), queue_(queue) {}
 
-  Index work_bytes(const BatchedSvd<T>& /*problem*/) const override { return 0; }
+  // A copy of A, and V'. OpenBLAS 0.3.21's gemv reads past a row, so there is a column to spare.
+  Index work_bytes(const BatchedSvd<T>& problem, Index /*leaf*/) const override {
+    return (Index{problem.a.rows()} + problem.v.cols()) * (problem.a.cols() + Index{1}) *
+           Index{sizeof(T)};
+  }
 
  private:
-  void do_decompose(const BatchedSvd<T>& problem, Bytes /*work*/) override {
+  void do_decompose(const BatchedSvd<T>& problem, Bytes work) override {
     for_each_member(queue_, problem.values, [=](Index member, HostView<R> values) {
       const auto own = [&](Batch<T> all) {
         return all.empty() ? HostView<T>() : in_host(all[member]);
       };
-      problem.info[member] =
-          solve(in_host(problem.a[member]), values, own(problem.u), own(problem.v));
+      problem.info[member] = solve(in_host(problem.a[member]), values, own(problem.u),
+                                   own(problem.v), reinterpret_cast<T*>(work.data()));
     });
   }
 
-  static int solve(HostView<const T> a, HostView<R> values, HostView<T> u, HostView<T> v) {
-    std::vector<T> copy;
-    for (Index j = 0; j < a.cols(); ++j) copy.insert(copy.end(), &a(0, j), &a(0, j) + a.rows());
+  static int solve(HostView<const T> a, HostView<R> values, HostView<T> u, HostView<T> v, T* work) {
+    const HostView<T> copy(work, a.rows(), a.cols(), a.rows());
+    const std::span entries(work, a.rows() * a.cols());
+    for (Index j = 0; j < a.cols(); ++j) std::copy_n(&a(0, j), a.rows(), &copy(0, j));
     R largest = 0;
-    for (const T entry : copy) {
+    for (const T entry : entries) {
       if (is_nan(entry * R{0})) {
         std::fill_n(values.data(), values.rows(), std::numeric_limits<R>::quiet_NaN());
         return kNotFinite;
@@ -43,10 +46,9 @@ class HostJacobi final : public JacobiKernels<T> {
       largest = std::max({largest, std::abs(std::real(entry)), std::abs(std::imag(entry))});
     }
     const R factor = range_factor(largest);
-    for (T& entry : copy) entry *= factor;
-    std::vector<T> adjoint(v.rows() * v.cols());
-    const HostView<T> vt(adjoint.data(), v.cols(), v.rows(), values.rows());
-    const Index info = lapack_gesvd<T>({copy.data(), a.rows(), a.cols(), a.rows()}, values, u, vt);
+    for (T& entry : entries) entry *= factor;
+    const HostView<T> vt(work + entries.size(), v.cols(), v.rows(), values.rows());
+    const Index info = lapack_gesvd<T>(copy, values, u, vt);
     for (Index j = 0; j < values.rows(); ++j) {
       values(j) = std::abs(values(j)) / factor;  // LAPACK can leave -0
       for (Index i = 0; i < v.rows(); ++i) v(i, j) = conjugate(vt(j, i));

@@ -2,9 +2,11 @@
 #include "kernels/bidiagonal_svd.hpp"
 
 #include <array>
+#include <numbers>
 
 #include "unit/conformance/operand.hpp"
 #include "unit/conformance/svd_checks.hpp"
+#include "unit/support/tier.hpp"
 
 namespace tephra::test::bidiagonal {
 namespace {
@@ -81,6 +83,11 @@ class BidiagonalSvdKernel : public KernelTest<T> {
     Dense d(n, 1);
     Dense e(n, 1, kPoison);
     for (Index i = 0; i + 1 < 2 * n; ++i) (i % 2 == 0 ? d : e)(i / 2) = b(i / 2, (i + 1) / 2);
+    return decompose(d, e, left, right, leaf);
+  }
+
+  Decomposition decompose(const Dense& d, const Dense& e, bool left, bool right, Index leaf) {
+    const Index n = d.rows();
     auto& kernels = BidiagonalSvdKernels<T>::on(kernel_queue());
     const Index bytes = kernels.work_bytes(n, left || right, leaf);
     const Operand<int> work(kernel_queue(), Layout::aligned, Dense(bytes / 4, 1, -1));
@@ -135,6 +142,20 @@ TYPED_TEST(BidiagonalSvdKernel, DISABLED_SolvesHardMatricesOfManyOrders) {
   for (Index n = 2; n < 400; n += 1 + n / 5) {
     for (const Index leaf : {0, 1, 3}) this->try_all_kinds(n, leaf);
   }
+}
+
+// Nothing deflates, and the order is one at which bisection takes fewer lanes.
+TYPED_TEST(BidiagonalSvdKernel, FindsTheValuesOfOnes) {
+  TEPHRA_LONG_TEST();
+  if (ComplexScalar<TypeParam>) GTEST_SKIP() << "it would repeat the real precision's work";
+  constexpr Index kOrder = 4100;
+  const Dense ones(kOrder, 1, 1);
+  Dense ratios = this->decompose(ones, ones, false, false, 0).values;
+  for (Index j = 0; j < kOrder; ++j) {
+    ratios(j) /= 2 * std::sin(std::numbers::pi * static_cast<double>(2 * (kOrder - j) - 1) /
+                              (4 * kOrder + 2));
+  }
+  EXPECT_TRUE(agree(ratios, ones, 2 * allowed_error(kOrder) * this->kEpsilon));
 }
 
 TYPED_TEST(BidiagonalSvdKernel, TakesBothEndsOfTheRange) {

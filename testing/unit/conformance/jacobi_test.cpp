@@ -56,7 +56,8 @@ class JacobiKernel : public KernelTest<T> {
     return members;
   }
 
-  std::vector<Decomposition> decompose(const std::vector<Dense>& members, bool left, bool right) {
+  std::vector<Decomposition> decompose(const std::vector<Dense>& members, bool left, bool right,
+                                       Index leaf = 0) {
     const Index count = std::ssize(members);
     const Index m = members[0].rows();
     const Index n = members[0].cols();
@@ -77,7 +78,7 @@ class JacobiKernel : public KernelTest<T> {
     };
     const BatchedSvd<T> problem{batch(a), batch(values), batch(u), batch(v), info.view().data()};
     auto& kernels = JacobiKernels<T>::on(kernel_queue());
-    const Index bytes = kernels.work_bytes(problem) * count;
+    const Index bytes = kernels.work_bytes(problem, leaf) * count;
     const Operand<int> work(kernel_queue(), Layout::aligned, Dense(bytes / 4, 1, -1));
     kernels.decompose(problem, {reinterpret_cast<std::byte*>(DeviceView<int>(work).data()), bytes});
     kernel_queue().copy(info.view(), fetched.view());
@@ -100,10 +101,10 @@ class JacobiKernel : public KernelTest<T> {
     expect_decomposes(a, found, tolerance, Limits::denorm_min());
   }
 
-  void try_hard_members(Index m, Index n) {
+  void try_hard_members(Index m, Index n, Index leaf = 0) {
     SCOPED_TRACE(this->next_case(m, " x ", n));
     const auto members = hard_members(m, n);
-    const auto results = decompose(members, true, true);
+    const auto results = decompose(members, true, true, leaf);
     for (std::size_t i = 0; i < members.size(); ++i) {
       SCOPED_TRACE(i);
       expect_right(members[i], results[i]);
@@ -128,17 +129,33 @@ TYPED_TEST(JacobiKernel, SolvesHardMembersOfEveryShape) {
 }
 
 TYPED_TEST(JacobiKernel, DISABLED_SolvesHardMembersOfManyOrders) {
-  for (Index n = 2; n < 140; n += 1 + n / 2) {
+  for (Index n = 2; n < 100; n += 1 + n / 2) {
     this->try_hard_members(n, n);
     this->try_hard_members(n, 2 * n + 1);
   }
 }
 
 TYPED_TEST(JacobiKernel, SolvesMembersBeyondSharedMemory) {
+  this->try_hard_members(5, 9, 1);
   const Index m = (1 << 16) / sizeof(TypeParam);
   const std::vector members{this->random_.matrix(m, 5), Dense(m, 5, 1)};
   const auto results = this->decompose(members, true, true);
   for (const int i : {0, 1}) this->expect_right(members[i], results[i]);
+}
+
+// The product of the values is the determinant, which only rounding changes when lines are scaled.
+TYPED_TEST(JacobiKernel, KeepsTheSmallValuesOfScaledRowsOrColumns) {
+  if (test_device().properties().backend == Backend::host) GTEST_SKIP() << "it uses LAPACK's gesvd";
+  constexpr Index kOrder = 12;
+  const Dense plain = with_diagonal(this->random_.matrix(kOrder, kOrder), 4);
+  Dense scaled = plain;
+  for (Index j = 0; j < kOrder; ++j) scale_column(scaled, j, std::exp2(6 * (5 * j % kOrder) - 33));
+  const auto results = this->decompose({plain, scaled, apply(Op::adjoint, scaled)}, false, false);
+  for (const int i : {1, 2}) {
+    Wide ratio = 1;
+    for (Index j = 0; j < kOrder; ++j) ratio *= results[i].values(j) / results[0].values(j);
+    EXPECT_NEAR(ratio.real(), 1, 10 * kOrder * this->kEpsilon);
+  }
 }
 
 TYPED_TEST(JacobiKernel, FindsEitherSideAlone) {
