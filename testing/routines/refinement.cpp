@@ -78,7 +78,7 @@ double flops(const Call& call) {
 }
 
 Usage usage(const Call& call) {
-  const Usage factoring = call.takes("uplo") ? cholesky_usage(call) : lu_usage(call);
+  Usage factoring = call.takes("uplo") ? cholesky_usage(call) : lu_usage(call);
   if (factoring.devices <= 1) return factoring;
   return {1, concat("on 1 of ", call.ngpu, " devices: refinement uses one")};
 }
