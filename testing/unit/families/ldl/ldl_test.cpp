@@ -149,7 +149,8 @@ TEST(Ldl, AnInfiniteDiagonalEntryPinsItsUnknown) {
   for_each_form("sz", [](char precision, Part uplo) {
     const double infinity = std::numeric_limits<double>::infinity();
     expect_unit_solution(given("sysv_gpu", precision, uplo, {infinity, 1, 1, 2}));
-    const std::vector<double> beyond_a_panel{2, 1, 1, 1, 1, -2, 1, 1, 1, 1, infinity, 1, 1, 1, 1, 4};
+    const std::vector<double> beyond_a_panel{2, 1, 1,        1, 1, -2, 1, 1,
+                                             1, 1, infinity, 1, 1, 1,  1, 4};
     expect_unit_solution(given("sysv_gpu", precision, uplo, beyond_a_panel, 0, 2));
     expect_unit_solution(given("sysv_gpu", precision, uplo, {0, 1, 1, 1, infinity, 1, 1, 1, 2}));
   });
