@@ -7,9 +7,6 @@
 namespace tephra::magmablas {
 
 template <Scalar T>
-void swap_columns(Stream& stream, IntsIn others, DeviceView<T> a);
-
-template <Scalar T>
 void measure_columns(Stream& stream, DeviceView<const T> a, DeviceView<Real<T>> norms);
 
 template <Scalar T>

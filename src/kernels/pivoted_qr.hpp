@@ -13,11 +13,6 @@ class PivotedQrKernels : public KernelFamily<PivotedQrKernels<T>> {
 
   using KernelFamily<PivotedQrKernels>::KernelFamily;
 
-  // Swaps column j with column others(j), for each j in turn.
-  void swap_columns(IntsIn others, DeviceView<T> a) {
-    this->run(others, {"swap_columns", {others, a}}, [&] { do_swap_columns(others, a); });
-  }
-
   // Both columns of `norms` take the 2-norms of A's columns, which do not overflow or underflow on
   // the way. A norm is not finite if an entry is not.
   void measure_columns(DeviceView<const T> a, DeviceView<Real<T>> norms) {
@@ -38,7 +33,6 @@ class PivotedQrKernels : public KernelFamily<PivotedQrKernels<T>> {
   }
 
  private:
-  virtual void do_swap_columns(IntsIn others, DeviceView<T> a) = 0;
   virtual void do_measure_columns(DeviceView<const T> a, DeviceView<Real<T>> norms) = 0;
   virtual void do_factor_panel(const PivotedPanel<T>& panel) = 0;
 };

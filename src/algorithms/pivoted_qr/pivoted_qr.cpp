@@ -4,6 +4,7 @@
 
 #include "algorithms/qr/qr.hpp"
 #include "core/headroom.hpp"
+#include "kernels/extra_blas.hpp"
 #include "kernels/householder.hpp"
 #include "kernels/pivoted_qr.hpp"
 #include "lapack/orthogonal.hpp"
@@ -11,17 +12,6 @@
 
 namespace tephra {
 namespace {
-
-// Turns the marks into a permutation, and calls swap(to, from) for each fixed column in turn.
-template <class Swap>
-void bring_fixed_columns_forward(std::span<int> jpvt, Swap&& swap) {
-  int fixed = 0;
-  for (int j = 0; j < std::ssize(jpvt); ++j) {
-    if (std::exchange(jpvt[j], j + 1) == 0) continue;
-    std::swap(jpvt[fixed], jpvt[j]);
-    swap(fixed++, j);
-  }
-}
 
 template <Scalar T>
 class PivotedQr {
@@ -31,12 +21,12 @@ class PivotedQr {
       : panel_{.a = {},
                .cols = {},
                .tau = {},
-               .pivots = arena.device<int>(cols),
+               .pivots = arena.device<int>(std::min(rows, cols)),
                .factors = arena.device<T>(cols),
                .norms = arena.device<Real<T>>(cols, 2),
                .w = arena.device<T>(std::min({pivoted_panel_width(overrides), rows, cols}), cols),
                .scratch = arena.device<T>(kPivotedExchange + rows)},
-        swaps_(arena.pinned<int>(cols)),
+        swaps_(arena.pinned<int>(std::min(rows, cols))),
         factors_(arena.pinned<T>(cols)),
         first_norms_(arena.pinned<Real<T>>(cols)) {}
 
@@ -46,14 +36,9 @@ class PivotedQr {
     auto& householder = HouseholderKernels<T>::on(queue);
     panel_.a = a;
     panel_.tau = tau;
-    on_host({"prepare", {swaps_}}, [&] {
-      bring_fixed_columns_forward(jpvt, [&](int to, int from) {
-        swaps_(to) = from;
-        panel_.fixed = to + 1;
-      });
-    });
-    queue.copy(swaps_.top(panel_.fixed), panel_.pivots.top(panel_.fixed));
-    kernels.swap_columns(panel_.pivots.top(panel_.fixed), a);
+    const std::vector<int> fixed = order_fixed_columns(jpvt);
+    panel_.fixed = std::ssize(fixed);
+    if (!fixed.empty()) ExtraBlas<T>::on(queue).swap_columns(0, fixed, a);
     householder.shrink_columns(a, panel_.factors);
     kernels.measure_columns(a, panel_.norms);
     queue.copy(panel_.norms.cols({0, 1}), first_norms_);
@@ -68,7 +53,7 @@ class PivotedQr {
                panel_.w.block({0, panel_.cols.size()}, right), T{1}, a.block(below, right));
     }
 
-    queue.copy(panel_.pivots.rows(diagonal), swaps_.rows(diagonal));
+    queue.copy(panel_.pivots, swaps_);
     queue.copy(panel_.factors, factors_);
     queue.sync();
     const Index info = first_not_finite(jpvt);
@@ -114,8 +99,14 @@ Index pivoted_panel_width(const Overrides& overrides) {
   return std::min<Index>(overrides.block_size.value_or(kPivotedPanelWidth), kPivotedPanelWidth);
 }
 
-void order_fixed_columns(std::span<int> jpvt) {
-  bring_fixed_columns_forward(jpvt, [](int /*to*/, int /*from*/) {});
+std::vector<int> order_fixed_columns(std::span<int> jpvt) {
+  std::vector<int> fixed;
+  for (int j = 0; j < std::ssize(jpvt); ++j) {
+    if (std::exchange(jpvt[j], j + 1) == 0) continue;
+    std::swap(jpvt[fixed.size()], jpvt[j]);
+    fixed.push_back(j);
+  }
+  return fixed;
 }
 
 template <Scalar T>

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "runtime/resources.hpp"
 
@@ -11,8 +12,9 @@ namespace tephra {
 
 Index pivoted_panel_width(const Overrides& overrides);
 
-// All that there is to do for a matrix without rows.
-void order_fixed_columns(std::span<int> jpvt);
+// Turns the marks into the permutation that brings the fixed columns forward, which is all that a
+// matrix without rows needs. Returns the column with which each of the first is swapped in turn.
+std::vector<int> order_fixed_columns(std::span<int> jpvt);
 
 template <Scalar T>
 Index geqp3(const Resources& resources, DeviceView<T> a, std::span<int> jpvt, DeviceView<T> tau);

@@ -13,10 +13,6 @@ class CudaPivotedQr final : public PivotedQrKernels<T> {
   explicit CudaPivotedQr(CudaQueue& queue) : PivotedQrKernels<T>(queue), queue_(queue) {}
 
  private:
-  void do_swap_columns(IntsIn others, DeviceView<T> a) override {
-    queue_.launch(magmablas::swap_columns<T>, others, a);
-  }
-
   void do_measure_columns(DeviceView<const T> a, DeviceView<Real<T>> norms) override {
     queue_.launch(magmablas::measure_columns<T>, a, norms);
   }

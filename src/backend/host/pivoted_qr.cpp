@@ -73,12 +73,6 @@ class HostPivotedQr final : public PivotedQrKernels<T> {
   explicit HostPivotedQr(HostQueue& queue) : PivotedQrKernels<T>(queue), queue_(queue) {}
 
  private:
-  void do_swap_columns(IntsIn others, DeviceView<T> a) override {
-    queue_.submit([others = in_host(others), a = in_host(a)] {
-      for (Index j = 0; j < others.rows(); ++j) exchange_columns(a, j, others(j));
-    });
-  }
-
   void do_measure_columns(DeviceView<const T> a, DeviceView<Real<T>> norms) override {
     queue_.submit([a = in_host(a), norms = in_host(norms)] {
       for (Index j = 0; j < a.cols(); ++j)

@@ -43,7 +43,7 @@ TEST(PivotedQr, ChoosesLapacksPivots) {
   for (const char precision : {'d', 'z'}) {
     for (const auto& [m, n] : {std::pair{70, 70}, {100, 37}, {37, 100}, {1, 9}, {9, 1}}) {
       for (const int form : {0, 1}) {
-        Case c = pivoted("geqp3_gpu", precision, m, n, form * 5);
+        Case c = pivoted("geqp3_gpu", precision, m, n, form == 0 ? 0 : 5);
         c.call.form = form;
         const Problem problem = run(c);
         EXPECT_EQ(order_of(problem), lapacks_order(problem)) << c;
