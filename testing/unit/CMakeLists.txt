@@ -99,7 +99,7 @@ foreach(folder runtime conformance api blas routines cpp fortran tester cards ha
 endforeach()
 
 # These are compiled with the same settings.
-foreach(folder suites system/standin system/distributed system/setup)
+foreach(folder suites system/clients system/standin system/distributed system/setup)
   add_subdirectory(../${folder} "${PROJECT_BINARY_DIR}/testing/${folder}")
 endforeach()
 add_subdirectory(../fuzz fuzz)
