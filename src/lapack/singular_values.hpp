@@ -9,8 +9,12 @@ namespace tephra {
 template <class R>
 Index lapack_bdsdc(HostView<R> d, HostView<R> e, HostView<R> u, HostView<R> vt);
 
-// In economy size. It destroys A. An empty U or V' is not computed. Returns LAPACK's info.
+// It destroys A. The shapes of U and V' say which vectors are wanted. Returns LAPACK's info.
 template <Scalar T>
 Index lapack_gesvd(HostView<T> a, HostView<Real<T>> values, HostView<T> u, HostView<T> vt);
+
+template <Scalar T>
+void lapack_gebrd(HostView<T> a, HostView<Real<T>> d, HostView<Real<T>> e, HostView<T> tauq,
+                  HostView<T> taup);
 
 }  // namespace tephra
