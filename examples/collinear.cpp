@@ -1,7 +1,6 @@
 // A regression whose third column is the sum of the other two, so that many coefficients fit alike.
 #include <cstdio>
 #include <magma/magma.hpp>
-#include <magma/svd.hpp>
 
 int main() {  // NOLINT(bugprone-exception-escape)
   // Hours of lectures, hours of practice, and their total.

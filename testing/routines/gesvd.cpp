@@ -180,13 +180,22 @@ Ratios check_solution(const Call& call, Data<T> in, Data<T> out) {
       support::row_space_ratio<T>(in["original"], rank, x)};
 }
 
+// LAPACKE also looks for NaNs in the rows of B that are only written.
+template <Scalar T>
+lapack_int solve_by_lapack(lapack_int m, lapack_int n, lapack_int nrhs, T* a, lapack_int lda, T* b,
+                           lapack_int ldb, Real<T>* s, Real<T> rcond, lapack_int* rank) {
+  for (Index j = 0; m < n && j < nrhs; ++j) std::fill_n(b + j * ldb + m, n - m, T{0});
+  return by_scalar<T>(LAPACKE_sgelsd, LAPACKE_dgelsd, LAPACKE_cgelsd, LAPACKE_zgelsd)(
+      LAPACK_COL_MAJOR, m, n, nrhs, a, lda, b, ldb, s, rcond, rank);
+}
+
 Routine least_norm() {
   const std::string rest =
       " s rcond rank work=unused lwork=unused {rwork=unused} iwork=unused info";
   return {.entries = {TEPHRA_ENTRY(gelsd_gpu, "m n nrhs dA ldda dB lddb" + rest),
                       TEPHRA_ENTRY(gelsd, "m n nrhs A lda B ldb" + rest)},
-          .lapack = {{"gelsd", TEPHRA_SDCZ(LAPACKE_, gelsd),
-                      "layout m n nrhs A lda B ldb s rcond rank"}},
+          .lapack = {{"gelsd", TEPHRA_EACH_SCALAR(solve_by_lapack),
+                      "m n nrhs A lda B ldb s rcond rank"}},
           .in_core_only = true,
           .operands = [](const Call& call) -> std::vector<Operand> {
             return {destroyed(call), updates("B", longer(call), call.nrhs),

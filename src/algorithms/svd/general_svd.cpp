@@ -15,8 +15,9 @@ template <Scalar T>
 Plan qr_plan(const Resources& resources, const SvdJob& job) {
   Plan plan =
       Job<T>(kQrTuning, resources, {Part::all, job.length(), job.order()}, Space::device).plan();
-  // A matrix that is nearly square has the room of the vectors to spare.
-  if (job.length() > 2 * job.order()) plan.blocking = plan.blocking.narrowed(widest_block(job));
+  // Where the matrix is nearly square, the later phases need more room than wider panels do.
+  const bool is_long = job.length() > 2 * job.order();
+  plan.blocking = plan.blocking.narrowed((is_long ? 1 : 2) * widest_block(job));
   return plan;
 }
 

@@ -18,7 +18,14 @@ R checked_range_factor(const char* matrix, R largest) {
 template <Scalar T>
 Real<T> checked_range_factor(Blas<T>& ops, const char* matrix, DeviceView<T> a,
                              DeviceView<Real<T>> work) {
-  return checked_range_factor(matrix, ops.norm(Norm::max, a, work));
+  using R = Real<T>;
+  R largest = ops.norm(Norm::max, a, work);
+  if (ComplexScalar<T> && std::isinf(largest)) {
+    // A modulus can overflow where neither of its parts does.
+    const DeviceView<R> parts(reinterpret_cast<R*>(a.data()), 2 * a.rows(), a.cols(), 2 * a.ld());
+    largest = Blas<R>::on(ops.queue()).norm(Norm::max, parts, work);
+  }
+  return checked_range_factor(matrix, largest);
 }
 
 }  // namespace tephra

@@ -2,8 +2,8 @@
 
 #include "algorithms/svd/general_svd.hpp"
 #include "algorithms/svd/scaling.hpp"
-#include "lapack/general_svd.hpp"
 #include "lapack/lapack.hpp"
+#include "lapack/singular_values.hpp"
 #include "runtime/write_record.hpp"
 #include "transfer/staged_matrix.hpp"
 
@@ -52,18 +52,21 @@ Index gesvd_on_cpu(const SvdProblem<T, Space::host>& problem) {
   Lapack<T>::copy(Part::all, a, copies[0]);
   R largest = 0;
   for (const T entry : storage[0]) {
-    if (const R size = std::abs(entry); size > largest || std::isnan(size)) largest = size;
+    for (const R part : {std::real(entry), std::imag(entry)}) {
+      if (std::abs(part) > largest || std::isnan(part)) largest = std::abs(part);
+    }
   }
   const R factor = checked_range_factor("A", largest);
   for (T& entry : storage[0]) entry *= factor;
 
   std::vector<R> scaled(values.rows());
-  if (const Index info = LapackGeneralSvd<T>::gesvd(copies[0], {scaled.data(), values.rows()},
-                                                    copies[1], copies[2])) {
+  if (const Index info =
+          lapack_gesvd<T>(copies[0], {scaled.data(), values.rows()}, copies[1], copies[2])) {
     return info;
   }
   WriteRecord::note_write_to_operands();
-  std::ranges::transform(scaled, values.data(), [&](R value) { return value / factor; });
+  // LAPACK can leave -0.
+  std::ranges::transform(scaled, values.data(), [&](R value) { return std::abs(value) / factor; });
   Lapack<T>::copy(Part::all, copies[1], u);
   Lapack<T>::copy(Part::all, copies[2], vt);
   return 0;

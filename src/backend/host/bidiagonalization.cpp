@@ -6,8 +6,8 @@
 #include "backend/host/families.hpp"
 #include "backend/host/host_queue.hpp"
 #include "lapack/eigen.hpp"
-#include "lapack/general_svd.hpp"
 #include "lapack/lapack.hpp"
+#include "lapack/singular_values.hpp"
 
 namespace tephra::host {
 namespace {
@@ -73,7 +73,7 @@ class HostBidiagonalization final : public BidiagonalizationKernels<T> {
       std::vector<T> entries(a.rows() * (a.cols() + 1) + 1);
       const HostView<T> copy(entries.data(), a.rows(), a.cols(), a.rows());
       Lapack<T>::copy(Part::all, in_host(a), copy);
-      LapackGeneralSvd<T>::gebrd(copy, in_host(b.d), in_host(b.e), in_host(tau.q), in_host(tau.p));
+      lapack_gebrd<T>(copy, in_host(b.d), in_host(b.e), in_host(tau.q), in_host(tau.p));
       Lapack<T>::copy(Part::all, copy, in_host(a));
     });
   }

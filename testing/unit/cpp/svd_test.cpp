@@ -1,7 +1,6 @@
 // The SVD in C++. The catalogue's suites check the accuracy of the routines beneath it.
 #include <cmath>
 
-#include "magma/svd.hpp"
 #include "support.hpp"
 
 namespace tephra::test {

@@ -233,7 +233,8 @@ TEST(Svd, NeedsAtMostOneCopyAndSixSquaresOfWorkspace) {
   TEPHRA_LONG_TEST();
   for (const auto& [m, n, jobs] : {std::tuple<Index, Index, const char*>{200, 200, "OS"},
                                    {230, 200, "AA"},
-                                   {200, 230, "SS"},
+                                   {128, 256, "AA"},
+                                   {128, 512, "SO"},
                                    {2000, 128, "OS"}}) {
     Case c = svd_case("gesvd_gpu", 's', m, n, jobs);
     c.placement.fixed_cap = (m * n + 6 * std::min(m, n) * std::min(m, n)) * 4;
@@ -273,6 +274,19 @@ TEST(Gelsd, ScalesBothMatricesAndLeavesTheResidual) {
     EXPECT_NEAR(b[0] / (of_b / of_a), 3, 1e-14);
     EXPECT_NEAR(std::hypot(b[1] / of_b, b[2] / of_b, b[3] / of_b), std::sqrt(14.0), 1e-14);
   }
+}
+
+TEST(Gelsd, TakesEntriesWhoseModulusOverflows) {
+  open_library();
+  magmaFloatComplex a{3e38F, 3e38F};
+  magmaFloatComplex b{-3e38F, 3e38F};
+  float value = 0;
+  magma_int_t rank = 0;
+  magma_int_t info = 0;
+  ASSERT_EQ(
+      magma_cgelsd(1, 1, 1, &a, 1, &b, 1, &value, -1, &rank, nullptr, 0, nullptr, nullptr, &info),
+      0);
+  EXPECT_NEAR(std::hypot(b.x, b.y - 1), 0, 1e-6);
 }
 
 TEST(Gelsd, AnswersAQueryAndNothingElse) {
