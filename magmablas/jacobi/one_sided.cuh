@@ -111,7 +111,7 @@ class OneSidedJacobi {
     for (int count = 0; count < kMaxSweeps && __any_sync(~0U, is_active); ++count) {
       if (count == kPatience && is_active) {
         neglect_beside(largest_);
-        tolerance += static_cast<R>(rows_ / lanes_) * kRoundoff;
+        tolerance += static_cast<R>(rows_) / static_cast<R>(lanes_) * kRoundoff;
       }
       const unsigned seen =
           team_reduce(sweep(is_active, tolerance), [](unsigned x, unsigned y) { return x | y; });
@@ -158,7 +158,7 @@ class OneSidedJacobi {
   // Steeply graded rows converge slowly. After this many sweeps, the iteration makes do with errors
   // that are small beside the norm, and with the worst rounding of its sums.
   static constexpr int kPatience = 30;
-  static constexpr int kMaxSweeps = 100;
+  static constexpr int kMaxSweeps = 200;  // ill-conditioned matrices of order 400 take about 50
 
   // What a sweep has met. Small turns alone leave cosines of the order of their squares.
   static constexpr unsigned kOblique = 1;

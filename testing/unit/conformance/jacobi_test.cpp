@@ -18,7 +18,7 @@ class JacobiKernel : public KernelTest<T> {
 
   // The entry is a function of its row, its column and a random number.
   template <class Entry>
-  Dense matrix(Index m, Index n, Entry entry) {
+  Dense matrix(Index m, Index n, const Entry& entry) {
     Dense a = this->random_.matrix(m, n);
     for (Index j = 0; j < n; ++j) {
       for (Index i = 0; i < m; ++i) a(i, j) = narrow<T>(entry(i, j, a(i, j)));
