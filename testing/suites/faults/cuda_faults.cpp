@@ -212,6 +212,51 @@ TEPHRA_PRODUCTS(D, syrk, double, double)
 TEPHRA_PRODUCTS(C, herk, cuComplex, float)
 TEPHRA_PRODUCTS(Z, herk, cuDoubleComplex, double)
 
+// The residuals of iterative refinement.
+#define TEPHRA_RESIDUALS(X, sy, T)                                                               \
+  TEPHRA_WRAPPED_CUDA(cublas##X##gemv_v2, cublasHandle_t handle, cublasOperation_t op, int m,    \
+                      int n, const T* alpha, const T* a, int lda, const T* x, int incx,          \
+                      const T* beta, T* y, int incy) {                                           \
+    if (blas_fails()) return CUBLAS_STATUS_EXECUTION_FAILED;                                     \
+    return real_cublas##X##gemv_v2(handle, op, m, n, alpha, a, lda, x, incx, beta, y, incy);     \
+  }                                                                                              \
+  TEPHRA_WRAPPED_CUDA(cublas##X##sy##mv_v2, cublasHandle_t handle, cublasFillMode_t uplo, int n, \
+                      const T* alpha, const T* a, int lda, const T* x, int incx, const T* beta,  \
+                      T* y, int incy) {                                                          \
+    if (blas_fails()) return CUBLAS_STATUS_EXECUTION_FAILED;                                     \
+    return real_cublas##X##sy##mv_v2(handle, uplo, n, alpha, a, lda, x, incx, beta, y, incy);    \
+  }                                                                                              \
+  TEPHRA_WRAPPED_CUDA(cublas##X##sy##mm_v2, cublasHandle_t handle, cublasSideMode_t side,        \
+                      cublasFillMode_t uplo, int m, int n, const T* alpha, const T* a, int lda,  \
+                      const T* b, int ldb, const T* beta, T* c, int ldc) {                       \
+    if (blas_fails()) return CUBLAS_STATUS_EXECUTION_FAILED;                                     \
+    return real_cublas##X##sy##mm_v2(handle, side, uplo, m, n, alpha, a, lda, b, ldb, beta, c,   \
+                                     ldc);                                                       \
+  }
+
+TEPHRA_RESIDUALS(D, sy, double)
+TEPHRA_RESIDUALS(Z, he, cuDoubleComplex)
+
+// The product in half precision. The header overloads its name, so its type is spelled out.
+using GemmEx = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int,
+                              const void*, const void*, cudaDataType, int, const void*,
+                              cudaDataType, int, const void*, void*, cudaDataType, int,
+                              cublasComputeType_t, cublasGemmAlgo_t);
+static_assert(requires { static_cast<GemmEx*>(cublasGemmEx); });
+GemmEx real_gemm_ex asm("__real_cublasGemmEx");
+GemmEx wrapped_gemm_ex asm("__wrap_cublasGemmEx");
+
+cublasStatus_t wrapped_gemm_ex(cublasHandle_t handle, cublasOperation_t op_a,
+                               cublasOperation_t op_b, int m, int n, int k, const void* alpha,
+                               const void* a, cudaDataType a_type, int lda, const void* b,
+                               cudaDataType b_type, int ldb, const void* beta, void* c,
+                               cudaDataType c_type, int ldc, cublasComputeType_t sums,
+                               cublasGemmAlgo_t algorithm) {
+  if (blas_fails()) return CUBLAS_STATUS_EXECUTION_FAILED;
+  return real_gemm_ex(handle, op_a, op_b, m, n, k, alpha, a, a_type, lda, b, b_type, ldb, beta, c,
+                      c_type, ldc, sums, algorithm);
+}
+
 // With which gels rescales its matrices.
 #define TEPHRA_SCAL(name, T, R)                                                                    \
   TEPHRA_WRAPPED_CUDA(name, cublasHandle_t handle, int n, const R* alpha, T* x, int incx) {        \

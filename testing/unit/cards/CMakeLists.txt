@@ -12,7 +12,7 @@ target_include_directories(cuda_mock SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 set_target_properties(cuda_mock PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # The mock is linked first, so that the loader prefers its functions to CUDA's.
-tephra_test(cards SOURCES contexts_test.cpp several_cards_test.cpp
+tephra_test(cards SOURCES contexts_test.cpp refusals_test.cpp several_cards_test.cpp
   USES cuda_mock magma Threads::Threads)
 target_include_directories(test_cards PRIVATE "${PROJECT_SOURCE_DIR}/testing")
 tephra_test(cards_stand_in SOURCES stand_in_test.cpp USES cuda_mock magma_lapack tephra_headers)

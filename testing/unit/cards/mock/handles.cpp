@@ -1,4 +1,4 @@
-// Streams, events, and as much of cuBLAS as the tests' routines call in double precision.
+// Streams, events, and as much of cuBLAS as the tests' routines call in the real precisions.
 #include <cublas_v2.h>
 
 #include <algorithm>
@@ -176,53 +176,74 @@ cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void* workspace, std::s
   return run_blas(__func__, handle, {workspace});
 }
 
-cublasStatus_t cublasDscal(cublasHandle_t handle, int, const double*, double* x, int) {
-  return run_blas(__func__, handle, {x});
-}
-
-cublasStatus_t cublasDgeam(cublasHandle_t handle, cublasOperation_t, cublasOperation_t, int, int,
-                           const double*, const double* a, int, const double*, const double* b, int,
-                           double* c, int) {
+cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t, cublasOperation_t, int, int,
+                            int, const void*, const void* a, cudaDataType, int, const void* b,
+                            cudaDataType, int, const void*, void* c, cudaDataType, int,
+                            cublasComputeType_t, cublasGemmAlgo_t) {
   return run_blas(__func__, handle, {a, b, c});
 }
 
-cublasStatus_t cublasDgemm(cublasHandle_t handle, cublasOperation_t, cublasOperation_t, int, int,
-                           int, const double*, const double* a, int, const double* b, int,
-                           const double*, double* c, int) {
-  return run_blas(__func__, handle, {a, b, c});
-}
+#define TEPHRA_ROUTINES(X, T)                                                                      \
+  cublasStatus_t cublas##X##scal(cublasHandle_t handle, int, const T*, T* x, int) {                \
+    return run_blas(__func__, handle, {x});                                                        \
+  }                                                                                                \
+  cublasStatus_t cublas##X##geam(cublasHandle_t handle, cublasOperation_t, cublasOperation_t, int, \
+                                 int, const T*, const T* a, int, const T*, const T* b, int, T* c,  \
+                                 int) {                                                            \
+    return run_blas(__func__, handle, {a, b, c});                                                  \
+  }                                                                                                \
+  cublasStatus_t cublas##X##gemm(cublasHandle_t handle, cublasOperation_t, cublasOperation_t, int, \
+                                 int, int, const T*, const T* a, int, const T* b, int, const T*,   \
+                                 T* c, int) {                                                      \
+    return run_blas(__func__, handle, {a, b, c});                                                  \
+  }                                                                                                \
+  cublasStatus_t cublas##X##gemmBatched(                                                           \
+      cublasHandle_t handle, cublasOperation_t, cublasOperation_t, int, int, int, const T*,        \
+      const T* const a[], int, const T* const b[], int, const T*, T* const c[], int, int) {        \
+    return run_blas(                                                                               \
+        __func__, handle,                                                                          \
+        {static_cast<const void*>(a), static_cast<const void*>(b), static_cast<const void*>(c)});  \
+  }                                                                                                \
+  cublasStatus_t cublas##X##gemmStridedBatched(cublasHandle_t handle, cublasOperation_t,           \
+                                               cublasOperation_t, int, int, int, const T*,         \
+                                               const T* a, int, long long, const T* b, int,        \
+                                               long long, const T*, T* c, int, long long, int) {   \
+    return run_blas(__func__, handle, {a, b, c});                                                  \
+  }                                                                                                \
+  cublasStatus_t cublas##X##syrkx(cublasHandle_t handle, cublasFillMode_t, cublasOperation_t, int, \
+                                  int, const T*, const T* a, int, const T* b, int, const T*, T* c, \
+                                  int) {                                                           \
+    return run_blas(__func__, handle, {a, b, c});                                                  \
+  }                                                                                                \
+  cublasStatus_t cublas##X##syrk(cublasHandle_t handle, cublasFillMode_t, cublasOperation_t, int,  \
+                                 int, const T*, const T* a, int, const T*, T* c, int) {            \
+    return run_blas(__func__, handle, {a, c});                                                     \
+  }                                                                                                \
+  cublasStatus_t cublas##X##trmm(cublasHandle_t handle, cublasSideMode_t, cublasFillMode_t,        \
+                                 cublasOperation_t, cublasDiagType_t, int, int, const T*,          \
+                                 const T* a, int, const T* b, int, T* c, int) {                    \
+    return run_blas(__func__, handle, {a, b, c});                                                  \
+  }                                                                                                \
+  cublasStatus_t cublas##X##gemv(cublasHandle_t handle, cublasOperation_t, int, int, const T*,     \
+                                 const T* a, int, const T* x, int, const T*, T* y, int) {          \
+    return run_blas(__func__, handle, {a, x, y});                                                  \
+  }                                                                                                \
+  cublasStatus_t cublas##X##symv(cublasHandle_t handle, cublasFillMode_t, int, const T*,           \
+                                 const T* a, int, const T* x, int, const T*, T* y, int) {          \
+    return run_blas(__func__, handle, {a, x, y});                                                  \
+  }                                                                                                \
+  cublasStatus_t cublas##X##symm(cublasHandle_t handle, cublasSideMode_t, cublasFillMode_t, int,   \
+                                 int, const T*, const T* a, int, const T* b, int, const T*, T* c,  \
+                                 int) {                                                            \
+    return run_blas(__func__, handle, {a, b, c});                                                  \
+  }                                                                                                \
+  cublasStatus_t cublas##X##trsm(cublasHandle_t handle, cublasSideMode_t, cublasFillMode_t,        \
+                                 cublasOperation_t, cublasDiagType_t, int, int, const T*,          \
+                                 const T* a, int, T* b, int) {                                     \
+    return run_blas(__func__, handle, {a, b});                                                     \
+  }
 
-cublasStatus_t cublasDgemmBatched(cublasHandle_t handle, cublasOperation_t, cublasOperation_t, int,
-                                  int, int, const double*, const double* const a[], int,
-                                  const double* const b[], int, const double*, double* const c[],
-                                  int, int) {
-  return run_blas(
-      __func__, handle,
-      {static_cast<const void*>(a), static_cast<const void*>(b), static_cast<const void*>(c)});
-}
-
-cublasStatus_t cublasDgemmStridedBatched(cublasHandle_t handle, cublasOperation_t,
-                                         cublasOperation_t, int, int, int, const double*,
-                                         const double* a, int, long long, const double* b, int,
-                                         long long, const double*, double* c, int, long long, int) {
-  return run_blas(__func__, handle, {a, b, c});
-}
-
-cublasStatus_t cublasDsyrkx(cublasHandle_t handle, cublasFillMode_t, cublasOperation_t, int, int,
-                            const double*, const double* a, int, const double* b, int,
-                            const double*, double* c, int) {
-  return run_blas(__func__, handle, {a, b, c});
-}
-
-cublasStatus_t cublasDsyrk(cublasHandle_t handle, cublasFillMode_t, cublasOperation_t, int, int,
-                           const double*, const double* a, int, const double*, double* c, int) {
-  return run_blas(__func__, handle, {a, c});
-}
-
-cublasStatus_t cublasDtrmm(cublasHandle_t handle, cublasSideMode_t, cublasFillMode_t,
-                           cublasOperation_t, cublasDiagType_t, int, int, const double*,
-                           const double* a, int, const double* b, int, double* c, int) {
-  return run_blas(__func__, handle, {a, b, c});
-}
+TEPHRA_ROUTINES(S, float)
+TEPHRA_ROUTINES(D, double)
 
 }  // extern "C"

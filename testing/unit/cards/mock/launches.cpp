@@ -90,7 +90,10 @@ int largest_cluster() {
 
 // A refusal breaks no rule: the caller may try another shape.
 cudaError_t refusal_of(Launch kind, int blocks) {
-  if (machine().refusals.contains(kind)) return machine().refusals.at(kind);
+  if (machine().refusals.contains(kind)) {
+    const auto [error, most] = machine().refusals.at(kind);
+    if (blocks > most) return error;
+  }
   if (kind == Launch::cooperative && blocks > current_context()->multiprocessors) {
     return cudaErrorCooperativeLaunchTooLarge;
   }
@@ -113,9 +116,9 @@ std::vector<LaunchRecord> take_launches() {
   return std::exchange(machine().launches, {});
 }
 
-void refuse(Launch kind, cudaError_t error) {
+void refuse(Launch kind, cudaError_t error, int most) {
   const Call call(__func__);
-  machine().refusals[kind] = error;
+  machine().refusals[kind] = {error, most};
 }
 
 }  // namespace tephra::mock

@@ -56,8 +56,8 @@ struct LaunchRecord {
 // Returns the launches since the last call.
 std::vector<LaunchRecord> take_launches();
 
-// From now on, launches of this kind fail with `error`.
-void refuse(Launch kind, cudaError_t error);
+// From now on, launches of this kind fail with `error` if they have more blocks than `most`.
+void refuse(Launch kind, cudaError_t error, int most = 0);
 
 // From now on, some other thread is capturing a stream in CUDA's global mode.
 enum class CapturedStream { non_blocking, blocking };

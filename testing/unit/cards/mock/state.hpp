@@ -48,7 +48,7 @@ struct Machine {
   std::list<CUctx_st> green_contexts;
   std::list<Handle> handles;  // dead ones stay, so that their use is noticed
   std::map<const std::byte*, Allocation> allocations;
-  std::map<Launch, cudaError_t> refusals;
+  std::map<Launch, std::pair<cudaError_t, int>> refusals;  // and the most blocks that pass
   std::optional<CapturedStream> capture;
   std::vector<LaunchRecord> launches;
   std::vector<std::string> violations;
