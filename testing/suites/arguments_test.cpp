@@ -199,7 +199,8 @@ TEST_P(Arguments, AnEmptyProblemNeedsNoArrays) {
     if (is_factorization(entry()) && call.takes("m")) {
       cases.insert(cases.end(), {Case{call}.sized(0, 3), Case{call}.sized(3, 0)});
     }
-    if (call.takes("nrhs") && !factors(entry()) && !is_queued(entry()))
+    apply_settings(cases.front());
+    if (call.takes("nrhs") && !catalogue::operands_of(call)[0].is_written() && !is_queued(entry()))
       cases.push_back(Case{call}.sized(4, 4, 0));
     for (Case& c : cases) {
       c.inputs = benign_inputs(call);

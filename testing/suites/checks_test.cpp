@@ -103,10 +103,10 @@ TEST_P(Checks, PassWhatLapackGives) {
     const Problem problem = prepare(c);
     double seconds = 0;
     const std::optional<catalogue::Values> result = problem.run_on_cpu(0, seconds);
-    // LAPACK has no dT, always pivots, and inverts in place. CBLAS counts from 0.
+    // LAPACK has no dT or permutation, always pivots, and inverts in place. CBLAS counts from 0.
     const bool differs = (c.call.takes("T") && is_factorization(c.entry())) ||
-                         c.call.takes("invA") || lacks_pivots(c.entry()) ||
-                         c.call.routine().returns_number;
+                         c.call.takes("invA") || c.call.takes("places") ||
+                         lacks_pivots(c.entry()) || c.call.routine().returns_number;
     if (!result || differs) continue;
     for (const double ratio : c.call.routine().check(problem.call(), problem.input(), *result)) {
       EXPECT_LT(ratio, support::ratio_limit) << c;

@@ -15,7 +15,6 @@ GROUPS = {
     "qr": "QR, its Q and least squares",
     "chol": "Cholesky and its solvers",
     "hesv": "LDL and its solvers",
-    "mixed": "the solvers that work in two precisions",
     "syev": "the Hermitian eigensolvers",
     "svd": "the SVD, and the solution of least norm",
     "mgpu": "the routines for several devices",

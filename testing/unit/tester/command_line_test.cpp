@@ -83,7 +83,7 @@ TEST(Tester, RunsEveryVersion) {
 
 TEST(Tester, PassesOnEveryMatrixKind) {
   for (const std::string kind : {"uniform", "normal", "dominant", "cond", "graded", "badly-scaled",
-                                 "triangular", "near-overflow", "near-underflow"}) {
+                                 "triangular", "near-overflow", "near-underflow", "saddle-point"}) {
     for (const Tester tester : {"geqrf_gpu", "getrf_gpu", "potrf_gpu"}) {
       expect(run(tester, "-n 70 -c2 --matrix " + kind, 's'), 0, "% matrix " + kind);
     }
