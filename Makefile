@@ -44,8 +44,9 @@ ctest = ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 demos := testing_dgetrf_gpu testing_dgeqrf_gpu testing_dpotrf_gpu
 venv = $(BUILD)/venv
 
+bench_groups = $(addprefix bench-,batched eigen svd ldl mixed varying)
 .PHONY: all configure lib demo check check-quick check-threads fuzz install package bench \
-  bench-batched bench-eigen scaling report check-report lint clean
+  $(bench_groups) scaling report check-report lint clean
 .NOTPARALLEL:
 
 all: configure
@@ -98,10 +99,9 @@ install: all
 package: all
 	cd $(BUILD) && cpack
 
-bench: trials = -^(batched|eigen)/
-bench-eigen: trials = ^eigen/
-bench-batched: trials = ^batched/
-bench bench-batched bench-eigen: configure
+bench: trials = -^(batched|eigen|svd|ldl|mixed|varying)/
+$(bench_groups): trials = ^$(@:bench-%=%)/
+bench $(bench_groups): configure
 	$(compile) --target bench_factor
 	@mkdir -p benchmarks/results
 	$(BUILD)/benchmarks/bench_factor '--benchmark_filter=$(trials)' \

@@ -1,19 +1,23 @@
 #include "cases.hpp"
 
 #include <algorithm>
+#include <map>
+#include <random>
 
 #include "core/error.hpp"
 
 namespace tephra::bench {
 namespace {
 
-// A routine whose name ends in "_upper" gets that triangle.
+// A routine whose name ends in "_upper" gets that triangle, in "_saddle" a saddle-point matrix, and
+// in "_outliers" a few large members among small ones.
 struct Benchmark {
   std::string_view routine;
   std::vector<const char*> timed;
   Input input = Input::catalogue;
   const char* before = nullptr;
   void (*adjust)(Call&) = nullptr;  // the timed calls
+  const char* baseline = nullptr;
 };
 
 void plain_product(Call& call) {
@@ -32,6 +36,43 @@ void lowest_tenth(Call& call) {
   call.jobz = 'V';
   call.range = 'I';
   call.indices = Range{0, call.n / 10};
+}
+
+void thin_vectors(Call& call) { call.jobu = call.jobvt = 'S'; }
+
+Index uniform_order(Index member, Index largest) {
+  return 1 + static_cast<Index>(std::mt19937(member % kVaryingMembers)()) % largest;
+}
+
+Index order_with_outliers(Index member, Index largest) {
+  return member % 100 == 0 ? largest : uniform_order(member, largest / 4);
+}
+
+// The sum over the members of a batch.
+double total(const Call& call, Index members, const std::function<double(const Call&)>& of) {
+  const Index kinds = call.entry->varies() ? std::min(kVaryingMembers, members) : 1;
+  double sum = 0;
+  for (Index kind = 0; kind < kinds; ++kind) {
+    sum += of(call.member(kind)) * static_cast<double>(ceil_div(members - kind, kinds));
+  }
+  return sum;
+}
+
+// A batch of varying size becomes one for each multiple of 8, to which its orders are rounded up.
+std::vector<Call> through(const char* entry, Call call) {
+  std::map<Index, Index> classes;
+  for (Index member = 0; call.entry->varies() && member < call.batch; ++member) {
+    ++classes[round_up(call.order_of(member, call.n), 8)];
+  }
+  call.entry = &catalogue::entry_named(entry);
+  if (classes.empty()) return {call};
+  std::vector<Call> calls;
+  for (const auto& [order, members] : classes) {
+    call.m = call.n = call.k = order;
+    call.batch = members;
+    calls.push_back(call);
+  }
+  return calls;
 }
 
 const Benchmark& benchmark_named(std::string_view routine) {
@@ -73,8 +114,45 @@ const Benchmark& benchmark_named(std::string_view routine) {
       {"eigen/syevdx", {"syevdx_gpu"}, hermitian, nullptr, lowest_tenth},
       {"eigen/sygvd", {"sygvdx_gpu"}, hermitian, nullptr, with_vectors},
       {"eigen/syevd_batched", {"syevd_batched"}, catalogue, nullptr, with_vectors},
+
+      {"svd/gesvd", {"gesvd_gpu"}, guarded, nullptr, thin_vectors},
+      {"svd/gesvd_values", {"gesvd_gpu"}, guarded},
+      {"svd/gesvj_batched", {"gesvj_batched_strided"}, guarded, nullptr, thin_vectors},
+      {"svd/geqp3", {"geqp3_gpu"}, guarded, nullptr, nullptr, "geqrf2_gpu"},
+      {"ldl/sytrf", {"sytrf_gpu"}, guarded},
+      {"ldl/sytrf_saddle", {"sytrf_gpu"}, guarded},
+      {"mixed/dsgesv", {"dsgesv_gpu"}, guarded, nullptr, nullptr, "gesv_gpu"},
+      {"mixed/dsgesv_iteref", {"dsgesv_iteref_gpu"}, guarded, nullptr, nullptr, "gesv_gpu"},
+      {"mixed/dhgesv_iteref", {"dhgesv_iteref_gpu"}, guarded, nullptr, nullptr, "gesv_gpu"},
+      {"mixed/dsposv", {"dsposv_gpu"}, guarded, nullptr, nullptr, "posv_gpu"},
+
+      {"varying/gemm_vbatched",
+       {"magmablas_gemm_vbatched_max_nocheck"},
+       guarded,
+       nullptr,
+       plain_product,
+       "magmablas_gemm_batched"},
+      {"varying/trsm_vbatched",
+       {"magmablas_trsm_vbatched_max_nocheck"},
+       guarded,
+       nullptr,
+       plain_product,
+       "magmablas_trsm_batched"},
+      {"varying/getrf_vbatched",
+       {"getrf_vbatched_max_nocheck_work"},
+       guarded,
+       nullptr,
+       nullptr,
+       "getrf_batched"},
+      {"varying/potrf_vbatched",
+       {"potrf_vbatched_max_nocheck"},
+       guarded,
+       nullptr,
+       nullptr,
+       "potrf_batched"},
   };
-  const auto found = std::ranges::find(benchmarks, routine, &Benchmark::routine);
+  const auto found = std::ranges::find(benchmarks, routine.substr(0, routine.find("_outliers")),
+                                       &Benchmark::routine);
   if (found == benchmarks.end()) throw Error(Status::not_found, "no benchmark is named ", routine);
   return *found;
 }
@@ -88,6 +166,7 @@ Case case_of(std::string_view routine, char precision, Sizes sizes) {
     call.nrhs = sizes.columns;
     call.batch = sizes.members;
     if (routine.ends_with("_upper")) call.uplo = Part::upper;
+    call.order_of = routine.ends_with("_outliers") ? order_with_outliers : uniform_order;
     // Full residuals of large members would take most of the run.
     call.method = sizes.n <= 64 ? support::Method::full : support::Method::sampled;
     return call;
@@ -98,6 +177,8 @@ Case case_of(std::string_view routine, char precision, Sizes sizes) {
     task.timed.push_back(call_of(entry));
     if (benchmark.adjust != nullptr) benchmark.adjust(task.timed.back());
   }
+  if (benchmark.baseline != nullptr) task.baseline = through(benchmark.baseline, task.timed[0]);
+  if (routine.ends_with("_saddle")) task.kind = support::Kind::saddle_point;
   return task;
 }
 
@@ -108,15 +189,20 @@ std::string Case::name() const {
 }
 
 double Case::flops() const {
-  double each = 0;
+  double sum = 0;
   for (const Call& call : timed) {
-    if (call.routine().flops != nullptr) each += call.routine().flops(call);
+    if (call.routine().flops != nullptr)
+      sum += total(call, std::max<Index>(members, 1), call.routine().flops);
   }
-  return each * static_cast<double>(std::max<Index>(members, 1));
+  return sum;
 }
 
 Index Case::bytes() const {
-  return m * n * std::max<Index>(members, 1) * catalogue::bytes_of(precision);
+  const auto entries = [&](const Call& call) {
+    return static_cast<double>(call.entry->varies() ? call.m * call.n : m * n);
+  };
+  return static_cast<Index>(total(timed[0], std::max<Index>(members, 1), entries)) *
+         catalogue::bytes_of(precision);
 }
 
 std::vector<Case> solve_cases(Index n) {

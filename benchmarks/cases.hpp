@@ -11,9 +11,10 @@ namespace tephra::bench {
 
 using catalogue::Call;
 
-// Where a case's matrices come from. The catalogue makes and checks its own on the CPU, which is
-// too slow for the largest cases. The other kinds are made in place, and checked by probes.hpp.
-enum class Input { catalogue, general, parallel_columns, definite, hermitian };
+// Where a case's matrices come from. The catalogue makes and checks its own on the CPU, and the
+// guarded ones it also lays out, as for a tester. That is slow, so the other kinds are made in
+// place, and checked by probes.hpp.
+enum class Input { catalogue, guarded, general, parallel_columns, definite, hermitian };
 
 struct Sizes {
   Index m = 0;  // of A, and its leading dimension, so an odd m gives an odd one. m >= n.
@@ -28,6 +29,8 @@ struct Case : Sizes {
   Input input = Input::catalogue;
   std::vector<Call> before;  // each contender makes these calls once, outside the time
   std::vector<Call> timed;
+  std::vector<Call> baseline = {};              // the same work by Tephra's plainer routines
+  support::Kind kind = support::Kind::uniform;  // of a guarded matrix
 
   // Such as lu/d/4096x4096, solve/getrs/d/4096x4096x1024 or batched/lu/d/8x100000.
   std::string name() const;
@@ -35,6 +38,9 @@ struct Case : Sizes {
   double flops() const;
   Index bytes() const;  // of A
 };
+
+// The members of a guarded batch repeat after this many.
+inline constexpr Index kVaryingMembers = 1000;
 
 Case case_of(std::string_view routine, char precision, Sizes sizes);
 

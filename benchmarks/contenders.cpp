@@ -3,12 +3,14 @@
 #include <magma_v2.h>
 
 #include "catalogue_solver.hpp"
+#include "guarded_solver.hpp"
 #include "host/host_machine.hpp"
 #include "host_solvers.hpp"
 #include "support/setting.hpp"
 
 #ifdef MAGMA_HAVE_CUDA
 #include "cuda/cuda_machine.hpp"
+#include "cuda/guarded_peers.hpp"
 #include "cuda/nvidia_solver.hpp"
 #endif
 
@@ -50,6 +52,15 @@ std::unique_ptr<Solver<T>> make_peer([[maybe_unused]] Contender contender, Probl
   return std::make_unique<CatalogueSolver<T>>(problem, problem.task().timed, true);
 }
 
+std::unique_ptr<Solver<double>> guarded_contender(Contender contender, const Case& task) {
+#ifdef MAGMA_HAVE_CUDA
+  if (contender == Contender::cusolver)
+    return make_guarded_solver(task.timed, task.kind, nvidias_peer);
+#endif
+  return make_guarded_solver(contender == Contender::baseline ? task.baseline : task.timed,
+                             task.kind);
+}
+
 }  // namespace
 
 bool runs_on_gpu(Contender contender) {
@@ -67,6 +78,9 @@ std::shared_ptr<Machine<T>> open_machine([[maybe_unused]] Contender contender) {
 template <Scalar T>
 std::unique_ptr<Solver<T>> make_solver(Contender contender, Problem<T>& problem,
                                        HostBuffers& buffers) {
+  if constexpr (std::is_same_v<T, double>) {
+    if (problem.task().input == Input::guarded) return guarded_contender(contender, problem.task());
+  }
   if (problem.task().routine == "batched/copy") return std::make_unique<BatchCopy<T>>(problem);
   std::vector<Call> timed = problem.task().timed;
   switch (contender) {

@@ -45,6 +45,7 @@ bool any_writes(const std::vector<Call>& calls, const std::string& name) {
 template <Scalar T>
 Problem<T>::Problem(const Case& task, std::shared_ptr<Machine<T>> machine)
     : task_(task), machine_(std::move(machine)) {
+  if (task.input == Input::guarded) return;
   for (const std::vector<Call>& calls : {task.before, task.timed}) {
     for (const Call& call : calls) {
       for (const catalogue::Operand& shape : catalogue::operands_of(call)) {
@@ -186,6 +187,7 @@ std::vector<Index> Problem<T>::sample() const {
 template <Scalar T>
 double Problem<T>::residual(const Outputs<T>& outputs) {
   if (outputs.info != 0) throw Error(Status::unknown, "info is ", outputs.info);
+  if (task_.input == Input::guarded) return outputs.residual;
   if (task_.input != Input::catalogue) return probe(*this, outputs);
   double worst = 0;
   for (const Index index : sample()) worst = support::worst(worst, catalogue_ratio(index));

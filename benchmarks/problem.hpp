@@ -21,7 +21,8 @@ template <Scalar T>
 struct Outputs {
   Index info = 0;  // the first that is not 0
   DeviceView<const T> inverted_blocks =
-      {};  // geqrf_gpu's inverses of R's diagonal blocks, in a row
+      {};               // geqrf_gpu's inverses of R's diagonal blocks, in a row
+  double residual = 0;  // of a guarded case, whose operands are the contender's
 };
 
 template <Scalar T>

@@ -178,6 +178,31 @@ TEST_F(ResultCheck, RefusesASlightlyWrongEigenvalueOrVectorAndACallThatDidNothin
   });
 }
 
+TEST_F(ResultCheck, RefusesAGuardedCallThatDidNothing) {
+  std::vector<Case> cases;
+  for (const char* routine :
+       {"svd/gesvd", "svd/gesvd_values", "ldl/sytrf_saddle", "mixed/dsgesv"}) {
+    cases.push_back(case_of(routine, 'd', {17, 17, 1}));
+  }
+  for (const char* routine : {"svd/gesvj_batched", "varying/gemm_vbatched_outliers"}) {
+    cases.push_back(case_of(routine, 'd', {16, 16, 0, 9}));
+  }
+  for_each_result(cases, [](Problem<double>& problem, Solver<double>& solver) {
+    prepare(problem, solver);
+    EXPECT_ANY_THROW(check(problem, solver));
+  });
+}
+
+TEST(Baseline, HasEachMemberOnceInTheClassOfItsOrder) {
+  const Case task = case_of("varying/getrf_vbatched_outliers", 'd', {512, 512, 0, 10000});
+  std::map<Index, Index> members;
+  for (const Call& call : task.baseline) members[call.n] = call.batch;
+  EXPECT_EQ(members.size(), 17U);
+  EXPECT_EQ(members[512], 100);
+  for (Index i = 0; i < 10000; ++i) --members[round_up(task.timed[0].member(i).n, 8)];
+  for (const auto& [order, left] : members) EXPECT_EQ(left, 0) << order;
+}
+
 TEST_F(ResultCheck, RefusesAWrongOrMissingEstimate) {
   for (const char* routine : {"solve/gecon", "solve/pocon", "solve/trcon"}) {
     SCOPED_TRACE(routine);

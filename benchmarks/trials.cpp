@@ -73,6 +73,8 @@ class Plan {
     add_host_matrices();
     add_batches();
     add_eigensolvers();
+    add_guarded_matrices();
+    add_guarded_batches();
     // LAPACK goes last, so that the card is never left idle before a short trial.
     for (const Case& task : cases) {
       if (suits_cpu(task)) trials.push_back({task, Contender::lapack});
@@ -117,11 +119,10 @@ class Plan {
   }
 
   void add_host_matrices() {
-    const Index host_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     for (const char* routine : kFactorizations) {
       for (const Index n : {64, 128, 256, 512, 1024, 4096, 16384, 32768}) {
         const Case task = case_of(routine, 'd', {n, n});
-        if (3 * task.bytes() > host_bytes) continue;  // it holds a pinned and a pageable copy
+        if (3 * task.bytes() > host_bytes_) continue;  // it holds a pinned and a pageable copy
         add(task, {Contender::host_cusolver, Contender::host_pageable, Contender::host_pinned});
         if (n >= smallest_capped) add(task, {Contender::host_capped});
       }
@@ -180,6 +181,43 @@ class Plan {
     }
   }
 
+  void add_guarded(const Case& task, bool has_peer = true) {
+    // The host holds the input, the image of the operands, and the check's copies.
+    if (8 * task.bytes() > host_bytes_) return;
+    if (has_peer) add(task, {Contender::cusolver});
+    if (!task.baseline.empty()) add(task, {Contender::baseline});
+    add(task, {Contender::tephra});
+  }
+
+  void add_guarded_matrices() {
+    for (const Index n : {48, 1024, 4096, 16384}) {
+      for (const char* routine :
+           {"svd/gesvd", "svd/gesvd_values", "ldl/sytrf", "ldl/sytrf_saddle"}) {
+        add_guarded(case_of(routine, 'd', {n, n}));
+      }
+      add_guarded(case_of("svd/geqp3", 'd', {n, n}), false);
+    }
+    add_guarded(case_of("svd/gesvd", 'd', {131072, 512}));
+    for (const Index n : {48, 4096, 16384, 32768}) {
+      for (const char* routine : {"mixed/dsgesv", "mixed/dsgesv_iteref", "mixed/dhgesv_iteref"}) {
+        add_guarded(case_of(routine, 'd', {n, n, 1}));
+      }
+      add_guarded(case_of("mixed/dsposv", 'd', {n, n, 1}), false);
+    }
+  }
+
+  void add_guarded_batches() {
+    for (const BatchSize size : std::span(kEigenSizes).first(4))
+      add_guarded(batch_of("svd/gesvj_batched", 'd', size));
+    const Index largest = on_gpu_ ? 128 : 12;
+    for (const std::string routine : {"gemm", "trsm", "getrf", "potrf"}) {
+      const std::string name = "varying/" + routine + "_vbatched";
+      add_guarded(batch_of(name, 'd', {largest, 10000}), routine == "gemm");
+      add_guarded(batch_of(name + "_outliers", 'd', {4 * largest, 10000}), routine == "gemm");
+    }
+  }
+
+  Index host_bytes_ = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   Index gpu_bytes_;
   bool on_gpu_;
 };
@@ -205,7 +243,7 @@ int solve_repetitions(const Trial& trial) {
   return seconds > 5e-4 ? 41 : 101;
 }
 
-int eigen_repetitions(const Case& task) {
+int repetitions_by_order(const Case& task) {
   if (task.n >= 8192) return 1;
   return task.n >= 4096 ? 3 : 9;
 }
@@ -227,7 +265,7 @@ double nominal_seconds(const Trial& trial) {
 
 std::string Trial::name() const {
   static constexpr std::array contenders{
-      "tephra", "tephra_dt",     "hybrid",      "cusolver",    "jacobi",
+      "tephra", "tephra_dt",     "hybrid",      "baseline",    "cusolver",     "jacobi",
       "lapack", "host_pageable", "host_pinned", "host_capped", "host_cusolver"};
   const char* who = contenders.at(static_cast<std::size_t>(contender));
   if (task.routine.starts_with("batched/") && contender == Contender::cusolver) who = "nvidia";
@@ -237,7 +275,8 @@ std::string Trial::name() const {
 }
 
 int Trial::repetitions() const {
-  if (task.routine.starts_with("eigen/")) return eigen_repetitions(task);
+  if (task.input == Input::guarded || task.routine.starts_with("eigen/"))
+    return repetitions_by_order(task);
   if (task.members > 0) return batch_repetitions(*this);
   if (task.routine.starts_with("solve/")) return solve_repetitions(*this);
   const double seconds = nominal_seconds(*this);

@@ -9,6 +9,7 @@ enum class Contender {
   tephra,     // the case's own calls
   tephra_dt,  // geqrf_gpu, which also fills dT
   hybrid,     // as tephra, with MAGMA_PANEL=cpu
+  baseline,   // the case's plainer calls
   cusolver,   // cuBLAS for GEMM and for most batches
   jacobi,     // cuSOLVER's syevjBatched
   lapack,     // on the CPU; BLAS for GEMM

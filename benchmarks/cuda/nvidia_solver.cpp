@@ -6,29 +6,8 @@
 namespace tephra::bench {
 namespace {
 
-using Action = std::function<void()>;
-
 template <Scalar T>
 constexpr cudaDataType kType = by_scalar<T>(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F);
-
-// For cuSOLVER's 64-bit interface. `query` and `routine` take their last arguments from here.
-Action with_workspace(const auto& query, const auto& routine) {
-  std::size_t device_bytes = 0;
-  std::size_t host_bytes = 0;
-  query(&device_bytes, &host_bytes);
-  return [routine, device = DeviceArray<std::byte>(device_bytes),
-          host = std::vector<std::byte>(host_bytes)]() mutable {
-    routine(device.data(), device.size(), host.data(), host.size());
-  };
-}
-
-// The same for its older one.
-template <Scalar T>
-Action with_work_array(const auto& query, const auto& routine) {
-  int length = 0;
-  query(&length);
-  return [routine, length, work = DeviceArray<T>(length)] { routine(native(work.data()), length); };
-}
 
 template <Scalar T>
 class NvidiaSolver final : public Solver<T> {

@@ -5,6 +5,8 @@
 #include <cuda_runtime.h>
 #include <cusolverDn.h>
 
+#include <functional>
+
 #include "backend/cuda/native_scalar.hpp"
 #include "core/error.hpp"
 #include "machine.hpp"
@@ -67,6 +69,27 @@ class DeviceArray {
   std::size_t size_;
   Buffer buffer_;
 };
+
+using Action = std::function<void()>;
+
+// For cuSOLVER's 64-bit interface. `query` and `routine` take their last arguments from here.
+Action with_workspace(const auto& query, const auto& routine) {
+  std::size_t device_bytes = 0;
+  std::size_t host_bytes = 0;
+  query(&device_bytes, &host_bytes);
+  return [routine, device = DeviceArray<std::byte>(device_bytes),
+          host = std::vector<std::byte>(host_bytes)]() mutable {
+    routine(device.data(), device.size(), host.data(), host.size());
+  };
+}
+
+// The same for its older one.
+template <Scalar T>
+Action with_work_array(const auto& query, const auto& routine) {
+  int length = 0;
+  query(&length);
+  return [routine, length, work = DeviceArray<T>(length)] { routine(native(work.data()), length); };
+}
 
 // All on the default stream.
 struct Handles {

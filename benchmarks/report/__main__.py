@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks.report.batched_tables import batched_section
 from benchmarks.report.eigen_tables import eigen_blocks
+from benchmarks.report.guarded_tables import guarded_blocks
 from benchmarks.report.plots import save_plots
 from benchmarks.report.results import ReportError, Run, read_machines
 from benchmarks.report.scaling_plot import save_scaling_plot
@@ -57,7 +58,7 @@ def update_page(results: Path, page: Path) -> list[str]:
     for machine, runs in machines.items():
         plots = save_plots(runs, page.parent / "plots", file_stem(machine))
         images = [f"![{caption}](plots/{file.name})" for caption, file in plots.items()]
-        sections += [section(runs, images), *eigen_blocks(runs)]
+        sections += [section(runs, images), *eigen_blocks(runs), *guarded_blocks(runs)]
     page.write_text("\n\n".join([before, *sections, after]))
     return failed_trials(machines)
 

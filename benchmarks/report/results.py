@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 RESIDUAL_LIMIT = 30
 SCALING_KEY = "scaling"  # marks the files of benchmark_scaling
-NAME = re.compile(r"(?:solve/|batched/|eigen/)?(\w+)/([sdcz])/(\d+)x(\d+)(?:x(\d+))?/(\w+)")
+GUARDED_GROUPS = ("svd", "ldl", "mixed", "varying")
+NAME = re.compile(r"(?:(\w+)/)?(\w+)/([sdcz])/(\d+)x(\d+)(?:x(\d+))?/(\w+)")
 MILLISECONDS = {"ns": 1e-6, "us": 1e-3, "ms": 1.0, "s": 1e3}
 
 
@@ -24,12 +25,15 @@ class Case(NamedTuple):
     n: int
     columns: int = 0  # of a solver's result
     members: int = 0  # of a batch
+    group: str = ""  # if it is one of GUARDED_GROUPS
 
     @property
     def name(self) -> str:
         if self.members:
             return f"batched/{self.routine}/{self.precision}/{self.n}x{self.members}"
         stem = f"{self.routine}/{self.precision}/{self.m}x{self.n}"
+        if self.group:
+            return f"{self.group}/{stem}x{self.columns}".removesuffix("x0")
         if self.routine.startswith(("syev", "sygv")):
             return f"eigen/{stem}"
         return f"solve/{stem}x{self.columns}" if self.columns else stem
@@ -40,6 +44,7 @@ class Timing(NamedTuple):
     tflops: float
     memory_cap: float | None  # in bytes, of a capped trial
     memory_peak: float | None
+    steps: float | None  # of a refinement, and negative if it gave up
 
 
 # By contender. None stands for a trial that failed, whose time is never shown.
@@ -96,7 +101,9 @@ def read_timing(entry: dict[str, Any]) -> Timing | None:
     if entry.get("error_occurred") or residual is None or not residual < RESIDUAL_LIMIT:
         return None
     ms = entry["real_time"] * MILLISECONDS[entry["time_unit"]]
-    return Timing(ms, entry["tflops"], entry.get("memory_cap"), entry.get("memory_peak"))
+    return Timing(
+        ms, entry["tflops"], entry.get("memory_cap"), entry.get("memory_peak"), entry.get("iter")
+    )
 
 
 def documents(folder: Path) -> list[tuple[Path, dict[str, Any]]]:
@@ -121,9 +128,11 @@ def read_run(path: Path, document: dict[str, Any]) -> Run:
                 raise ValueError(f"unknown benchmark {entry['name']}")
             if entry.get("run_type") == "aggregate":
                 raise ValueError("it was run with --benchmark_repetitions")
-            routine, precision, m, n, columns, contender = name.groups("0")
+            group, routine, precision, m, n, columns, contender = name.groups("0")
             case = Case(routine, precision, int(m), int(n), int(columns))
-            if entry["name"].startswith("batched/"):
+            if group in GUARDED_GROUPS:
+                case = case._replace(group=group)
+            if group == "batched":
                 case = Case(routine, precision, int(m), int(m), members=int(n))
             cases.setdefault(case, {})[contender] = read_timing(entry)
         return Run(path.name, datetime.fromisoformat(context["date"]), context, cases)

@@ -136,6 +136,26 @@ class ReportTest(unittest.TestCase):
         self.assertIn("| `gels` | 64 x 32 | 1 | failed |", solvers)
         self.assertEqual(self.failures, ["2.json: solve/gels/d/64x32x1/tephra"])
 
+    def test_sets_guarded_cases_against_their_peers_and_baselines(self) -> None:
+        self.write_run(
+            1,
+            entry("svd/gesvd/d/128x16/tephra", 2),
+            entry("svd/gesvd/d/128x16/cusolver", 5),
+            entry("svd/gesvj_batched/d/8x100/tephra", 1),
+            entry("ldl/sytrf_saddle/d/64x64/tephra", 777, residual=31),
+            entry("mixed/dsgesv/d/64x64x1/tephra", 4, iter=-31),
+            entry("mixed/dsgesv/d/64x64x1/baseline", 3),
+            entry("varying/gemm_vbatched_outliers/d/64x300/tephra", 2),
+            entry("varying/gemm_vbatched_outliers/d/64x300/cusolver", 6),
+            entry("varying/gemm_vbatched_outliers/d/64x300/baseline", 4),
+        )
+        text = self.report()
+        self.assertIn("| `gesvd`, vectors | 128 x 16 | 2.00 | 5.00 | 2.50 |", text)
+        self.assertIn("| `gesvj_batched` | 100 of order 8 | 1.00 | - | - |", text)
+        self.assertIn("| `dsgesv` | 64 | 4.00 | **gave up** | 3.00 | **0.75 (loss)** |", text)
+        self.assertIn("1 to 16, with 1% at 64 | 2.00 | 6.00 | 3.00 | 4.00 | 2.00 |", text)
+        self.assertEqual(self.failures, ["1.json: ldl/sytrf_saddle/d/64x64/tephra"])
+
     def test_sets_eigensolvers_against_both_versions_and_batches_against_the_faster(self) -> None:
         self.write_run(
             1,
