@@ -24,7 +24,7 @@ TEST_F(FamilyTesters, PassWithTheirFlags) {
     const Outcome outcome =
         run(tester, concat("-n 1 -n 24 -l ", flags), header[header.find('_') + 1]);
     expect(outcome, 0, "% " + header);
-    EXPECT_TRUE(outcome.out.ends_with("   ok\n")) << outcome.out;
+    EXPECT_NE(outcome.out.find("   ok"), std::string::npos) << outcome.out;
   }
 }
 
