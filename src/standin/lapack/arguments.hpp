@@ -3,16 +3,19 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <cstdlib>
 #include <limits>
 #include <memory>
+#include <span>
 #include <tuple>
 #include <utility>
 
 #include "magma_types.h"
 #include "standin/common/loader.hpp"
+#include "standin/common/problem.hpp"
 #include "standin/common/symbols.hpp"
 
 namespace tephra::standin {
@@ -68,6 +71,31 @@ constexpr bool is(Option option, char capital) {
 }
 
 inline bool is_too_short(In ld, Int rows) { return *ld < std::max<Int>(rows, 1); }
+
+template <char Precision>
+using Real = std::conditional_t<is_double(Precision), double, float>;
+
+template <char Precision>
+Real<Precision> real_at(const void* address) {
+  return *static_cast<const Real<Precision>*>(address);
+}
+
+// The real and imaginary parts of a column's entries.
+template <char Precision>
+std::span<Real<Precision>> column(const Array& array, Int j) {
+  constexpr Int kParts = is_complex(Precision) ? 2 : 1;
+  return std::span(static_cast<Real<Precision>*>(array.data) + kParts * j * array.ld,
+                   kParts * array.rows);
+}
+
+template <char Precision>
+bool is_finite(const Array& array) {
+  const auto is_number = [](Real<Precision> part) { return std::isfinite(part); };
+  for (Int j = 0; j < array.cols; ++j) {
+    if (!std::ranges::all_of(column<Precision>(array, j), is_number)) return false;
+  }
+  return true;
+}
 
 template <class Argument>
 auto for_lapack(Argument argument) {
@@ -158,6 +186,12 @@ magma_int_t call_tephra(void* routine, Out info, Arguments... arguments) {
     return status;
   };
   return call(ForTephra<Arguments>{arguments}...);
+}
+
+template <class... Tuples>
+magma_int_t call_tephra_with_all(void* routine, Out info, const Tuples&... parts) {
+  return std::apply([=](auto... all) { return call_tephra(routine, info, all...); },
+                    std::tuple_cat(parts...));
 }
 
 // The length of a work array, of which Tephra needs little.

@@ -1,8 +1,9 @@
-// The arguments of LAPACK's routines, in any precision. Each kind of call can say
+// The arguments of LAPACK's solvers, in any precision. Each kind of call can say
 //   bad_argument(precision)  which argument LAPACK would refuse first, or 0
 //   problem()                what there is to do
 //   on_lapack(address)       and on_tephra(address), which make the call. The second returns
 //                            Tephra's info.
+// Some add suits_tephra(order), which is false for a large call that LAPACK should keep.
 #pragma once
 
 #include "standin/common/problem.hpp"
@@ -143,66 +144,63 @@ struct Posv : Potrs {
   Problem problem() const { return {{a, *n, *n, *lda}, {b, *n, *nrhs, *ldb}}; }
 };
 
-// Tephra needs no more than LAPACK's least workspace, so LAPACK answers every query.
-struct Geqrf {
-  static constexpr const char* kStem = "geqrf";
-  In m, n;
+template <char Precision>
+struct Sytrf {
+  static constexpr const char* kStem = is_complex(Precision) ? "hetrf" : "sytrf";
+  Option uplo;
+  In n;
   void* a;
   In lda;
-  void *tau, *work;
+  Out ipiv;
+  void* work;
   In lwork;
   Out info;
 
-  int bad_argument(char /*precision*/) const {
-    if (*m < 0) return 1;
-    if (*n < 0) return 2;
-    if (is_too_short(lda, *m)) return 4;
-    return *lwork != kQuery && is_too_short(lwork, *m > 0 ? *n : 1) ? 7 : 0;
+  int bad_argument(char precision) const {
+    if (const int position = Potrf{uplo, n, a, lda, info}.bad_argument(precision)) return position;
+    return *lwork != kQuery && *lwork < 1 ? 7 : 0;
   }
   Problem problem() const {
-    return *lwork == kQuery ? Problem{} : Problem{.factored = {a, *m, *n, *lda}};
+    return *lwork == kQuery ? Problem{} : Problem{.factored = {a, *n, *n, *lda}};
   }
   void on_lapack(void* routine) const {
-    call_lapack(routine, m, n, a, lda, tau, work, lwork, info);
+    call_lapack(routine, uplo, n, a, lda, ipiv, work, lwork, info, kOptionLength);
   }
   magma_int_t on_tephra(void* routine) const {
-    return call_tephra(routine, info, m, n, a, lda, tau, work, work_length(lwork));
+    return call_tephra(routine, info, triangle(uplo), n, a, lda, List{{}, ipiv, *n});
   }
 };
 
-struct Gels {
-  static constexpr const char* kStem = "gels";
-  Option trans;
-  In m, n, nrhs;
+template <char Precision>
+struct Sysv {
+  static constexpr const char* kStem = is_complex(Precision) ? "hesv" : "sysv";
+  Option uplo;
+  In n, nrhs;
   void* a;
   In lda;
+  Out ipiv;
   void* b;
   In ldb;
   void* work;
   In lwork;
   Out info;
 
-  int bad_argument(char precision) const {
-    if (!is(trans, 'N') && !is(trans, is_complex(precision) ? 'C' : 'T')) return 1;
-    if (*m < 0) return 2;
-    if (*n < 0) return 3;
-    if (*nrhs < 0) return 4;
-    if (is_too_short(lda, *m)) return 6;
-    if (is_too_short(ldb, std::max(*m, *n))) return 8;
-    const Int diagonal = std::min(*m, *n);
-    return *lwork != kQuery && is_too_short(lwork, diagonal + std::max(diagonal, *nrhs)) ? 10 : 0;
+  int bad_argument(char /*precision*/) const {
+    if (!is(uplo, 'U') && !is(uplo, 'L')) return 1;
+    if (*n < 0) return 2;
+    if (*nrhs < 0) return 3;
+    if (is_too_short(lda, *n)) return 5;
+    if (is_too_short(ldb, *n)) return 8;
+    return *lwork != kQuery && *lwork < 1 ? 10 : 0;
   }
-  // Unlike gesv, it leaves A alone if there are no right-hand sides.
   Problem problem() const {
-    if (*lwork == kQuery || std::min({*m, *n, *nrhs}) == 0) return {};
-    return {{a, *m, *n, *lda}, {b, std::max(*m, *n), *nrhs, *ldb}};
+    return *lwork == kQuery ? Problem{} : Problem{{a, *n, *n, *lda}, {b, *n, *nrhs, *ldb}};
   }
   void on_lapack(void* routine) const {
-    call_lapack(routine, trans, m, n, nrhs, a, lda, b, ldb, work, lwork, info, kOptionLength);
+    call_lapack(routine, uplo, n, nrhs, a, lda, ipiv, b, ldb, work, lwork, info, kOptionLength);
   }
   magma_int_t on_tephra(void* routine) const {
-    return call_tephra(routine, info, operation(trans), m, n, nrhs, a, lda, b, ldb, work,
-                       work_length(lwork));
+    return call_tephra(routine, info, triangle(uplo), n, nrhs, a, lda, List{{}, ipiv, *n}, b, ldb);
   }
 };
 

@@ -2,8 +2,11 @@
 #include <utility>
 
 #include "standin/common/message.hpp"
+#include "standin/lapack/mixed_calls.hpp"
+#include "standin/lapack/qr_calls.hpp"
 #include "standin/lapack/routing.hpp"
 #include "standin/lapack/subset_calls.hpp"
+#include "standin/lapack/svd_calls.hpp"
 
 namespace tephra::standin {
 
@@ -45,7 +48,16 @@ TEPHRA_INTEGERS(scipy64, std::int64_t)
   TEPHRA_SYMBOL(scipy64, scipy_##x##stem##_64_, x, parameters, __VA_ARGS__)
 
 // clang-format off
-#define TEPHRA_SOLVERS(x)                                                                          \
+// The workspaces of syev, syevd and syevx, as parameters and as a Workspace. C(...) keeps what only
+// the complex routines take.
+#define TEPHRA_KEEP(...) __VA_ARGS__
+#define TEPHRA_DROP(...)
+#define TEPHRA_WORK(C) void* work, In lwork C(, void* rwork)
+#define TEPHRA_EVD_WORK(C) TEPHRA_WORK(C) C(, In lrwork), void* iwork, In liwork
+#define TEPHRA_SPACE(C, ...) Workspace{.work = work, .lwork = lwork, C(.rwork = rwork,) __VA_ARGS__}
+#define TEPHRA_EVD_SPACE(C) TEPHRA_SPACE(C, C(.lrwork = lrwork,) .iwork = iwork, .liwork = liwork)
+
+#define TEPHRA_SOLVERS(x, sy)                                                                      \
   TEPHRA_EXPORT(x, getrf, (In m, In n, void* a, In lda, Out ipiv, Out info),                       \
                 Getrf{m, n, a, lda, ipiv, info})                                                   \
   TEPHRA_EXPORT(x, getrs, (Option trans, In n, In nrhs, void* a, In lda, In ipiv, void* b, In ldb, \
@@ -59,20 +71,51 @@ TEPHRA_INTEGERS(scipy64, std::int64_t)
                 Potrs{uplo, n, nrhs, a, lda, b, ldb, info})                                        \
   TEPHRA_EXPORT(x, posv, (Option uplo, In n, In nrhs, void* a, In lda, void* b, In ldb, Out info), \
                 Posv{{uplo, n, nrhs, a, lda, b, ldb, info}})                                       \
+  TEPHRA_EXPORT(x, sy##trf, (Option uplo, In n, void* a, In lda, Out ipiv, void* work, In lwork,   \
+                             Out info),                                                            \
+                Sytrf<#x[0]>{uplo, n, a, lda, ipiv, work, lwork, info})                            \
+  TEPHRA_EXPORT(x, sy##sv, (Option uplo, In n, In nrhs, void* a, In lda, Out ipiv, void* b, In ldb,\
+                            void* work, In lwork, Out info),                                       \
+                Sysv<#x[0]>{uplo, n, nrhs, a, lda, ipiv, b, ldb, work, lwork, info})
+
+#define TEPHRA_MIXED_SOLVERS(y, single, C, RWORK)                                                  \
+  TEPHRA_EXPORT(y, single##gesv, (In n, In nrhs, void* a, In lda, Out ipiv, void* b, In ldb,       \
+                                  void* x, In ldx, void* work, void* swork, C(void* rwork,)        \
+                                  Out iter, Out info),                                             \
+                MixedGesv<#y[0]>{n, nrhs, a, lda, ipiv, b, ldb, {x, ldx, work, swork, RWORK, iter},\
+                                 info})                                                            \
+  TEPHRA_EXPORT(y, single##posv, (Option uplo, In n, In nrhs, void* a, In lda, void* b, In ldb,    \
+                                  void* x, In ldx, void* work, void* swork, C(void* rwork,)        \
+                                  Out iter, Out info),                                             \
+                MixedPosv<#y[0]>{uplo, n, nrhs, a, lda, b, ldb, {x, ldx, work, swork, RWORK, iter},\
+                                 info})
+
+#define TEPHRA_QR(x, orgqr, C)                                                                     \
   TEPHRA_EXPORT(x, geqrf, (In m, In n, void* a, In lda, void* tau, void* work, In lwork, Out info),\
                 Geqrf{m, n, a, lda, tau, work, lwork, info})                                       \
   TEPHRA_EXPORT(x, gels, (Option trans, In m, In n, In nrhs, void* a, In lda, void* b, In ldb,     \
                           void* work, In lwork, Out info),                                         \
-                Gels{trans, m, n, nrhs, a, lda, b, ldb, work, lwork, info})
+                Gels{trans, m, n, nrhs, a, lda, b, ldb, work, lwork, info})                        \
+  TEPHRA_EXPORT(x, geqp3, (In m, In n, void* a, In lda, Out jpvt, void* tau, TEPHRA_WORK(C),       \
+                           Out info),                                                              \
+                Geqp3<#x[0]>{m, n, a, lda, jpvt, tau, TEPHRA_SPACE(C, ), info})                    \
+  TEPHRA_EXPORT(x, orgqr, (In m, In n, In k, void* a, In lda, void* tau, void* work, In lwork,     \
+                           Out info),                                                              \
+                Orgqr<#x[0]>{m, n, k, a, lda, tau, work, lwork, info})
 
-// The workspaces of syev, syevd and syevx, as parameters and as a Workspace. C(...) keeps what only
-// the complex routines take.
-#define TEPHRA_KEEP(...) __VA_ARGS__
-#define TEPHRA_DROP(...)
-#define TEPHRA_WORK(C) void* work, In lwork C(, void* rwork)
-#define TEPHRA_EVD_WORK(C) TEPHRA_WORK(C) C(, In lrwork), void* iwork, In liwork
-#define TEPHRA_SPACE(C, ...) Workspace{.work = work, .lwork = lwork, C(.rwork = rwork,) __VA_ARGS__}
-#define TEPHRA_EVD_SPACE(C) TEPHRA_SPACE(C, C(.lrwork = lrwork,) .iwork = iwork, .liwork = liwork)
+#define TEPHRA_SVD(x, C)                                                                           \
+  TEPHRA_EXPORT(x, gesvd, (Option jobu, Option jobvt, In m, In n, void* a, In lda, void* s,        \
+                           void* u, In ldu, void* vt, In ldvt, TEPHRA_WORK(C), Out info),          \
+                Gesvd<#x[0]>{jobu, jobvt, m, n, a, lda, s, u, ldu, vt, ldvt, TEPHRA_SPACE(C, ),    \
+                             info})                                                                \
+  TEPHRA_EXPORT(x, gesdd, (Option jobz, In m, In n, void* a, In lda, void* s, void* u, In ldu,     \
+                           void* vt, In ldvt, TEPHRA_WORK(C), void* iwork, Out info),              \
+                Gesdd<#x[0]>{jobz, m, n, a, lda, s, u, ldu, vt, ldvt,                              \
+                             TEPHRA_SPACE(C, .iwork = iwork), info})                               \
+  TEPHRA_EXPORT(x, gelsd, (In m, In n, In nrhs, void* a, In lda, void* b, In ldb, void* s,         \
+                           const void* rcond, Out rank, TEPHRA_WORK(C), void* iwork, Out info),    \
+                Gelsd<#x[0]>{m, n, nrhs, a, lda, b, ldb, s, rcond, rank,                           \
+                             TEPHRA_SPACE(C, .iwork = iwork), info})
 
 #define TEPHRA_SUBSET_PARAMETERS                                                                   \
   Option jobz, Option range, Option uplo, In n, void* a, In lda, const void* vl, const void* vu,   \
@@ -102,14 +145,18 @@ TEPHRA_INTEGERS(scipy64, std::int64_t)
                                      TEPHRA_SPACE(C, .iwork = iwork), info})
 // clang-format on
 
-#define TEPHRA_ROUTINES(x, sy, C) \
-  TEPHRA_SOLVERS(x)               \
+#define TEPHRA_ROUTINES(x, sy, orgqr, C) \
+  TEPHRA_SOLVERS(x, sy)                  \
+  TEPHRA_QR(x, orgqr, C)                 \
+  TEPHRA_SVD(x, C)                       \
   TEPHRA_EIGENSOLVERS(x, sy, C)
 
-TEPHRA_ROUTINES(s, sy, TEPHRA_DROP)
-TEPHRA_ROUTINES(d, sy, TEPHRA_DROP)
-TEPHRA_ROUTINES(c, he, TEPHRA_KEEP)
-TEPHRA_ROUTINES(z, he, TEPHRA_KEEP)
+TEPHRA_ROUTINES(s, sy, orgqr, TEPHRA_DROP)
+TEPHRA_ROUTINES(d, sy, orgqr, TEPHRA_DROP)
+TEPHRA_ROUTINES(c, he, ungqr, TEPHRA_KEEP)
+TEPHRA_ROUTINES(z, he, ungqr, TEPHRA_KEEP)
+TEPHRA_MIXED_SOLVERS(d, s, TEPHRA_DROP, nullptr)
+TEPHRA_MIXED_SOLVERS(z, c, TEPHRA_KEEP, rwork)
 
 // For libmagma, which calls LAPACK from threads of its own, and for programs that call it directly.
 // Returns the thread's earlier state.

@@ -16,20 +16,6 @@ std::size_t bytes_spanned(const Array& a, char precision) {
   return a.empty() ? 0 : ((a.cols - 1) * a.ld + a.rows) * element_bytes(precision);
 }
 
-// Many programs never look at info. All ones is a NaN in every precision.
-void poison(const Problem& problem, char precision) {
-  const std::int64_t size = element_bytes(precision);
-  const auto spoil = [&](const Array& a, std::int64_t i, std::int64_t j, std::int64_t count) {
-    std::memset(static_cast<std::byte*>(a.data) + (i + j * a.ld) * size, 0xff, count * size);
-  };
-  const auto& [a, b, values, goal] = problem;
-  for (std::int64_t j = 0; j < std::min(a.rows, a.cols); ++j) spoil(a, j, j, 1);
-  if (!values.empty()) std::memset(values.data, 0xff, values.rows * real_bytes(precision));
-  // An eigenproblem's B is no result, and half of it is not ours to write.
-  if (goal == Goal::eigenvalues || goal == Goal::eigenvectors) return;
-  for (std::int64_t j = 0; j < b.cols; ++j) spoil(b, 0, j, b.rows);
-}
-
 struct Invocation {
   Attempt attempt;
   const void* call;
@@ -47,6 +33,20 @@ struct Invocation {
 magma_int_t initialize(void* library) {
   void* const init = dlsym(library, "magma_init");
   return init != nullptr ? call_at<magma_int_t>(init) : MAGMA_ERR;
+}
+
+// All ones is a NaN in every precision.
+void poison(const Problem& problem, char precision) {
+  const std::int64_t size = element_bytes(precision);
+  const auto spoil = [&](const Array& a, std::int64_t i, std::int64_t j, std::int64_t count) {
+    std::memset(static_cast<std::byte*>(a.data) + (i + j * a.ld) * size, 0xff, count * size);
+  };
+  const auto& [a, b, values, goal] = problem;
+  for (std::int64_t j = 0; j < std::min(a.rows, a.cols); ++j) spoil(a, j, j, 1);
+  if (!values.empty()) std::memset(values.data, 0xff, values.rows * real_bytes(precision));
+  // An eigenproblem's B is no result, and half of it is not ours to write.
+  if (goal == Goal::eigenvalues || goal == Goal::eigenvectors) return;
+  for (std::int64_t j = 0; j < b.cols; ++j) spoil(b, 0, j, b.rows);
 }
 
 bool offload(RoutineName name, const char* tephra_stem, const Problem& problem, Attempt attempt,
@@ -76,7 +76,7 @@ bool offload(RoutineName name, const char* tephra_stem, const Problem& problem, 
   const bool is_unconverged = !problem.values.empty() && info > 0 && info <= a.rows;
   if (info >= 0 && (has_written || !is_unconverged)) return true;
   if (!has_written) {
-    decline(is_unconverged ? "an eigenvalue did not converge" : library->last_error());
+    decline(is_unconverged ? "an iteration did not converge" : library->last_error());
     return false;
   }
 

@@ -49,14 +49,44 @@ void leave_best_lengths(Call call, void* usual_routine) {
   }
 }
 
-template <class Call>
-bool done_by_tephra(char precision, const Call& call, void* usual_routine) {
+// Ends a large call that LAPACK might never return from, and says whether it has.
+template <char Precision, class Call>
+bool ends_as_not_finite(const Call& call, int order) {
+  if constexpr (requires { Call::kNotFinite; }) {
+    const Problem problem = call.problem();
+    if (!problem.reaches(order) || is_finite<Precision>(problem.factored)) return false;
+    poison(problem, Precision);
+    if constexpr (requires { call.found; }) call.found.set(0);
+    call.info.set(Call::kNotFinite);
+    return true;
+  }
+  return false;
+}
+
+// Whether a large call's work array is shorter than both the length that LAPACK documents and the
+// one that it asks for. Only LAPACK can then say whether that is an error.
+template <char Precision, class Call>
+bool may_lack_work(const Call& call, int order, void* usual_routine) {
+  if constexpr (requires { call.least_work(); }) {
+    if (!call.problem().reaches(order) || !call.space.bad_argument(1, {call.least_work()}))
+      return false;
+    leave_best_lengths(call, usual_routine);
+    return static_cast<double>(*call.space.lwork) < real_at<Precision>(call.space.work);
+  }
+  return false;
+}
+
+template <char Precision, class Call>
+bool done_by_tephra(const Call& call, void* usual_routine) {
   const Attempt attempt = [](const void* erased, void* routine) {
-    return static_cast<const Call*>(erased)->on_tephra(routine);
+    const Call& same = *static_cast<const Call*>(erased);
+    const magma_int_t status = same.on_tephra(routine);
+    return status == MAGMA_ERR_NAN && ends_as_not_finite<Precision>(same, 0) ? magma_int_t{0}
+                                                                             : status;
   };
   const char* stem = Call::kStem;
   if constexpr (requires { Call::kTephraStem; }) stem = Call::kTephraStem;
-  if (!offload({precision, Call::kStem}, stem, call.problem(), attempt, &call)) return false;
+  if (!offload({Precision, Call::kStem}, stem, call.problem(), attempt, &call)) return false;
   leave_best_lengths(call, usual_routine);
   return true;
 }
@@ -91,6 +121,7 @@ template <char Precision, class Call>
     shortcut<Call, Precision> = lapack.address;
   }
 
+  const int order = chosen.crossover.order;
   // The usual LAPACK knows which XERBLA the caller means, and that one may never return.
   const int bad_argument = call.bad_argument(Precision);
   if (bad_argument != 0 || call.problem().empty()) {
@@ -99,11 +130,18 @@ template <char Precision, class Call>
     return call.on_lapack(lapack.address);
   }
 
+  if (may_lack_work<Precision>(call, order, lapack.address)) {
+    count(Way::without_work);
+    if (!ends_as_not_finite<Precision>(call, order)) call.on_lapack(lapack.address);
+    return;
+  }
+
   is_bypassed = true;
-  const bool done = is_for_tephra(call, chosen.crossover.order) &&
-                    done_by_tephra(Precision, call, lapack.address);
+  const bool done = is_for_tephra(call, order) && done_by_tephra<Precision>(call, lapack.address);
   count(done ? Way::tephra : Way::usual);
-  if (!done) leave_to_lapack<Precision>(caller, call, lapack.address);
+  if (!done && !ends_as_not_finite<Precision>(call, order)) {
+    leave_to_lapack<Precision>(caller, call, lapack.address);
+  }
   is_bypassed = false;
 }
 

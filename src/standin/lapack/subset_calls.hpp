@@ -13,7 +13,7 @@ namespace tephra::standin {
 
 template <char Precision, bool IsSyevr>
 struct Subset {
-  using Real = std::conditional_t<is_double(Precision), double, float>;
+  using Real = standin::Real<Precision>;
   static constexpr const char* kTephraStem = is_complex(Precision) ? "heevdx" : "syevdx";
   static constexpr const char* kStem =
       is_complex(Precision) ? (IsSyevr ? "heevr" : "heevx") : (IsSyevr ? "syevr" : "syevx");
@@ -37,7 +37,7 @@ struct Subset {
     if (!is(uplo, 'U') && !is(uplo, 'L')) return 3;
     if (*n < 0) return 4;
     if (is_too_short(lda, *n)) return 6;
-    if (is(range, 'V') && *n > 0 && real_at(vu) <= real_at(vl)) return 8;
+    if (is(range, 'V') && *n > 0 && real_at<Precision>(vu) <= real_at<Precision>(vl)) return 8;
     if (is(range, 'I') && (*il < 1 || *il > std::max<Int>(*n, 1))) return 9;
     if (is(range, 'I') && (*iu < std::min(*n, *il) || *iu > *n)) return 10;
     if (is_too_short(ldz, is(jobz, 'V') ? *n : 1)) return 15;
@@ -81,7 +81,7 @@ struct Subset {
     }
     if (status != 0) return status;
     for (Int j = 0; j < *found && !wants_all(); ++j) {
-      std::ranges::copy(column(copy, j), column(vectors, j).begin());
+      std::ranges::copy(column<Precision>(copy, j), column<Precision>(vectors, j).begin());
     }
     for (Int k = 0; !IsSyevr && k < *found; ++k) notes.set(0, k);
     // For a subset, LAPACK leaves isuppz alone, and SciPy gives it no room.
@@ -93,7 +93,7 @@ struct Subset {
   // does for the small eigenvalues of some graded matrices. A crossover of 0 sends even those
   // calls.
   bool suits_tephra(int order) const {
-    const Real bound = real_at(abstol) / std::numeric_limits<Real>::epsilon();
+    const Real bound = real_at<Precision>(abstol) / std::numeric_limits<Real>::epsilon();
     for (Int j = 0; order > 0 && bound > 0 && j < *n; ++j) {
       const auto exceeds = [=](Real part) { return std::abs(part) > bound; };
       if (std::ranges::any_of(stored(matrix(), j), exceeds)) return false;
@@ -103,13 +103,9 @@ struct Subset {
 
   static constexpr std::int64_t kParts = is_complex(Precision) ? 2 : 1;
 
-  static Real real_at(const void* address) { return *static_cast<const Real*>(address); }
-  static std::span<Real> column(const Array& array, Int j) {
-    return std::span(static_cast<Real*>(array.data) + kParts * j * array.ld, kParts * array.rows);
-  }
   // The part of a column in the triangle.
   std::span<Real> stored(const Array& array, Int j) const {
-    const auto all = column(array, j);
+    const auto all = column<Precision>(array, j);
     return is(uplo, 'U') ? all.first(kParts * (j + 1)) : all.subspan(kParts * j);
   }
   Array matrix() const { return {a, *n, *n, *lda}; }
@@ -120,10 +116,10 @@ struct Subset {
     const bool by_value = is(range, 'V');
     const bool by_index = is(range, 'I');
     const magma_range_t kind = by_value ? MagmaRangeV : by_index ? MagmaRangeI : MagmaRangeAll;
-    return call_eigensolver<Precision>(routine, info, job(jobz), kind, triangle(uplo), n,
-                                       array.data, array.ld, by_value ? real_at(vl) : Real{0},
-                                       by_value ? real_at(vu) : Real{0}, by_index ? *il : Int{1},
-                                       by_index ? *iu : *n, List{.to = found}, w);
+    return call_eigensolver<Precision>(
+        routine, info, job(jobz), kind, triangle(uplo), n, array.data, array.ld,
+        by_value ? real_at<Precision>(vl) : Real{0}, by_value ? real_at<Precision>(vu) : Real{0},
+        by_index ? *il : Int{1}, by_index ? *iu : *n, List{.to = found}, w);
   }
 
   // In place of LAPACK's syevr, which can loop for ever on a NaN or an infinity if it is to find
@@ -131,7 +127,7 @@ struct Subset {
   void fail_with_nans(const Array& vectors) const {
     constexpr Real kNan = std::numeric_limits<Real>::quiet_NaN();
     std::fill_n(static_cast<Real*>(w), *n, kNan);
-    for (Int j = 0; j < *n; ++j) std::ranges::fill(column(vectors, j), kNan);
+    for (Int j = 0; j < *n; ++j) std::ranges::fill(column<Precision>(vectors, j), kNan);
     found.set(*n);
     info.set(*n + 1);
   }

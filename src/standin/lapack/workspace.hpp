@@ -1,4 +1,4 @@
-// The work arrays of LAPACK's eigenvalue drivers, whose number depends on the precision.
+// The work arrays of LAPACK's drivers, whose number depends on the precision.
 #pragma once
 
 #include <array>
@@ -57,6 +57,15 @@ struct Workspace {
     } else {
       return std::tuple(work, lwork);
     }
+  }
+
+  // As syev takes them, for a routine of Tephra's that does not use them.
+  template <char Precision>
+  auto unused() const {
+    auto all = arguments<Precision, false>();
+    static constexpr Int kOne = 1;
+    std::get<In>(all) = &kOne;
+    return all;
   }
 };
 

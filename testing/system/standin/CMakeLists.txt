@@ -1,4 +1,5 @@
-tephra_test(standin SOURCES eigen_semantics_test.cpp semantics_test.cpp settings_test.cpp
+tephra_test(standin
+  SOURCES eigen_semantics_test.cpp refusals_test.cpp semantics_test.cpp settings_test.cpp
   USES magma_lapack tephra_standin_common tephra_testing_support PER_BACKEND)
 
 # It links the library's objects, to observe their queues.
@@ -68,3 +69,9 @@ foreach(precision s d c z)
 endforeach()
 add_debian_test(standin.lapack_suite.eigen "${programs}/xeigtstd"
   ${suite} --paths SEP SG --one-lapack-nb --sizes 0 1 5 16)
+add_debian_test(standin.lapack_suite.svd "${programs}/xeigtstd"
+  ${suite} --paths SVD --precisions d c --one-lapack-nb --sizes 1 9)
+add_debian_test(standin.lapack_suite.pivoted "${programs}/xlintstd"
+  ${suite} --paths QP SY --one-lapack-nb --sizes 0 1 9)
+add_debian_test(standin.lapack_suite.mixed "${programs}/xlintstds"
+  ${suite} --paths MGE MPO --precisions d z --sizes 0 1 13)

@@ -5,6 +5,7 @@ if nothing failed but time ran out.
 """
 
 import argparse
+import itertools
 import json
 import os
 import re
@@ -35,23 +36,36 @@ class Expectation:
     eigen_input: str = ""  # for xeigtst, which repeats its summaries for each block size
     exits: int | None = None  # groups of error exits, if not one for each summary
 
+    names: tuple[str, str] | None = None  # LAPACK's for the real and complex path, if not ours
+    is_mixed: bool = False  # and so only in d and z
+
+    def letters(self, precision: str) -> str:
+        return {"d": "ds", "z": "zc"}[precision] if self.is_mixed else precision
+
     def program(self, precision: str) -> str:
-        return f"x{'eig' if self.eigen_input else 'lin'}tst{precision}"
+        return f"x{'eig' if self.eigen_input else 'lin'}tst{self.letters(precision)}"
 
     def input(self, precision: str) -> str:
-        return (self.eigen_input or "?test.in").replace("?", precision)
+        return (self.eigen_input or "?test.in").replace("?", self.letters(precision))
 
 
 # Both reductions, and what follows them.
 EIGEN_STEPS = ("tridiagonalize", "hemm", "chase", "apply_chase", "find_values", "find_vectors")
+SVD_STEPS = ("bidiagonalize", "chase", "bidiagonal_svd")
 
 PATHS = {
     "GE": Expectation(2, ("getrf", "getrs", "gesv"), ("gemm", "permute_rows", "trsm", "gather")),
     "PO": Expectation(2, ("potrf", "potrs", "posv"), ("herk", "trsm")),
-    "QR": Expectation(1, ("geqrf",), ("gemm", "apply_t")),
+    "SY": Expectation(2, ("sytrf", "sysv"), ("ldl_panel",), names=("SY", "HE")),
+    "MGE": Expectation(1, ("sgesv",), ("gemm", "trsm"), names=("GE", "GE"), is_mixed=True),
+    "MPO": Expectation(1, ("sposv",), ("herk", "trsm"), names=("PO", "PO"), is_mixed=True),
+    "QR": Expectation(1, ("geqrf", "orgqr"), ("gemm", "apply_t")),
+    "QP": Expectation(1, ("geqp3",), ("gemm",), exits=0),
     # The stand-in has no gelqf. Tephra's LQ is reached by the wide problems of LS.
     "LQ": Expectation(1, (), ()),
-    "LS": Expectation(1, ("gels",), ("gemm", "apply_t", "trsm")),
+    # Only gelsy calls geqp3 here.
+    "LS": Expectation(1, ("gels", "gelsd", "geqp3"), ("gemm", "apply_t", "trsm")),
+    "SVD": Expectation(2, ("gesvd", "gesdd"), SVD_STEPS, "svd.in", exits=6),
     "SEP": Expectation(2, EIGEN_STEMS[:4], EIGEN_STEPS, "sep.in", exits=1),
     "SG": Expectation(1, EIGEN_STEMS[4:], (*EIGEN_STEPS, "trsm"), "?sg.in", exits=0),
 }
@@ -83,6 +97,9 @@ def derive_input(installed: Path, path: str, values: dict[str, list[int]]) -> st
 
     The kinds of matrix count as a list named "types", for a file that has only this path.
     """
+    if path == "SVD" and "M" in values:  # whose file lists pairs of sizes
+        rows, columns = zip(*itertools.product(values["M"], values["N"]), strict=True)
+        values = {**values, "M": list(rows), "N": list(columns)}
     title, *lines = installed.read_text().rstrip().splitlines()
     kept = [title]
     for line in lines:
@@ -92,7 +109,8 @@ def derive_input(installed: Path, path: str, values: dict[str, list[int]]) -> st
             if types := values.get("types"):
                 kept += [f"{line[:3]} {len(types)}", " ".join(map(str, types))]
                 break
-        if (listed := re.search(r"(Number of v|V)alues of (\w+)", line)) and listed[2] in values:
+        label = line.replace("parameter values", "values of NB")
+        if (listed := re.search(r"(Number of v|V)alues of (\w+)", label)) and listed[2] in values:
             chosen = values[listed[2]]
             line = " ".join(map(str, chosen if listed[1] == "V" else [len(chosen)]))
         kept.append(line)
@@ -126,10 +144,11 @@ class Suite:
     ) -> Outcome:
         start = time.monotonic()
         outcome = Outcome(f"{precision.upper()}{path}{' traced' if trace else ''}", [])
+        name = (PATHS[path].names or (path, path))[precision in "cz"]
         try:
             result = subprocess.run(
                 [self.programs / PATHS[path].program(precision)],
-                input=derive_input(self.programs / PATHS[path].input(precision), path, values),
+                input=derive_input(self.programs / PATHS[path].input(precision), name, values),
                 env={**self.environment, "MAGMA_TRACE": str(trace or "")},
                 capture_output=True,
                 text=True,
@@ -162,7 +181,8 @@ class Suite:
         values = {"M": order, "N": order, "NRHS": [2], "NB": [1], "NBMIN": [2], "NX": [1]}
         if PATHS[path].eigen_input:
             # One kind of dense matrix, on each side of the order from which a band is forced.
-            values |= {"N": [3 * block_size, 3 * block_size + 1], "types": [8]}
+            values |= {"M": [3 * block_size + 1], "N": [3 * block_size, 3 * block_size + 1]}
+            values |= {"types": [3 if path == "SVD" else 8]}
         with tempfile.TemporaryDirectory() as folder:
             trace = Path(folder, "trace.json")
             outcome = self.run(precision, path, values, trace)
@@ -171,6 +191,11 @@ class Suite:
                 missing = set(PATHS[path].operations) - seen
                 outcome.problems += [f"the trace has no {name}" for name in sorted(missing)]
         return outcome
+
+
+def chosen_runs(options: argparse.Namespace) -> list[tuple[str, str]]:
+    pairs = [(x, path) for path in options.paths for x in options.precisions]
+    return [(x, path) for x, path in pairs if x in "dz" or not PATHS[path].is_mixed]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -196,11 +221,10 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("--jobs must be at least 1")
     if not options.library.is_file():
         parser.error(f"{options.library} does not exist")
-    for x in options.precisions:
-        for path in (PATHS[name] for name in options.paths):
-            for file in options.programs / path.program(x), options.programs / path.input(x):
-                if not file.is_file():
-                    parser.error(f"{file} does not exist; install the package liblapack-test")
+    for x, name in chosen_runs(options):
+        for file in PATHS[name].program(x), PATHS[name].input(x):
+            if not (options.programs / file).is_file():
+                parser.error(f"{options.programs / file} does not exist; install liblapack-test")
     return options
 
 
@@ -221,7 +245,7 @@ def main() -> int:
         print(f"{outcome}\n", end="", flush=True)
         return outcome
 
-    jobs = [(x, path, False) for path in options.paths for x in options.precisions]
+    jobs = [(x, path, False) for x, path in chosen_runs(options)]
     if not options.no_trace:
         jobs += [(x, path, True) for x, path, _ in jobs if PATHS[path].operations]
     with ThreadPoolExecutor(options.jobs) as pool:

@@ -45,6 +45,21 @@ def expect_values(values: Any, expected: Any, spectrum: Any) -> None:
     CHECK.assertLess(np.abs(values - expected).max() / scale, 30)
 
 
+def expect_svd(a: Any, u: Any, values: Any, vh: Any) -> None:
+    expect_product(u[:, : len(values)] * values, vh[: len(values)], a)
+    expect_product(adjoint(u), u, np.eye(u.shape[1]))
+    expect_product(vh, adjoint(vh), np.eye(len(vh)))
+
+
+def expect_least_norm(dtype: str, **options: object) -> None:
+    """For a matrix of rank 5, in whose row space the solution lies."""
+    rows = random(dtype, 5, N)
+    a, x = random(dtype, N + 4, 5) @ rows, adjoint(rows) @ random(dtype, 5, 2)
+    found, _, rank, _ = linalg.lstsq(a, a @ x, 1e-4, **options)
+    CHECK.assertEqual(rank, 5)
+    CHECK.assertLess(np.abs(found - x).max() / np.abs(x).max(), 30 * N * np.finfo(dtype).eps)
+
+
 def hermitian(dtype: str) -> Any:
     half = random(dtype, N, N)
     return half + adjoint(half)
@@ -59,9 +74,11 @@ def use_either(dtype: str) -> None:
         q, r = linalg.qr(rectangle)
         expect_product(q, r, rectangle)
         expect_product(adjoint(q), q, np.eye(q.shape[1]))
+        expect_svd(rectangle, *linalg.svd(rectangle, full_matrices=shape[0] == N))
     triangle = np.triu(a, 1) / N + np.diag(np.linspace(1, 2, N)).astype(dtype)
     CHECK.assertAlmostEqual(linalg.det(triangle[::-1]) / np.prod(np.diag(triangle)), 1, places=3)
     CHECK.assertRaises(linalg.LinAlgError, linalg.solve, np.ones((N, N), dtype), b)
+    expect_least_norm(dtype)
     CHECK.assertRaises(linalg.LinAlgError, linalg.cholesky, -definite(dtype))
 
 
@@ -74,6 +91,10 @@ def use_numpy(dtype: str) -> None:
         values, vectors = linalg.eigh(half, uplo)
         expect_pairs(a, values, vectors)
         expect_values(linalg.eigvalsh(half, uplo), values, values)
+    a = np.ones((3, 3), dtype)
+    a[0, 0] = np.inf  # on which LAPACK's gesdd never returns
+    CHECK.assertRaises(linalg.LinAlgError, linalg.svd, a)
+    CHECK.assertRaises(linalg.LinAlgError, linalg.lstsq, a, a[1], None)
 
 
 def use_scipy_eigh(dtype: str, lower: bool) -> None:
@@ -115,6 +136,17 @@ def use_scipy(dtype: str) -> None:
     expect_product(a, gesv(a, b)[2], b)
     tall = random(dtype, 2 * N, N)
     expect_product(tall, gels(tall, tall @ b)[1][:N], tall @ b)
+
+    expect_svd(tall, *linalg.svd(tall, lapack_driver="gesvd"))
+    q, r, order = linalg.qr(tall, pivoting=True)
+    expect_product(q, r, tall[:, order])
+    expect_least_norm(dtype, lapack_driver="gelsy")
+    indefinite = hermitian(dtype)
+    (sysv,) = linalg.get_lapack_funcs(["hesv" if "complex" in dtype else "sysv"], [a])
+    for lower in False, True:
+        factor, d, _ = linalg.ldl(indefinite, lower)
+        expect_product(factor @ d, adjoint(factor), indefinite)
+        expect_product(indefinite, sysv(indefinite, b, lower=lower)[2], b)
 
 
 for each in "float32", "float64", "complex64", "complex128":

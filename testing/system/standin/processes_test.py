@@ -9,7 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from stand_in import STEMS, TOTAL, Counts, other_messages, read_statistics, routine_name
+from stand_in import MIXED_STEMS, STEMS, TOTAL, Counts, other_messages, read_statistics, routine_name
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--library", type=Path, required=True, help="libmagma_lapack.so")
@@ -112,6 +112,7 @@ class Binary(Case):
     def test_exports(self) -> None:
         table = subprocess.check_output(["nm", "-D", "--defined-only", LIBRARY], text=True)
         routines = [routine_name(x, stem) for x in "sdcz" for stem in STEMS]
+        routines += [routine_name(x, stem) for x in "dz" for stem in MIXED_STEMS]
         expected = {form.format(name) for name in routines for form in NAMINGS}
         expected |= {"magma_lapack_bypass", "exit"}
         self.assertEqual({line.split()[-1] for line in table.splitlines()}, expected)

@@ -91,6 +91,10 @@ TEST(StandInSettings, WhatIsLarge) {
     problem.goal = Goal::eigenvectors;
     EXPECT_EQ(problem.reaches(4096), n >= 1365);
   }
+  for (const int n : {2047, 2048}) {
+    const Problem problem{.factored = {nullptr, n, n}, .goal = Goal::singular_values};
+    EXPECT_EQ(problem.reaches(4096), n == 2048);
+  }
   EXPECT_FALSE(solves(100000, 127, 4096) || solves(4095, 100000, 4096));
 }
 

@@ -9,7 +9,10 @@ STATISTICS = re.compile(
     r"^libmagma_lapack: ([\w ]+): (\d+) to Tephra, (\d+) to LAPACK, (\d+) without work\n", re.M
 )
 EIGEN_STEMS = ("syev", "syevd", "syevr", "syevx", "sygv", "sygvd")
-STEMS = ("getrf", "getrs", "gesv", "potrf", "potrs", "posv", "geqrf", "gels", *EIGEN_STEMS)
+SOLVER_STEMS = ("getrf", "getrs", "gesv", "potrf", "potrs", "posv", "sytrf", "sysv")
+QR_STEMS = ("geqrf", "gels", "geqp3", "orgqr")
+STEMS = (*SOLVER_STEMS, *QR_STEMS, "gesvd", "gesdd", "gelsd", *EIGEN_STEMS)
+MIXED_STEMS = ("sgesv", "sposv")  # of d and z only
 TOTAL = "all calls"
 
 
@@ -20,7 +23,9 @@ class Counts(NamedTuple):
 
 
 def routine_name(precision: str, stem: str) -> str:
-    return precision + (stem.replace("sy", "he") if precision in "cz" else stem)
+    if precision in "cz":
+        stem = re.sub("^s", "c", re.sub("^or", "un", re.sub("^sy", "he", stem)))
+    return precision + stem
 
 
 def read_statistics(errors: str) -> list[tuple[str, Counts]]:

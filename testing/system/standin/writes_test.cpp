@@ -182,6 +182,37 @@ TEST_F(Writes, TwoDevices) {
   sweep_host_drivers(Place::pageable);
 }
 
+TEST_F(Writes, MatricesThatAreStagedWhole) {
+  std::array<double, kLong> vector{};
+  Int number = 0;
+  const std::vector<Driver> drivers{
+      [&](double* a, double*, Int* info) {
+        found_ = {};
+        magma_dgeqp3(kLong, kShort, a, kLong, found_.data(), vector.data(), nullptr, 0, info);
+      },
+      [&](double* a, double*, Int* info) {
+        magma_dorgqr2(kLong, kShort, kShort, a, kLong, vector.data(), info);
+      },
+      [&](double* a, double*, Int* info) {
+        magma_dgesvd(MagmaOverwriteVec, MagmaNoVec, kLong, kShort, a, kLong, vector.data(), nullptr,
+                     1, nullptr, 1, nullptr, 0, info);
+      },
+      [&](double* a, double* b, Int* info) {
+        magma_dgelsd(kLong, kShort, kRhs, a, kLong, b, kLong, vector.data(), -1, &number, nullptr, 0,
+                     nullptr, info);
+      },
+      [&](double* a, double* b, Int* info) {
+        magma_dsysv(MagmaUpper, kLong, kRhs, a, kLong, found_.data(), b, kLong, info);
+      },
+      [&](double* a, double* b, Int* info) {
+        magma_dsgesv(kLong, 1, a, kLong, found_.data(), a, kLong, b, kLong, &number, info);
+      }};
+  for (std::size_t i = 0; i < drivers.size(); ++i) {
+    SCOPED_TRACE(concat("driver ", i));
+    sweep(Place::pageable, drivers[i]);
+  }
+}
+
 TEST_F(Writes, DeviceMatrices) {
   sweep(Place::device, [&](double* a, double* b, Int* info) {
     magma_dgesv_gpu(kLong, kRhs, a, kLong, found_.data(), b, kLong, info);
