@@ -22,6 +22,9 @@ program conventions_test
   call arrays_of_pointers()
   call batches()
   call eigenvalues()
+  call singular_values()
+  call updated_scalars()
+  call varying_sizes()
   call errors()
 
   call magmaf_queue_destroy(queue)
@@ -221,6 +224,57 @@ contains
     call magmaf_dsyevdx(MagmaVec, MagmaRangeI, 'L', two, A, two, 0d0, 0d0, two, two, found, w, work, &
                         lwork, iwork, liwork, info)
     call expect(found == 1 .and. abs(w(1) - 3) < 1d-12 .and. abs(A(1, 1) - A(2, 1)) < 1d-12, 'syevdx')
+  end subroutine
+
+  subroutine singular_values()
+    real(dp) :: A(2, 2), b(2), s(2), U(2, 2), VT(2, 2), d(2), e(1), tauq(2), taup(2), work(1)
+    integer(ik) :: iwork(1), rank
+
+    A = reshape([0, 3, 4, 0], [2, 2])
+    call magmaf_dgesvd('A', 'S', two, two, A, two, s, U, two, VT, two, work, one, info)
+    call expect(info == 0 .and. all(abs(s - [4, 3]) < 1d-12), 'gesvd')
+    call expect(abs(U(1, 1)*VT(1, 2) - 1) < 1d-12, 'the vectors of gesvd')
+
+    A = 1
+    b = 2
+    call magmaf_dgelsd(two, two, one, A, two, b, two, s, 1d-10, rank, work, one, iwork, info)
+    call expect(rank == 1 .and. all(abs(b - 1) < 1d-12), 'gelsd')
+
+    A = reshape([3, 4, 0, 0], [2, 2])
+    call magmaf_dgebrd(two, two, A, two, d, e, tauq, taup, work, one, info)
+    call expect(all(abs(abs(d) - [5, 0]) < 1d-12), 'gebrd, whose d is on the host')
+  end subroutine
+
+  subroutine updated_scalars()
+    real(dp) :: A(2, 2), b(2), x(2), first, second, c, s
+    integer(ik) :: pivots(2), iter
+
+    first = 3
+    second = 4
+    call magmaf_drotg(first, second, c, s, queue)
+    call expect(all(abs([first, c, s] - [5d0, 0.6d0, 0.8d0]) < 1d-12), 'rotg')
+
+    A = reshape([1, 3, 2, 4], [2, 2])
+    b = [3, 7]
+    iter = 99
+    call magmaf_dsgesv(two, one, A, two, pivots, b, two, x, two, iter, info)
+    call expect(iter /= 99 .and. all(abs(x - 1) < 1d-12), 'dsgesv')
+  end subroutine
+
+  subroutine varying_sizes()
+    integer(magma_devptr_kind) :: dA, dA_array, dn, dinfo
+    real(dp) :: A(2)
+
+    call expect(all([magmaf_dmalloc(dA, two), magmaf_malloc(dA_array, 16_ik), &
+                     magmaf_imalloc(dn, two), magmaf_imalloc(dinfo, two)] == 0), 'malloc')
+    call magmaf_dsetvector(two, [4d0, 9d0], one, dA, one, queue)
+    call magmaf_isetvector(two, [one, one], one, dn, one, queue)
+    call magmaf_dset_pointer(dA_array, dA, one, 0_ik, 0_ik, one, two, queue)
+    call magmaf_dpotrf_vbatched('L', dn, dA_array, dn, dinfo, two, queue)
+    call magmaf_dgetvector(two, dA, one, A, one, queue)
+    call expect(all(abs(A - [2, 3]) < 1d-12), 'potrf_vbatched, whose sizes are on the device')
+    call expect(all([magmaf_free(dA), magmaf_free(dA_array), magmaf_free(dn), &
+                     magmaf_free(dinfo)] == 0), 'free')
   end subroutine
 
   subroutine errors()
