@@ -24,6 +24,7 @@ ERRORS: dict[str, Callable[..., float]] = {
     "qr": lambda qr, a: max(relative(qr[0] @ qr[1], a), relative(qr[0].mT @ a, qr[1])),
     "inv": lambda x, a: relative(a @ x @ a, a),
     "eigh": lambda wv, a: relative(wv[1] * wv[0][..., None, :] @ wv[1].mT, a),
+    "svd": lambda usv, a: relative(usv[0] * usv[1][..., None, :] @ usv[2], a),
 }
 
 

@@ -34,6 +34,8 @@ def wrap(x):
 
 
 def unwrap(x):
+    if isinstance(x, list):
+        return list(map(unwrap, x))
     return x.entries if isinstance(x, Array) else x
 
 

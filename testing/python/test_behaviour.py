@@ -60,8 +60,10 @@ def test_other_types_are_refused(dtype):
         (tephra.eigh, [[1, 0], [np.nan, 1]], "NaN"),
         (lambda b: tephra.eigh(b, b), [[1, 2], [2, 1]], "b that is not positive definite.*order 2"),
         (lambda a: tephra.solve_triangular(a, a), [[0, 1], [1, 1]], "singular: pivot 0"),
+        (tephra.svd, [[1, np.inf], [0, 1]], "NaN or an infinity"),
+        (lambda a: tephra.lstsq(a, a[..., 1:, :].mT), [[np.nan, 0], [0, 1]], "NaN or an infinity"),
     ],
-    ids=["inv", "cholesky", "eigh", "generalized", "triangular"],
+    ids=["inv", "cholesky", "eigh", "generalized", "triangular", "svd", "lstsq"],
 )
 def test_a_failure_names_the_member(kind, function, member, cause):
     with pytest.raises(np.linalg.LinAlgError, match=rf"matrix \[1, 1\] of .*{cause}") as caught:
@@ -117,7 +119,14 @@ def test_an_interval_may_hold_no_eigenvalue(kind):
         (lambda: tephra.solve(A, 1), ValueError, "b must have the shape"),
         (lambda: tephra.solve([A, A], [B, B, B]), ValueError, "broadcast"),
         (lambda: tephra.solve(A, device_arrays.Array(B)), TypeError, "of one kind"),
-        (lambda: tephra.qr(A, "economic"), ValueError, "mode"),
+        (lambda: tephra.qr(A, "thin"), ValueError, "mode"),
+        (lambda: tephra.qr(A * np.inf, pivoting=True), ValueError, "a must not contain"),
+        (lambda: tephra.svd([1, 2]), tephra.LinAlgError, "two dimensions"),
+        (lambda: tephra.svdvals(A * np.inf, check_finite=True), ValueError, "a must not contain"),
+        (lambda: tephra.lstsq(A, np.ones(3)), tephra.LinAlgError, "b must have the shape"),
+        (lambda: tephra.pinv(A, 0.1, rtol=0.1), ValueError, "not both"),
+        (lambda: tephra.matrix_rank(A, 0.1, rtol=0.1), ValueError, "not both"),
+        (lambda: tephra.ldl(A * 1j, hermitian=False), ValueError, "complex symmetric"),
         (lambda: tephra.lu_factor(A * np.inf), ValueError, "a must not contain"),
         (lambda: tephra.lu_solve((A, [0, 2]), B), ValueError, "from 0 to 1"),
         (lambda: tephra.lu_solve((A, [0]), B), ValueError, "piv must"),

@@ -35,6 +35,16 @@ def test_torch_lazy_conjugates(torch):
     assert np.allclose(a.conj() @ x.cpu().numpy(), A)
 
 
+@pytest.mark.parametrize("batch", [(), (3,)], ids=str)
+def test_torch_results_have_no_pending_conjugation(torch, batch):
+    a = torch.tensor(np.tile(A[:6, :4] + 1j * A[6:12, :4], (*batch, 1, 1)), device=DEVICE).conj()
+    u, s, vh = tephra.svd(a, full_matrices=False)
+    inverse = tephra.pinv(a)
+    assert not any(x.is_conj() for x in (u, vh, inverse))
+    assert torch.allclose(u * s[..., None, :] @ vh, a)
+    assert torch.allclose(inverse, torch.linalg.pinv(a))
+
+
 @needs_gpu
 @pytest.mark.parametrize("overwrite", [False, True])
 def test_torch_slow_producer_on_a_side_stream(torch, overwrite):
@@ -48,6 +58,19 @@ def test_torch_slow_producer_on_a_side_stream(torch, overwrite):
             assert scale == 1 or not stream.query()
             inverse = tephra.inv(a, overwrite_a=overwrite).cpu().numpy()
         assert np.allclose(inverse, np.linalg.inv(scale * A))
+
+
+@needs_gpu
+def test_torch_batched_svd_waits_for_the_tensor_that_it_reads_in_place(torch):
+    source, stream = torch.tensor(A, device="cuda").reshape(-1, 10, 10), torch.cuda.Stream()
+    torch.cuda.synchronize()
+    for scale in 1, 2:
+        with torch.cuda.stream(stream):
+            a = torch.zeros_like(source)
+            torch.cuda._sleep(CYCLES)
+            a += scale * source
+            values = tephra.svdvals(a).cpu().numpy()
+        assert np.allclose(values, np.linalg.svdvals(scale * A.reshape(-1, 10, 10)))
 
 
 @needs_gpu
@@ -98,3 +121,8 @@ def test_jax_without_64_bit_numbers(jax):
         result = tephra.det(jax.numpy.array([[1, 2], [3, 4]]))
     assert result.dtype == np.float32
     assert np.isclose(result, -2)
+    with jax.enable_x64(False):
+        a = jax.numpy.array([[1, 2], [2, 4]])
+        rank, inverse, (_, _, perm) = tephra.matrix_rank(a), tephra.pinv(a), tephra.ldl(a)
+    assert (rank, rank.dtype, perm.dtype) == (1, np.int32, np.int32)
+    assert np.allclose(inverse, np.array(a) / 25)

@@ -56,7 +56,7 @@ def test_numpys_own_tests(tmp_path):
     module = "numpy.linalg.tests.test_linalg"
     _, counts = run("-m", "pytest", "--pyargs", module, *options, folder=tmp_path, **EVERYTHING)
     assert counts["all calls"][1] == 0
-    for routine in "dgesv", "zheevd", "dgeqrf", "zpotrf":
+    for routine in "dgesv", "zheevd", "dgeqrf", "zungqr", "zpotrf", "dgesdd":
         assert counts[routine][0] > 0, routine
 
 
@@ -80,3 +80,20 @@ def test_a_folder_with_a_space_and_an_earlier_preload(tmp_path):
     maps, counts = run("-c", SOLVE_TWICE, **settings)
     assert counts["dgesv"] == (2, 0)
     assert "/libresolv" in maps
+
+
+def test_mixed_precision_and_gelsy_under_the_other_names():
+    """SciPy does not wrap dsgesv, but lends it to compiled extensions."""
+    script = """
+import ctypes, numpy as np, scipy.linalg
+a = np.asfortranarray(np.eye(30)[::-1] + 0.01)
+assert np.allclose(scipy.linalg.lstsq(a, a, lapack_driver="gelsy")[0], np.eye(30))
+for name, integer in ("scipy_dsgesv_", np.int32), ("scipy_dsgesv_64_", np.int64):
+    n, one, steps, info = (np.array([k], integer) for k in (30, 1, -9, -9))
+    pivots, b, x, work = np.full(31, -9, integer), a.sum(1), np.zeros(30), np.zeros(1000)
+    arguments = n, one, a, n, pivots, b, n, x, n, work, work[30:], steps, info
+    getattr(ctypes.CDLL(None), name)(*(array.ctypes for array in arguments))
+    assert np.allclose(x, 1) and steps >= 0 and info == 0 and list(pivots[::30]) == [30, -9]
+"""
+    _, counts = run("-c", script, **EVERYTHING)
+    assert (counts["dgeqp3"], counts["dsgesv"]) == ((1, 0), (2, 0))

@@ -67,9 +67,11 @@ void define(nb::module_& module) {
   module.attr("VERSION") = TEPHRA_VERSION;
   module.attr("NOT_FINITE") = MAGMA_ERR_NAN;
   module.def("is_batched", is_batched);
+  module.def("suits_jacobi", suits_jacobi);
 
   // A converted copy would hide the results from the caller.
   constexpr auto array = nb::arg().noconvert();
+  constexpr auto array_or_none = nb::arg().noconvert().none();
   constexpr nb::arg other;
   module.def("clone", clone, array, other);
   module.def(
@@ -97,6 +99,12 @@ void define(nb::module_& module) {
       },
       array, array, other);
   module.def(
+      "ldl",
+      [](const Output& a, const Output& d, const Output& order, bool lower) {
+        dispatch(a, [&](auto routines) { routines.ldl(a, d, order, uplo(lower)); });
+      },
+      array, array, array, other);
+  module.def(
       "trsm",
       [](const Input& a, const Output& b, bool lower, char op, bool unit) {
         dispatch(a, [&](auto routines) {
@@ -117,6 +125,32 @@ void define(nb::module_& module) {
       },
       array, array);
   module.def(
+      "geqp3",
+      [](const Output& a, const Output& tau, const Output& order) {
+        dispatch(a, [&](auto routines) { routines.geqp3(a, tau, order); });
+      },
+      array, array, array);
+  module.def(
+      "gesvd",
+      [](const Output& a, const Output& s, const Vectors& u, const Vectors& vt, char job) {
+        return dispatch(a, [&](auto routines) {
+          return routines.gesvd(a, s, u, vt, call(magma_vec_const, job));
+        });
+      },
+      array, array, array_or_none, array_or_none, other);
+  module.def(
+      "gesvj",
+      [](const Input& a, const Output& s, const Vectors& u, const Vectors& v) {
+        return dispatch(a, [&](auto routines) { return routines.gesvj(a, s, u, v); });
+      },
+      array, array, array_or_none, array_or_none);
+  module.def(
+      "gelsd",
+      [](const Output& a, const Output& b, const Output& s, double rcond) {
+        return dispatch(a, [&](auto routines) { return routines.gelsd(a, b, s, rcond); });
+      },
+      array, array, array, other);
+  module.def(
       "orgqr",
       [](const Input& a, const Input& tau, const Output& q) {
         dispatch(a, [&](auto routines) { routines.orgqr(a, tau, q); });
@@ -131,7 +165,7 @@ void define(nb::module_& module) {
                                  {call(magma_range_const, range), low, high});
         });
       },
-      array, array, nb::arg().noconvert().none(), other, other, other, other, other, other);
+      array, array, array_or_none, other, other, other, other, other, other);
 }
 
 }  // namespace

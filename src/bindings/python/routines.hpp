@@ -2,92 +2,15 @@
 // The Python layer has checked the shapes, and passes no empty array. All have finished on return.
 #pragma once
 
+#include <numeric>
 #include <optional>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "operands.hpp"
+#include "rank_revealing.hpp"
 
 namespace tephra::python {
-
-// The first member whose info is not 0, and that info.
-using Failure = std::optional<std::pair<Index, magma_int_t>>;
-
-// The batched kernels need many members to fill a GPU, so a few large matrices go one at a time.
-inline bool is_batched(Index count, Index entries) { return count > 1 && count > entries >> 16; }
-
-// The routines that the C++ interface does not name.
-template <class T>
-struct MoreRoutines;
-
-#define TEPHRA_MORE_ROUTINES(T, native, x, sy, orgqr_name)                    \
-  template <>                                                                 \
-  struct MoreRoutines<T> : magma::detail::Routines<T> {                       \
-    static constexpr auto getrf_host = magma_##x##getrf;                      \
-    static constexpr auto getrs_host = magma_##x##getrs;                      \
-    static constexpr auto potrf_host = magma_##x##potrf;                      \
-    static constexpr auto potrs_host = magma_##x##potrs;                      \
-    static constexpr auto geqrf_host = magma_##x##geqrf;                      \
-    static constexpr auto syevdx_host = magma_##x##sy##evdx;                  \
-    static constexpr auto sygvdx_host = magma_##x##sy##gvdx;                  \
-    static constexpr auto orgqr = magma_##x##orgqr_name##_gpu;                \
-    static constexpr auto getrf_batched = magma_##x##getrf_batched_strided;   \
-    static constexpr auto getrs_batched = magma_##x##getrs_batched_strided;   \
-    static constexpr auto potrf_batched = magma_##x##potrf_batched_strided;   \
-    static constexpr auto potrs_batched = magma_##x##potrs_batched_strided;   \
-    static constexpr auto geqrf_batched = magma_##x##geqrf_batched_strided;   \
-    static constexpr auto syevd_batched = magma_##x##sy##evd_batched_strided; \
-    static constexpr auto gemm_batched = magmablas_##x##gemm_batched_strided; \
-    static constexpr auto trsm_batched = magmablas_##x##trsm_batched;         \
-    static constexpr auto set_pointer = magma_##x##set_pointer;               \
-    using Native = native;                                                    \
-  };
-TEPHRA_MORE_ROUTINES(float, float, s, sy, orgqr)
-TEPHRA_MORE_ROUTINES(double, double, d, sy, orgqr)
-TEPHRA_MORE_ROUTINES(std::complex<float>, magmaFloatComplex, c, he, ungqr)
-TEPHRA_MORE_ROUTINES(std::complex<double>, magmaDoubleComplex, z, he, ungqr)
-#undef TEPHRA_MORE_ROUTINES
-
-// How a call goes through a stack. The batched routines want every operand on the device. The
-// others take matrices where they are, and want pivots, tau and eigenvalues on the host.
-struct Plan {
-  explicit Plan(const Stack& stack) : Plan(stack, is_batched(stack.count, stack.entries)) {}
-  Plan(const Stack& sides, const Stack& factors)
-      : Plan(sides, is_batched(sides.count, std::max(sides.entries, factors.entries))) {}
-  Plan(const Stack& stack, bool as_batch)
-      : count(stack.count),
-        batched(as_batch),
-        matrices(batched ? Space::device : stack.space),
-        vectors(batched ? Space::device : Space::host) {}
-
-  template <class Routine>
-  Routine choose(Routine for_host, Routine for_device) const {
-    return matrices == Space::host ? for_host : for_device;
-  }
-
-  // Calls batch(info_array), or else member(i) for each i, which returns its info.
-  template <class Batch, class Member>
-  Failure run(Batch batch, Member member) const {
-    std::vector<magma_int_t> info(count);
-    if (batched) {
-      const std::size_t bytes = info.size() * sizeof(magma_int_t);
-      const Scratch on_device = scratch(bytes);
-      batch(static_cast<magma_int_t*>(on_device.get()));
-      transfer(on_device.get(), Space::device, info.data(), Space::host, bytes);
-    } else {
-      for (Index i = 0; i < count; ++i) info[i] = member(i);
-    }
-    const auto first = std::ranges::find_if(info, [](magma_int_t code) { return code != 0; });
-    if (first == info.end()) return std::nullopt;
-    return std::pair<Index, magma_int_t>(first - info.begin(), *first);
-  }
-
-  Index count;
-  bool batched;
-  Space matrices;
-  Space vectors;
-};
 
 // Which eigenvalues are wanted. A subset is for a single matrix only.
 struct Range {
@@ -97,7 +20,7 @@ struct Range {
 };
 
 template <class T>
-struct Routines {
+struct Routines : RankRevealing<T> {
   using C = MoreRoutines<T>;
   using Real = decltype(std::abs(T{}));
 
@@ -174,6 +97,46 @@ struct Routines {
       }
     }
     b.store();
+  }
+
+  // SciPy's form of sytrf: the factor with its row exchanges applied, the whole of D, and the order
+  // of the rows in which the factor is triangular.
+  static void ldl(const Output& matrices, const Output& blocks, const Output& orders,
+                  magma_uplo_t uplo) {
+    const Stack s(matrices);
+    const Index n = s.rows;
+    const bool lower = uplo == MagmaLower;
+    const Staged<T> factors(matrices, Space::device, Access::update);
+    const Staged<T> middles(blocks, Space::device, Access::write);
+    const Staged<magma_int_t> rows(orders, Space::host, Access::write);
+    std::vector<magma_int_t> ipiv(n), places(n);
+    for (Index i = 0; i < s.count; ++i) {
+      T* const a = factors.at(i * s.stride);
+      T* const d = middles.at(i * s.stride);
+      call_with_info(C::sytrf_gpu, uplo, n, a, n, ipiv.data());  // a singular D is no error
+      call(C::laset, MagmaFull, n, n, T{0}, T{0}, d, n, nullptr);
+      call(C::swap, n, a, n + 1, d, n + 1, nullptr);
+      call(C::laset, lower ? MagmaUpper : MagmaLower, n, n, T{0}, T{1}, a, n, nullptr);
+      std::iota(places.begin(), places.end(), 0);
+      // From the last step back, so that each exchange moves the columns from its own on.
+      for (Index done = 0; done < n;) {
+        const Index row = lower ? n - 1 - done : done;
+        const Index other = std::abs(ipiv[row]) - 1;
+        const bool is_pair = ipiv[row] < 0;
+        done += is_pair ? 2 : 1;
+        const Index corner = row + (lower ? row - 1 : row + 1) * n, first = lower ? n - done : 0;
+        if (is_pair) call(C::swap, 1, a + corner, 1, d + corner, 1, nullptr);
+        if (other == row) continue;
+        call(C::swap, done, a + row + first * n, n, a + other + first * n, n, nullptr);
+        std::swap(places[row], places[other]);
+      }
+      call(C::symmetrize, uplo, n, d, n, nullptr);
+      for (Index row = 0; row < n; ++row)
+        *rows.at(i * n + places[row]) = static_cast<magma_int_t>(row);
+    }
+    factors.store();
+    middles.store();
+    rows.store();
   }
 
   static void trsm(const Input& triangles, const Output& sides, magma_uplo_t uplo,
@@ -279,26 +242,20 @@ struct Routines {
       T* const ai = a.at(i * s.stride);
       Real* const wi = w.at(i * n);
       const bool on_host = plan.matrices == Space::host;
-      try {
-        if (b && on_host) {
-          return call_without_work(C::sygvdx_host, type, jobz, range.kind, uplo, n, ai, n,
-                                   b->at(i * s.stride), n, range.low, range.high, il, iu, &found,
-                                   wi);
-        }
-        if (b) {
-          return call_with_info(C::sygvdx, type, jobz, range.kind, uplo, n, ai, n,
-                                b->at(i * s.stride), n, range.low, range.high, il, iu, &found, wi);
-        }
-        if (on_host) {
-          return call_without_work(C::syevdx_host, jobz, range.kind, uplo, n, ai, n, range.low,
-                                   range.high, il, iu, &found, wi);
-        }
-        return call_without_work(C::syevdx, jobz, range.kind, uplo, n, ai, n, range.low, range.high,
-                                 il, iu, &found, wi, nullptr, 0);
-      } catch (const magma::Error& error) {
-        if (error.code() != MAGMA_ERR_NAN) throw;
-        return error.code();  // as the batched routine reports it
+      if (b && on_host) {
+        return call_without_work(C::sygvdx_host, type, jobz, range.kind, uplo, n, ai, n,
+                                 b->at(i * s.stride), n, range.low, range.high, il, iu, &found, wi);
       }
+      if (b) {
+        return call_with_info(C::sygvdx, type, jobz, range.kind, uplo, n, ai, n,
+                              b->at(i * s.stride), n, range.low, range.high, il, iu, &found, wi);
+      }
+      if (on_host) {
+        return call_without_work(C::syevdx_host, jobz, range.kind, uplo, n, ai, n, range.low,
+                                 range.high, il, iu, &found, wi);
+      }
+      return call_without_work(C::syevdx, jobz, range.kind, uplo, n, ai, n, range.low, range.high,
+                               il, iu, &found, wi, nullptr, 0);
     };
     const Failure failure = plan.run(
         [&](magma_int_t* info) {

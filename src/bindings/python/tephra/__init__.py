@@ -8,15 +8,18 @@ given, on the same device. Integers are promoted to float64.
 from ._checks import LinAlgError
 from ._cholesky import cho_factor, cho_solve, cholesky, solve_triangular
 from ._eigen import EighResult, eigh, eigvalsh
+from ._ldl import ldl
 from ._lu import SlogdetResult, det, inv, lu_factor, lu_solve, slogdet, solve
 from ._native import VERSION
 from ._qr import QRResult, qr
+from ._svd import SVDResult, lstsq, matrix_rank, pinv, svd, svdvals
 
 __version__ = VERSION
 __all__ = [
     "EighResult",
     "LinAlgError",
     "QRResult",
+    "SVDResult",
     "SlogdetResult",
     "cho_factor",
     "cho_solve",
@@ -25,10 +28,16 @@ __all__ = [
     "eigh",
     "eigvalsh",
     "inv",
+    "ldl",
+    "lstsq",
     "lu_factor",
     "lu_solve",
+    "matrix_rank",
+    "pinv",
     "qr",
     "slogdet",
     "solve",
     "solve_triangular",
+    "svd",
+    "svdvals",
 ]

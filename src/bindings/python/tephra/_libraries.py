@@ -75,6 +75,15 @@ class Library:
     def triangle(self, x: Array, lower: bool, offset: int = 0) -> Array:
         return (self.xp.tril if lower else self.xp.triu)(x, k=offset)
 
+    def conjugate(self, x: Array) -> Array:
+        return self.xp.conj(x) if self.is_complex(x) else x
+
+    def join(self, first: Array, second: Array, axis: int) -> Array:
+        return self.xp.concat([first, second], axis=axis)
+
+    def zeros(self, shape: tuple[int, ...], dtype: Any) -> Array:
+        return self.xp.zeros(shape, dtype=dtype, **self.placement)
+
     def eye(self, rows: int, columns: int, dtype: Any) -> Array:
         return self.xp.eye(rows, columns, dtype=dtype, **self.placement)
 
@@ -139,6 +148,9 @@ class Writable(Library):
 
     def triangle(self, x: Array, lower: bool, offset: int = 0) -> Array:
         return (self.xp.tril if lower else self.xp.triu)(x, offset)
+
+    def join(self, first: Array, second: Array, axis: int) -> Array:
+        return self.xp.concatenate([first, second], axis)
 
     def is_column_major(self, x: Array) -> bool:
         return bool(x.strides[-2] < x.strides[-1])
@@ -210,6 +222,9 @@ class PyTorch(Writable):
 
     def astype(self, x: Array, dtype: Any) -> Array:
         return x.to(dtype)
+
+    def conjugate(self, x: Array) -> Array:
+        return x.conj().resolve_conj()
 
     def is_column_major(self, x: Array) -> bool:
         return bool(x.stride(-2) < x.stride(-1))

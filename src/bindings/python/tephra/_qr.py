@@ -1,13 +1,14 @@
-"""The QR factorization."""
+"""The QR factorization, with and without column pivoting."""
 
 import math
-from typing import Literal, NamedTuple, overload
+from typing import Literal, NamedTuple, TypedDict, Unpack, overload
 
 from . import _native
-from ._checks import require_matrices
+from ._checks import require_finite, require_matrices
 from ._libraries import Array, Library, operands
 from ._systems import broadcast
 
+MODES = "reduced", "economic", "complete", "full", "r", "raw"
 BLOCK = 48  # wider blocks of nearly parallel reflectors would cost Q its orthogonality
 
 
@@ -16,46 +17,94 @@ class QRResult(NamedTuple):
     R: Array
 
 
+class Options(TypedDict, total=False):
+    overwrite_a: bool
+    check_finite: bool
+
+
 @overload
 def qr(
-    a: Array, mode: Literal["reduced", "complete"] = ..., *, overwrite_a: bool = ...
+    a: Array,
+    mode: Literal["reduced", "complete", "economic", "full"] = ...,
+    *,
+    pivoting: Literal[False] = ...,
+    **options: Unpack[Options],
 ) -> QRResult: ...
 @overload
-def qr(a: Array, mode: Literal["r"], *, overwrite_a: bool = ...) -> Array: ...
+def qr(
+    a: Array, mode: Literal["r"], *, pivoting: Literal[False] = ..., **options: Unpack[Options]
+) -> Array: ...
 @overload
-def qr(a: Array, mode: Literal["raw"], *, overwrite_a: bool = ...) -> tuple[Array, Array]: ...
-def qr(a: Array, mode: str = "reduced", *, overwrite_a: bool = False) -> Array:
+def qr(
+    a: Array, mode: str = ..., *, pivoting: bool = ..., **options: Unpack[Options]
+) -> tuple[Array, ...]: ...
+def qr(
+    a: Array, mode: str | None = None, *, pivoting: bool = False, **options: Unpack[Options]
+) -> Array:
     """Factors `a` into an orthonormal Q and an upper triangular R, as `numpy.linalg.qr` does.
 
     If `a` has the shape (..., m, n) and k = min(m, n), then `mode` chooses the result:
 
-    - "reduced": (Q, R), of shapes (..., m, k) and (..., k, n)
-    - "complete": (Q, R), of shapes (..., m, m) and (..., m, n)
+    - "reduced" (the default) or "economic": (Q, R), of shapes (..., m, k) and (..., k, n)
+    - "complete" or "full": (Q, R), of shapes (..., m, m) and (..., m, n)
     - "r": R alone, of shape (..., k, n)
     - "raw": (h, tau), where h is the transpose of LAPACK's packed factors
+
+    With `pivoting`, it factors `a[:, P]`, so that the moduli on R's diagonal fall. The defaults and
+    results are then those of `scipy.linalg.qr`:
+
+    - "full" (the default) or "economic": (Q, R, P)
+    - "r": (R, P), where R has the shape (..., m, n)
+    - "raw": ((h, tau), R, P), where h is LAPACK's packed factors and R has the shape (..., k, n)
+
+    `overwrite_a` allows `a` to be destroyed. `check_finite` is on only with `pivoting`.
     """
-    if mode not in ("reduced", "complete", "r", "raw"):
-        raise ValueError(f"mode is {mode!r}, but must be 'reduced', 'complete', 'r' or 'raw'")
+    mode = ("full" if pivoting else "reduced") if mode is None else mode
+    if mode not in MODES:
+        raise ValueError(f"mode is {mode!r}, but must be one of {MODES}")
+    return _qr(a, mode, pivoting, **options)
+
+
+def _qr(
+    a: Array,
+    mode: str,
+    pivoting: bool,
+    /,
+    overwrite_a: bool = False,
+    check_finite: bool | None = None,
+) -> Array:
     with operands(a) as (library, (a,)):
         require_matrices(a)
-        dtype = library.promote(a)
+        xp, dtype = library.xp, library.promote(a)
+        if pivoting if check_finite is None else check_finite:
+            require_finite(library, a=a)
         *batch, m, n = a.shape
         h = library.columns(a, dtype, reuse=overwrite_a)
         tau = library.empty((*batch, min(m, n)), dtype)
-        library.call(_native.geqrf, [h, tau])
-        if mode == "raw":
+        if pivoting:
+            # Without rows, the columns stay in this order.
+            numbers = xp.arange(n, dtype=xp.int32, **library.placement)
+            order = library.buffer(broadcast(library, numbers, tuple(batch), 1), xp.int32)
+            library.call(_native.geqp3, [h, tau, order])
+        else:
+            library.call(_native.geqrf, [h, tau])
+        if mode == "raw" and not pivoting:
             return library.array(h), library.array(tau)
 
-        width = m if mode == "complete" else min(m, n)
+        width = m if mode in ("complete", "full") or (pivoting and mode == "r") else min(m, n)
         factors = library.matrices(h)
         r = library.triangle(factors[..., :width, :], lower=False)
         if mode == "r":
-            return r
+            return (r, library.array(order)) if pivoting else r
+        if mode == "raw":
+            return (factors, library.array(tau)), r, library.array(order)
         if n == 0 or _native.is_batched(math.prod(batch), m * max(n, width)):
-            return QRResult(_batched_q(library, factors, library.array(tau), width), r)
-        q = library.empty((*batch, width, m), dtype)
-        library.call(_native.orgqr, [h, tau, q])
-        return QRResult(library.matrices(q), r)
+            q = _batched_q(library, factors, library.array(tau), width)
+        else:
+            buffer = library.empty((*batch, width, m), dtype)
+            library.call(_native.orgqr, [h, tau, buffer])
+            q = library.matrices(buffer)
+        return (q, r, library.array(order)) if pivoting else QRResult(q, r)
 
 
 def _batched_q(library: Library, factors: Array, tau: Array, width: int) -> Array:
@@ -69,8 +118,7 @@ def _batched_q(library: Library, factors: Array, tau: Array, width: int) -> Arra
     batch, m, k = tuple(tau.shape[:-1]), factors.shape[-2], tau.shape[-1]
 
     def adjoint_times(left: Array, right: Array, rows: int, columns: int) -> Array:
-        zeros = xp.zeros((*batch, columns, rows), dtype=dtype, **library.placement)
-        product = library.buffer(zeros, dtype, reuse=True)
+        product = library.buffer(library.zeros((*batch, columns, rows), dtype), dtype, reuse=True)
         library.call(_native.gemm, [left, right, product], "C", 1.0)
         return product
 

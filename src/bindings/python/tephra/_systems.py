@@ -1,10 +1,11 @@
-"""The shapes of a stack of linear systems, which all the solvers share."""
+"""The shapes of a stack of linear systems, and the products, which the solvers share."""
 
 import math
 from typing import Any
 
 import numpy as np
 
+from . import _native
 from ._checks import require_square
 from ._libraries import Array, Library
 
@@ -47,3 +48,16 @@ def broadcast(library: Library, x: Array, batch: tuple[int, ...], dimensions: in
     if x.shape[:-dimensions] == batch:
         return x
     return library.xp.broadcast_to(x, (*batch, *x.shape[-dimensions:]))
+
+
+def product(library: Library, left: Array, right: Array, trans: str = "N") -> Array:
+    """op(left) @ right, by Tephra, since the array library may multiply in reduced precision."""
+    batch = np.broadcast_shapes(tuple(left.shape[:-2]), tuple(right.shape[:-2]))
+    shape = (*batch, right.shape[-1], left.shape[-2 if trans == "N" else -1])
+    dtype = right.dtype
+    result = library.buffer(library.zeros(shape, dtype), dtype, reuse=True)
+    # A single matrix serves every member.
+    factors = [x if x.ndim == 2 else broadcast(library, x, batch) for x in (left, right)]
+    buffers = [library.columns(x, dtype, reuse=True, written=False) for x in factors]
+    library.call(_native.gemm, [*buffers, result], trans, 1.0)
+    return library.matrices(result)
