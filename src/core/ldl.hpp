@@ -118,6 +118,9 @@ class PivotPair {
       b_adjoint_ = std::conj(b_);
       determinant_ = a_ * c_ - std::norm(b_);
     }
+    // An infinite b makes the inverse zero, which the division by the determinant then gives.
+    constexpr R kLargest = std::numeric_limits<R>::max();
+    if (size == kLargest && determinant_ < -kLargest) b_ = b_adjoint_ = N{};
   }
 
   // (x, y) <- inv(D) (x, y).

@@ -156,6 +156,14 @@ TEST(Ldl, AnInfiniteDiagonalEntryPinsItsUnknown) {
   });
 }
 
+TEST(Ldl, AnInfiniteEntryOffTheDiagonalPinsTwoUnknowns) {
+  for_each_form("sz", [](char precision, Part uplo) {
+    const double infinity = std::numeric_limits<double>::infinity();
+    expect_unit_solution(
+        given("sysv_gpu", precision, uplo, {1, infinity, 1, infinity, 3, 1, 1, 1, 2}, 0, 2));
+  });
+}
+
 TEST(Ldl, SingularMatricesHaveFiniteFactorsAndKeepB) {
   for_each_form("sz", [](char precision, Part uplo) {
     const bool lower = uplo == Part::lower;
