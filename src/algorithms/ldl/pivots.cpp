@@ -7,7 +7,7 @@ namespace tephra {
 Index lapack_pivot(LdlForm form, std::span<const LdlStep> steps, Index i) {
   const Index n = std::ssize(steps);
   const Index k = stored_row(form, n, i);
-  const LdlStep step = steps[steps[k].order == 0 ? k - 1 : k];
+  const LdlStep step = steps[steps[k].order == 0 && k > 0 ? k - 1 : k];
   const Index row = stored_row(form, n, step.row) + 1;
   return step.order == 1 ? row : -row;
 }
