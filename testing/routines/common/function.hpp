@@ -26,10 +26,11 @@ struct Argument {
   template <class Parameter>
   Parameter as() const {
     if constexpr (std::is_pointer_v<Parameter>) {
-      if (pointee)
-        return static_cast<Parameter>(static_cast<void*>(const_cast<magma_int_t*>(&*pointee)));
-      const void* const address = by_address == 'c' ? static_cast<const void*>(&single) : &number;
-      return static_cast<Parameter>(by_address != 0 ? const_cast<void*>(address) : pointer);
+      const void* address = pointer;
+      if (by_address != 0)
+        address = by_address == 'c' ? static_cast<const void*>(&single) : &number;
+      if (pointee) address = &*pointee;
+      return static_cast<Parameter>(const_cast<void*>(address));
     } else if constexpr (std::is_same_v<Parameter, char>) {
       return letter;
     } else if constexpr (std::is_floating_point_v<Parameter>) {
