@@ -17,10 +17,20 @@ __host__ TEPHRA_DEVICE TileOrder tiles_of(Part part, Index rows, Index cols) {
   return {part, ceil_div(rows, BatchTiling<N>::kEdge), ceil_div(cols, BatchTiling<N>::kEdge)};
 }
 
+// An empty factor is null, so member_of's promise to the compiler would not hold.
+template <class N>
+TEPHRA_DEVICE Matrix<const N> factor_of(DeviceView<const N> a) {
+  return {a.data(), a.rows(), a.cols(), a.ld()};
+}
+
+// The walk over the parts takes registers, which complex tiles do not have to spare.
+template <class N>
+constexpr int kProductBlocks = BatchTiling<N>::kBlocksPerSm - (kIsComplex<N> ? 1 : 0);
+
 // A part is a tile of C, for the code of gemm_kernel.cuh. That takes an alpha of 1 or -1 with a
 // real beta; any other pair is applied to the finished sums.
 template <class N, bool TransposeA, bool TransposeB>
-__global__ void __launch_bounds__(BatchTiling<N>::kThreads, BatchTiling<N>::kBlocksPerSm)
+__global__ void __launch_bounds__(BatchTiling<N>::kThreads, kProductBlocks<N>)
     varying_product_kernel(VaryingProduct<N> p) {
   const bool is_plain =
       fabs(real_part(p.alpha)) == 1 && imaginary_part(p.alpha) == 0 && imaginary_part(p.beta) == 0;
@@ -38,8 +48,8 @@ __global__ void __launch_bounds__(BatchTiling<N>::kThreads, BatchTiling<N>::kBlo
                          .tiles = std::numeric_limits<int>::max(),  // there is one slice
                          .part = p.part,
                          .stairs = {},
-                         .a = member_of(alone(p.a, member), 0),
-                         .b = member_of(alone(p.b, member), 0),
+                         .a = factor_of(p.a[member]),
+                         .b = factor_of(p.b[member]),
                          .conjugate_a = p.op_a == Op::adjoint,
                          .conjugate_b = p.op_b == Op::adjoint,
                          .depth = depth,

@@ -14,6 +14,15 @@ struct Form {
   Index max_n = 0;
 };
 
+// A caller's array of pointers, of any type.
+struct Pointers {
+  template <class Entry>
+  Pointers(Entry* const* list)  // NOLINT(google-explicit-constructor)
+      : address(static_cast<const void*>(list)) {}
+
+  const void* address;
+};
+
 class VaryingArguments : public batch::BatchArguments {
  public:
   VaryingArguments(Index count, Form::Kind kind)
@@ -30,7 +39,7 @@ class VaryingArguments : public batch::BatchArguments {
 
   // A list and its leading dimensions. Call the result, for the batch, after `surveyed`.
   template <class T>
-  auto matrices(const batch::BatchNames& names, const void* list, const BatchInt* lds,
+  auto matrices(const batch::BatchNames& names, Pointers list, const BatchInt* lds,
                 const Sizes& rows, const Sizes& cols, bool is_used = true) {
     T* const* const members = addresses<T>(names, list, is_used);
     take(names.ld, {lds, 1, rows.list});
@@ -40,7 +49,7 @@ class VaryingArguments : public batch::BatchArguments {
   }
 
   template <class T>
-  auto vectors(const batch::BatchNames& names, const void* list, const BatchInt* increments,
+  auto vectors(const batch::BatchNames& names, Pointers list, const BatchInt* increments,
                const Sizes& entries, bool is_used = true) {
     T* const* const members = addresses<T>(names, list, is_used);
     take(names.ld, {increments, -kMaxDimension});
@@ -50,8 +59,8 @@ class VaryingArguments : public batch::BatchArguments {
   }
 
   template <class T>
-  T* const* addresses(const batch::BatchNames& names, const void* list, bool is_used = true) {
-    return array<T* const>({names.list}, list, is_used && count_ > 0);
+  T* const* addresses(const batch::BatchNames& names, Pointers list, bool is_used = true) {
+    return array<T* const>({names.list}, list.address, is_used && count_ > 0);
   }
 
   void count() { size("batchCount", count_); }

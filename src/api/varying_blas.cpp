@@ -9,9 +9,9 @@ namespace {
 using List = const BatchInt*;
 
 template <Scalar T>
-void gemm(Form form, Index trans_a, Index trans_b, List dm, List dn, List dk, T alpha,
-          const void* da, List ldda, const void* db, List lddb, T beta, const void* dc, List lddc,
-          Index count, magma_queue_t queue) {
+void gemm(Form form, Index trans_a, Index trans_b, List dm, List dn, List dk, T alpha, Pointers da,
+          List ldda, Pointers db, List lddb, T beta, Pointers dc, List lddc, Index count,
+          magma_queue_t queue) {
   VaryingArguments in(count, form.kind);
   const Op op_a = in.op(trans_a, "transA");
   const Op op_b = in.op(trans_b, "transB");
@@ -33,9 +33,8 @@ void gemm(Form form, Index trans_a, Index trans_b, List dm, List dn, List dk, T 
 }
 
 template <Scalar T>
-void gemv(Form form, Index trans, List dm, List dn, T alpha, const void* da, List ldda,
-          const void* dx, List incx, T beta, const void* dy, List incy, Index count,
-          magma_queue_t queue) {
+void gemv(Form form, Index trans, List dm, List dn, T alpha, Pointers da, List ldda, Pointers dx,
+          List incx, T beta, Pointers dy, List incy, Index count, magma_queue_t queue) {
   VaryingArguments in(count, form.kind);
   const Op op = in.op(trans);
   const Sizes& m = in.sizes("m", dm, form.max_m);
@@ -55,7 +54,7 @@ void gemv(Form form, Index trans, List dm, List dn, T alpha, const void* da, Lis
 // syrk, or with an adjoint `mirror` herk.
 template <Scalar T>
 void rank_update(Form form, Op mirror, Index uplo, Index trans, List dn, List dk, T alpha,
-                 const void* da, List ldda, T beta, const void* dc, List lddc, Index count,
+                 Pointers da, List ldda, T beta, Pointers dc, List lddc, Index count,
                  magma_queue_t queue) {
   VaryingArguments in(count, form.kind);
   const Uplo triangle = in.triangle(uplo);
@@ -75,7 +74,7 @@ void rank_update(Form form, Op mirror, Index uplo, Index trans, List dn, List dk
 
 template <Scalar T>
 void trsm(Form form, Index side, Index uplo, Index trans, Index diag, List dm, List dn, T alpha,
-          const void* da, List ldda, const void* db, List lddb, Index count, magma_queue_t queue) {
+          Pointers da, List ldda, Pointers db, List lddb, Index count, magma_queue_t queue) {
   VaryingArguments in(count, form.kind);
   const Side from = in.side(side);
   const Uplo triangle = in.triangle(uplo);
@@ -99,7 +98,6 @@ void trsm(Form form, Index side, Index uplo, Index trans, Index diag, List dm, L
 
 using namespace tephra;
 using namespace tephra::api;
-using varying::Form;
 
 // In these, `form` may name the maxima that follow it, which are parameters.
 #define TEPHRA_VARYING_GEMM(name, C, T, form, ...)                                              \
@@ -145,25 +143,28 @@ using varying::Form;
     });                                                                                        \
   }
 
-#define TEPHRA_GIVEN_MAXIMA (Form{Form::given, max_m, max_n}), magma_int_t max_m, magma_int_t max_n
+#define TEPHRA_GIVEN_MAXIMA \
+  (varying::Form{varying::Form::given, max_m, max_n}), magma_int_t max_m, magma_int_t max_n
 #define TEPHRA_WITH(entry, ...) entry(__VA_ARGS__)
 
-#define TEPHRA_VARYING_RANK_UPDATES(name, ...)                                               \
-  TEPHRA_VARYING_RANK_UPDATE(name, __VA_ARGS__, Form{})                                      \
-  TEPHRA_VARYING_RANK_UPDATE(name##_max_nocheck, __VA_ARGS__, (Form{Form::given, 0, max_n}), \
-                             magma_int_t max_n, magma_int_t /*max_k*/)
+#define TEPHRA_VARYING_RANK_UPDATES(name, ...)                                                   \
+  TEPHRA_VARYING_RANK_UPDATE(name, __VA_ARGS__, varying::Form{})                                 \
+  TEPHRA_VARYING_RANK_UPDATE(name##_max_nocheck, __VA_ARGS__,                                    \
+                             (varying::Form{varying::Form::given, 0, max_n}), magma_int_t max_n, \
+                             magma_int_t /*max_k*/)
 
-#define TEPHRA_VARYING_BLAS(x, C, T)                                                     \
-  TEPHRA_VARYING_GEMM(magmablas_##x##gemm_vbatched, C, T, Form{})                        \
-  TEPHRA_WITH(TEPHRA_VARYING_GEMM, magmablas_##x##gemm_vbatched_max_nocheck, C, T,       \
-              TEPHRA_GIVEN_MAXIMA, magma_int_t /*max_k*/)                                \
-  TEPHRA_VARYING_GEMV(magmablas_##x##gemv_vbatched, C, T, Form{})                        \
-  TEPHRA_WITH(TEPHRA_VARYING_GEMV, magmablas_##x##gemv_vbatched_max_nocheck, C, T,       \
-              TEPHRA_GIVEN_MAXIMA)                                                       \
-  TEPHRA_VARYING_TRSM(magmablas_##x##trsm_vbatched, C, T, Form{})                        \
-  TEPHRA_VARYING_TRSM(magmablas_##x##trsm_vbatched_nocheck, C, T, Form{Form::unchecked}) \
-  TEPHRA_WITH(TEPHRA_VARYING_TRSM, magmablas_##x##trsm_vbatched_max_nocheck, C, T,       \
-              TEPHRA_GIVEN_MAXIMA)                                                       \
+#define TEPHRA_VARYING_BLAS(x, C, T)                                               \
+  TEPHRA_VARYING_GEMM(magmablas_##x##gemm_vbatched, C, T, varying::Form{})         \
+  TEPHRA_WITH(TEPHRA_VARYING_GEMM, magmablas_##x##gemm_vbatched_max_nocheck, C, T, \
+              TEPHRA_GIVEN_MAXIMA, magma_int_t /*max_k*/)                          \
+  TEPHRA_VARYING_GEMV(magmablas_##x##gemv_vbatched, C, T, varying::Form{})         \
+  TEPHRA_WITH(TEPHRA_VARYING_GEMV, magmablas_##x##gemv_vbatched_max_nocheck, C, T, \
+              TEPHRA_GIVEN_MAXIMA)                                                 \
+  TEPHRA_VARYING_TRSM(magmablas_##x##trsm_vbatched, C, T, varying::Form{})         \
+  TEPHRA_VARYING_TRSM(magmablas_##x##trsm_vbatched_nocheck, C, T,                  \
+                      varying::Form{varying::Form::unchecked})                     \
+  TEPHRA_WITH(TEPHRA_VARYING_TRSM, magmablas_##x##trsm_vbatched_max_nocheck, C, T, \
+              TEPHRA_GIVEN_MAXIMA)                                                 \
   TEPHRA_VARYING_RANK_UPDATES(magmablas_##x##syrk_vbatched, Op::transpose, C, T, C, T)
 
 extern "C" {

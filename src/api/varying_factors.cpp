@@ -10,8 +10,8 @@ namespace {
 constexpr magma_int_t kTokenBytes = 256;
 
 template <Scalar T>
-void getrf(Form form, const BatchInt* dm, const BatchInt* dn, const void* da, const BatchInt* ldda,
-           const void* ipiv, BatchInt* info, Index count, magma_queue_t queue) {
+void getrf(Form form, const BatchInt* dm, const BatchInt* dn, Pointers da, const BatchInt* ldda,
+           Pointers ipiv, BatchInt* info, Index count, magma_queue_t queue) {
   VaryingArguments in(count, form.kind);
   const int unused = form.kind == Form::given ? 2 : 0;
   const Sizes& m = in.sizes("m", dm, form.max_m);
@@ -38,7 +38,7 @@ bool is_query(magma_int_t* lwork, magma_queue_t queue) {
 }
 
 template <Scalar T>
-void getrf_nopiv(const BatchInt* dm, const BatchInt* dn, const void* da, const BatchInt* ldda,
+void getrf_nopiv(const BatchInt* dm, const BatchInt* dn, Pointers da, const BatchInt* ldda,
                  std::optional<PivotTolerances<Real<T>>> tolerances, BatchInt* info, Index count,
                  magma_queue_t queue) {
   VaryingArguments in(count, Form::checked);
@@ -56,7 +56,7 @@ void getrf_nopiv(const BatchInt* dm, const BatchInt* dn, const void* da, const B
 }
 
 template <Scalar T>
-void potrf(Form form, Index uplo, const BatchInt* dn, const void* da, const BatchInt* ldda,
+void potrf(Form form, Index uplo, const BatchInt* dn, Pointers da, const BatchInt* ldda,
            BatchInt* info, Index count, magma_queue_t queue) {
   VaryingArguments in(count, form.kind);
   const Uplo triangle = in.triangle(uplo);

@@ -26,9 +26,9 @@ template <Scalar T>
 Ints check_lu(const Ints& m, const Ints& n, const Matrices<T>& a, bool gives_maxima) {
   const Members<T> members(a);
   std::vector<DeviceInts> pivots;
-  std::vector<magma_int_t*> addresses;
+  std::vector<magma_int_t*> addresses(m.size());
   for (std::size_t i = 0; i < m.size(); ++i) {
-    addresses.push_back(pivots.emplace_back(Ints(std::min(m[i], n[i]), -1)));
+    addresses[i] = pivots.emplace_back(Ints(std::min(m[i], n[i]), -1));
   }
   const DeviceInts dm(m);
   const DeviceInts dn(n);

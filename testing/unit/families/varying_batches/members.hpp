@@ -33,7 +33,9 @@ class OnDevice {
 
   std::vector<Entry> entries() const {
     std::vector<Entry> copy(size_);
-    EXPECT_EQ(magma_getvector(size_, sizeof(Entry), memory_.get(), 1, copy.data(), 1, nullptr), 0);
+    EXPECT_EQ(magma_getvector(size_, sizeof(Entry), memory_.get(), 1,
+                              static_cast<void*>(copy.data()), 1, nullptr),
+              0);
     return copy;
   }
 
