@@ -37,7 +37,8 @@ class SystemArguments : public Arguments {
     return system_;
   }
 
-  // A pivot that is out of range would lead a kernel out of the matrix.
+  // A pivot that is out of range would lead a kernel out of the matrix. Wait for the caller's work
+  // first, since it may be copying them.
   const LdlSystem<T>& factored() {
     to_factor();
     const std::vector<Index> given(ipiv_, ipiv_ + steps_.size());
@@ -114,6 +115,7 @@ magma_int_t sytrs(const char* routine, Space space, Index uplo, Index n, Array a
     if (n == 0 || b.count == 0) return;
     const Resources resources = in.resources_on(queue.device());
     if (handle != nullptr) queue.sync();  // the library's queues follow only the default one
+    if (ipiv) resources.await_callers_work();
     tephra::sytrs(resources, in.factored());
   });
 }
@@ -128,6 +130,7 @@ magma_int_t sycon(const char* routine, Index uplo, Index n, Array a, const magma
     in.real("anorm", anorm, anorm >= 0, "at least 0");
     in.template array<Real<T>>({"rcond", "", Space::host}, rcond, n > 0 || rcond != nullptr);
     const Resources resources = in.resources();
+    resources.await_callers_work();
     if (rcond != nullptr) *rcond = n > 0 ? tephra::sycon(resources, in.factored(), anorm) : 1;
   });
 }
@@ -146,6 +149,7 @@ void inertia(Index uplo, Index n, Array a, const magma_int_t* ipiv, int* dcounts
   in.take_pivots(ipiv);
   const auto counts = take_counts(in, n, dcounts);
   Queue& queue = in.queue(handle);
+  queue.sync();
   count_inertia(queue, in.factored(), counts);
 }
 

@@ -2,6 +2,7 @@
 // the other triangle is neither read nor written.
 #include "suites/case.hpp"
 #include "support/ldl_check.hpp"
+#include "unit/api/fixture.hpp"
 #include "unit/support/tier.hpp"
 
 namespace tephra::suites {
@@ -251,6 +252,44 @@ TEST(Ldl, ImpossiblePivotsAreRefused) {
       }
     }
   }
+}
+
+TEST(Ldl, PivotsAreReadAfterTheQueuesEarlierWork) {
+  open_library();
+  magma_queue_t queue = nullptr;
+  ASSERT_EQ(magma_queue_create(test::current_device(), &queue), 0);
+  const test::DeviceArray a({2});
+  const test::DeviceArray b({6});
+  const test::DeviceArray stored({0});
+  const test::DeviceArray counts({0, 0});
+  const test::PinnedArray pinned({0});
+  auto* const ipiv = reinterpret_cast<magma_int_t*>(pinned.data());
+  const magma_int_t pivot = 1;
+  magma_setvector(1, sizeof(pivot), &pivot, 1, stored.data(), 1, nullptr);
+  const auto behind_a_copy = [&](magma_queue_t on, auto call) {
+    *ipiv = 0;
+    const test::Backlog backlog(on);
+    magma_getvector_async(1, sizeof(pivot), stored.data(), 1, ipiv, 1, on);
+    return call();
+  };
+  magma_int_t info = 0;
+  double rcond = 0;
+  const auto inertia = [&] {
+    return magmablas_dsiinertia(MagmaLower, 1, a.data(), 1, ipiv,
+                                reinterpret_cast<int*>(counts.data()), queue);
+  };
+  const auto solve = [&] {
+    return magma_dsytrs_gpu(MagmaLower, 1, 1, a.data(), 1, ipiv, b.data(), 1, &info, nullptr);
+  };
+  const auto estimate = [&] {
+    return magma_dsycon_gpu(MagmaLower, 1, a.data(), 1, ipiv, 2, &rcond, &info);
+  };
+  EXPECT_EQ(behind_a_copy(queue, inertia), 0);
+  EXPECT_EQ(behind_a_copy(nullptr, solve), 0);
+  EXPECT_EQ(behind_a_copy(nullptr, estimate), 0);
+  EXPECT_EQ(b.entries()[0], 3);
+  EXPECT_EQ(rcond, 1);
+  magma_queue_destroy(queue);
 }
 
 // Several blocks of the grid share these, and the last has more rows than threads on a small card.
