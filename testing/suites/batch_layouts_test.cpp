@@ -29,6 +29,8 @@ TEST_F(Layouts, OffsetsPastTwoToThe31) {
   TEPHRA_NEEDS_GPU(Index{18} << 30);
   for (const MemberShape& shape : {MemberShape{7, 7}, {50, 50, 6}, {141, 141, 6}, {600, 37}}) {
     for (Case& c : draw_cases(shape, 3, 's')) {
+      if (!has_gpu(count_matrices(c.entry()) * (Index{9} << 30))) continue;
+      if (c.entry().varies()) c.inputs.distinct = 1;  // each size would have its own allocations
       c.layout = {.arrangement = Arrangement::far_columns, .gap = 3};
       run(c);
       c.layout.arrangement = Arrangement::far_members;

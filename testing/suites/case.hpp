@@ -96,6 +96,10 @@ inline bool chooses_panels(const Entry& entry) {
   return factors(entry) && entry.routine->has_cpu_panels;
 }
 inline bool lacks_pivots(const Entry& entry) { return entry.has_suffix("_nopiv"); }
+inline Index count_matrices(const Entry& entry) {
+  return std::ranges::count(entry.parameters, catalogue::Parameter::Kind::ld,
+                            &catalogue::Parameter::kind);
+}
 bool takes_shape(const Entry& entry, Index rows, Index cols);
 
 using Filter = std::function<bool(const Entry&)>;

@@ -109,7 +109,8 @@ TEPHRA_FOR_ENTRIES(Host, LargeSolvers, entries_at(Home::host, is_solver));
 
 TEST_P(LargeSolvers, OfOrder700) {
   for (const Index count : {1, 2, 300}) {
-    if (count > 1 && entry().routine->hermitian) break;  // it has nothing to count
+    if (count > 1 && entry().routine->hermitian && !entry().takes("nrhs"))
+      break;  // nothing to count
     for (const Case& c : some_variants(entry())) {
       if (c.call.form > 0) continue;
       run_in_turn(c.sized(811, 701, count));
@@ -140,7 +141,8 @@ TEST_P(LargeSolvers, OfOrder5000InDouble) {
 TEST_P(LargeSolvers, VeryTallOrWide) {
   if (entry().home() != Home::device) return;
   for (const Case& c : distinct(some_variants(entry()))) {
-    if (entry().takes("m")) run_in_turn(c.sized(100003, 20));
+    // All the left vectors of such a matrix would fill the card.
+    if (entry().takes("m") && c.call.jobu != 'A') run_in_turn(c.sized(100003, 20));
     if (entry().takes("nrhs") || entry().takes("side")) run_in_turn(c.sized(40, 20, 70001));
     if (!factors(entry()) || !entry().takes("m")) continue;
     run_in_turn(c.sized(20, 100003));
@@ -174,14 +176,14 @@ TEPHRA_FOR_ENTRIES(Host, HugeOffsets, entries_at(Home::host, is_solver));
 // Offsets pass 2^31 at column 128.
 TEST_P(HugeOffsets, InEveryPrecision) {
   constexpr Index kLd = (Index{1} << 24) + 1;
-  constexpr Index kEntries = (140 + 149) * kLd;  // of the two widest operands
   const Entry& entry = *GetParam();
+  const Index entries = std::max<Index>(count_matrices(entry), 2) * 145 * kLd;
   const bool on_device = entry.home() == Home::device;
   if (on_device) {
-    TEPHRA_NEEDS_GPU(kEntries * 4);
+    TEPHRA_NEEDS_GPU(entries * 4);
   }
   for (const Case& c : every_variant(entry)) {
-    const Index bytes = kEntries * catalogue::bytes_of(c.call.precision);
+    const Index bytes = entries * catalogue::bytes_of(c.call.precision);
     if (c.call.form > 0 || (on_device && !has_gpu(bytes))) continue;
     run_far(c, 140, kLd);
     if (!factors(entry)) run_far(c.with_nb(32), 140, kLd);

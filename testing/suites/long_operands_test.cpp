@@ -33,8 +33,8 @@ class LongOperands : public EntryTest {
     c.matrix().kind = catalogue::default_kind(entry());
     if (entry().takes("nrhs")) run(c.sized(order, order, longer));
     for (const auto& [m, n] : {std::pair{longer, shorter}, {shorter, longer}}) {
-      const bool has_long_triangle =
-          entry().takes("diag") && (c.call.side == Side::left ? m : n) == longer;
+      const bool has_long_triangle = entry().takes("side") && entry().takes("uplo") &&
+                                     (c.call.side == Side::left ? m : n) == longer;
       if (!takes_shape(entry(), m, n) || has_long_triangle) continue;
       c.call.m = m;
       c.call.n = n;

@@ -51,7 +51,8 @@ struct Subject {
 };
 
 std::ostream& operator<<(std::ostream& out, const Subject& test) {
-  return out << test.call.precision << test.call.name() << '_' << test.turn << "_on_"
+  const std::string function = test.call.function();
+  return out << function.substr(function.find('_') + 1) << '_' << test.turn << "_on_"
              << test.devices << (test.pinned ? "_pinned_" : "_") << test.panel << "_panel"
              << (test.peer ? "" : "_no_peer") << (test.out_of_core ? "_out_of_core" : "");
 }
