@@ -59,14 +59,20 @@ class Random {
 template <Scalar T>
 class Butterfly {
  public:
-  Butterfly(Index order, Random random) : order_(order) {
+  Butterfly(Index order, Random random) : order_(order), rotations_(table_size) {
     for (Index stride = 1; stride < order; stride *= 2) strides_.push_back(stride);
+    // A small matrix uses few of them, which would otherwise take most of its time.
+    std::vector<bool> is_used(table_size);
+    for (const Index stride : strides_) {
+      for (Index i = 0; i < std::min(order, table_size); ++i) is_used[place(i, stride)] = true;
+    }
     for (Index i = 0; i < table_size; ++i) {
+      if (!is_used[i]) continue;
       // Angles near 45 degrees spread every entry evenly.
       const double angle = std::numbers::pi * (1 + 2 * random.fraction(i)) / 8;
       const T phase = random.stream(i).uniform<T>(0);
-      rotations_.push_back({static_cast<Real<T>>(std::cos(angle)),
-                            static_cast<Real<T>>(std::sin(angle)) * phase / std::abs(phase)});
+      rotations_[i] = {static_cast<Real<T>>(std::cos(angle)),
+                       static_cast<Real<T>>(std::sin(angle)) * phase / std::abs(phase)};
     }
   }
 
@@ -80,11 +86,13 @@ class Butterfly {
  private:
   static constexpr Index table_size = 1021;  // a prime, so that no stride repeats its pattern
 
+  static Index place(Index i, Index stride) { return (i + 37 * stride) % table_size; }
+
   void rotate(T* x, Index stride, Real<T> direction) const {
     const auto* table = rotations_.data();
     for (Index first = 0; first + stride < order_; first += 2 * stride) {
       for (Index i = first, end = std::min(first + stride, order_ - stride); i < end; ++i) {
-        const auto& rotation = table[(i + 37 * stride) % table_size];
+        const auto& rotation = table[place(i, stride)];
         const T sine = direction * rotation.sine;
         const T upper = x[i];
         const T lower = x[i + stride];
