@@ -29,7 +29,7 @@ class BidiagonalReduction {
     Queue& queue = kernels_.queue();
     Blas<T>& ops = Blas<T>::on(queue);
     const auto tall = is_wide() ? adjoint_ : a;
-    factor_ = checked_range_factor(ops, "A", a, norm_work_);
+    factor_ = range_factor(checked_largest(ops, "A", a, norm_work_));
     if (is_wide()) ops.transpose(Op::adjoint, a, tall);
     scale_matrix(ops, factor_, tall);
     kernels_.bidiagonalize(tall, width_, {diagonals_.cols({0, 1}), diagonals_.cols({1, 2})},

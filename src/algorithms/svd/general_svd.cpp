@@ -66,8 +66,8 @@ GeneralSvd<T>::GeneralSvd(DeviceGroup& group, Arenas& arenas, const Resources& r
 
 template <Scalar T>
 Index GeneralSvd<T>::factor(DeviceView<T> a, DeviceView<T> b) {
-  a_factor_ = checked_range_factor(ops_, "A", a, norm_work_);
-  b_factor_ = checked_range_factor(ops_, "B", b, norm_work_);
+  a_factor_ = range_factor(checked_largest(ops_, "A", a, norm_work_));
+  b_largest_ = checked_largest(ops_, "B", b, norm_work_);
   if (job_.is_wide()) {
     ops_.transpose(Op::adjoint, a, tall_);
   } else {
@@ -145,8 +145,9 @@ Index GeneralSvd<T>::solve(R rcond, DeviceView<T> b) {
   const auto first = (wide ? square_.v() : square_.u()).cols(kept);
   const auto second = (wide ? square_.u() : square_.v()).cols(kept);
   const auto y = product_.rows(kept);
+  const R b_factor = rhs_factor(b_largest_, kept.empty() ? 1 : values(kept.end - 1), job_.length());
 
-  scale_matrix(ops_, b_factor_, b.top(job_.rows));
+  scale_matrix(ops_, b_factor, b.top(job_.rows));
   if (qr_ && !wide) q_.apply(context_, Op::adjoint, tall_, b);
   ops_.gemm(Op::adjoint, Op::none, T{1}, first, b.top(k), T{0}, y);
   BidiagonalizationKernels<T>::on(ops_.queue()).divide_rows(square_.values().rows(kept), y);
@@ -158,10 +159,10 @@ Index GeneralSvd<T>::solve(R rcond, DeviceView<T> b) {
 
   // The quotient of the factors may be out of range, but only if both steps go the same way.
   const auto [x, residual] = b.split_rows(job_.cols);
-  const bool opposed = (a_factor_ > 1) == (b_factor_ > 1);
-  scale_matrix(ops_, opposed ? a_factor_ / b_factor_ : a_factor_, x);
-  if (!opposed) scale_matrix(ops_, 1 / b_factor_, x);
-  if (!residual.empty()) scale_matrix(ops_, 1 / b_factor_, residual);
+  const bool opposed = (a_factor_ > 1) == (b_factor > 1);
+  scale_matrix(ops_, opposed ? a_factor_ / b_factor : a_factor_, x);
+  if (!opposed) scale_matrix(ops_, 1 / b_factor, x);
+  if (!residual.empty()) scale_matrix(ops_, 1 / b_factor, residual);
   return kept.size();
 }
 

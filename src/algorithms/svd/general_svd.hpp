@@ -52,7 +52,7 @@ class GeneralSvd {
   Plan plan_;
   std::vector<T> tau_;
   R a_factor_ = 1;
-  R b_factor_ = 1;
+  R b_largest_ = 0;
   DeviceView<R> norm_work_;
   DeviceView<T> tall_;  // A or a copy of its adjoint, and then their QR
   SquareSvd<T> square_;

@@ -56,7 +56,7 @@ Index gesvd_on_cpu(const SvdProblem<T, Space::host>& problem) {
       if (std::abs(part) > largest || std::isnan(part)) largest = std::abs(part);
     }
   }
-  const R factor = checked_range_factor("A", largest);
+  const R factor = range_factor(checked_largest("A", largest));
   for (T& entry : storage[0]) entry *= factor;
 
   std::vector<R> scaled(values.rows());

@@ -276,6 +276,31 @@ TEST(Gelsd, ScalesBothMatricesAndLeavesTheResidual) {
   }
 }
 
+// The solution, in the place of B. A has two columns.
+std::vector<double> least_norm(std::vector<double> a, std::vector<double> b, double rcond) {
+  open_library();
+  const auto m = static_cast<magma_int_t>(a.size() / 2);
+  std::array<double, 2> values{};
+  magma_int_t rank = 0;
+  magma_int_t info = 0;
+  EXPECT_EQ(magma_dgelsd(m, 2, static_cast<magma_int_t>(b.size()) / m, a.data(), m, b.data(), m,
+                         values.data(), rcond, &rank, nullptr, 0, nullptr, &info),
+            0);
+  return b;
+}
+
+TEST(Gelsd, KeepsASmallRightHandSideBesideALargeOne) {
+  const auto x = least_norm({1, 1, 1, 1, 2, 3}, {3e290, 5e290, 7e290, 3e-290, 5e-290, 7e-290}, -1);
+  EXPECT_NEAR(x[1] / 1e290, 2, 1e-13);
+  EXPECT_NEAR(x[4] / 1e-290, 2, 1e-13);
+}
+
+TEST(Gelsd, LeavesRoomToDivideByATinyValue) {
+  const auto x = least_norm({1e-100, 0, 0, 1e-310}, {1e-200, 1e-200}, 1e-250);
+  EXPECT_NEAR(x[0] / 1e-100, 1, 1e-13);
+  EXPECT_NEAR(x[1] / 1e110, 1, 1e-13);
+}
+
 TEST(Gelsd, TakesEntriesWhoseModulusOverflows) {
   open_library();
   magmaFloatComplex a{3e38F, 3e38F};
