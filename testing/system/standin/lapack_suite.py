@@ -219,6 +219,8 @@ def parse_arguments() -> argparse.Namespace:
     options = parser.parse_args()
     if options.jobs < 1:
         parser.error("--jobs must be at least 1")
+    if "SVD" in options.paths and len(options.sizes or ()) > 4:
+        parser.error("SVD takes at most 4 sizes, since xeigtst reads at most 20 pairs of them")
     if not options.library.is_file():
         parser.error(f"{options.library} does not exist")
     for x, name in chosen_runs(options):

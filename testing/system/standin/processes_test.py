@@ -9,7 +9,15 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from stand_in import MIXED_STEMS, STEMS, TOTAL, Counts, other_messages, read_statistics, routine_name
+from stand_in import (
+    MIXED_STEMS,
+    STEMS,
+    TOTAL,
+    Counts,
+    other_messages,
+    read_statistics,
+    routine_name,
+)
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--library", type=Path, required=True, help="libmagma_lapack.so")
@@ -250,6 +258,24 @@ class Settings(Case):
                     MOCK_CARD=card,
                     MOCK_INFO="1",
                 )
+
+    def test_a_routine_without_a_measured_crossover_stays_unless_one_is_chosen(self) -> None:
+        # LAPACK's dsposv tries spotrf and then dpotrf, and both end at the first column.
+        command = python(
+            f"lapack, by, size = {module('linked_module')}, ctypes.byref, 8 * 4096**2",
+            "n, one, steps, info = map(ctypes.c_int64, (4096, 1, 0, 0))",
+            "a, w = ((ctypes.c_char * size).from_buffer(mmap.mmap(-1, size)) for _ in 'aw')",
+            "system = by(n), by(one), a, by(n), a, by(n), w, by(n)",
+            "lapack.dsposv_(b'L', *system, w, w, by(steps), by(info))",
+            "assert info.value == 1",
+        )
+        h100 = {"MAGMA_DEVICES": "host", "MOCK_CARD": "900 132 2", "MOCK_INFO": "1"}
+        h100["LD_PRELOAD"] = self.with_mock()
+        self.expect(command, Counts(2, 1), says=(), prints="^$", MAGMA_LAPACK_MIN_N="", **h100)
+        says = ("usual LAPACK does this call.*magma_dsposv",)  # which the mock lacks
+        self.expect(
+            command, Counts(0, 1), says=says, prints="^$", MAGMA_LAPACK_MIN_N="4096", **h100
+        )
 
     def test_eigenvalues_alone_go_from_half_the_crossover(self) -> None:
         self.expect(syev_of_zeros(9), Counts(0, 1), prints="^0 0.0$")

@@ -18,7 +18,8 @@ namespace tephra::support {
 namespace {
 
 // A routine's name and its arguments before info. A capital is an option, `a` a matrix, `x` another
-// array, `w` the work array and `0` an array of zeros. Each number is the least that LAPACK documents.
+// array, `w` the work array and `0` an array of zeros. Each number is the least that LAPACK
+// documents.
 constexpr std::array kCalls{
     "dsytrf U 13 a 13 0 w 1",
     "zhesv L 13 2 a 13 0 x 13 w 1",
@@ -66,7 +67,7 @@ class Refusals : public StandIn {
       if (word == "a" || word == "x") std::ranges::fill(array, 0.01);
       if (word == "w") std::ranges::fill(array, kUnused);
       if (word == "a") {
-        const Index step = (std::stoi(words[i + 1]) + 1) * (words[0][0] == 'z' ? 2 : 1);
+        const Index step = (std::stol(words[i + 1]) + 1) * (words[0][0] == 'z' ? 2 : 1);
         for (Index j = 0; step > 0 && j < 15; ++j) array[j * step] = static_cast<double>(j + 2);
         array[0] += corner;
       }

@@ -198,8 +198,8 @@ TEST_F(Writes, MatricesThatAreStagedWhole) {
                      1, nullptr, 1, nullptr, 0, info);
       },
       [&](double* a, double* b, Int* info) {
-        magma_dgelsd(kLong, kShort, kRhs, a, kLong, b, kLong, vector.data(), -1, &number, nullptr, 0,
-                     nullptr, info);
+        magma_dgelsd(kLong, kShort, kRhs, a, kLong, b, kLong, vector.data(), -1, &number, nullptr,
+                     0, nullptr, info);
       },
       [&](double* a, double* b, Int* info) {
         magma_dsysv(MagmaUpper, kLong, kRhs, a, kLong, found_.data(), b, kLong, info);
