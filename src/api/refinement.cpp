@@ -60,18 +60,17 @@ magma_int_t refine_on_device(const char* routine, Refinement method, Index optio
       pivots = take_host_pivots(in, given_pivots->ipiv, n);
       permutation = {in.array<magma_int_t>({"dipiv"}, given_pivots->dipiv), n};
     }
-    const MixedSystem<T> system{
-        form,
-        op,
-        a,
-        in.matrix<const T>(kDeviceB, given.b, n, nrhs),
-        in.matrix<T>({"dX", "lddx"}, given.x, n, nrhs),
-        {in.array<T>({"dworkd"}, work.doubles, n > 0 && nrhs > 0), n, nrhs, n},
-        {in.array<Single<T>>({"dworks"}, work.singles, n > 0), n, n + nrhs, n}};
+    const auto b = in.matrix<const T>(kDeviceB, given.b, n, nrhs);
+    const auto x = in.matrix<T>({"dX", "lddx"}, given.x, n, nrhs);
+    const MixedJob<T> job{method,
+                          form,
+                          op,
+                          {in.array<T>({"dworkd"}, work.doubles, n > 0 && nrhs > 0), n, nrhs, n},
+                          {in.array<Single<T>>({"dworks"}, work.singles, n > 0), n, n + nrhs, n}};
     const Resources resources = current_resources();
     if (n > 0) in.check_arrays(resources.device());
     return report_steps(resources.device(), given.iter, [&] {
-      return n == 0 ? Refined{} : solve_and_refine(resources, method, system, pivots, permutation);
+      return n == 0 ? Refined{} : solve_and_refine(resources, job, a, pivots, permutation, b, x);
     });
   });
 }

@@ -16,17 +16,17 @@ class DirectSolver {
   // `make` is used for LU. Two solvers may share their workspace, since only one is used at a time.
   template <Scalar Double>
   DirectSolver(DeviceGroup& group, Arenas& arenas, const Resources& resources,
-               const MixedSystem<Double>& system, HostView<int> pivots,
+               const MixedJob<Double>& job, HostView<int> pivots,
                decltype(&make_lu<T>) make = make_lu<T>)
       : ops_(Blas<T>::on(group[0].panel_queue())),
-        layout_{system.form, system.a.rows(), system.a.cols()},
-        op_(system.op),
+        layout_{job.form, job.order(), job.order()},
+        op_(job.op),
         pivots_(pivots) {
     const Plan plan =
         Job<T>(is_lu() ? kLuTuning : kCholeskyTuning, resources, layout_, Space::device).plan();
     const Arena::Scope phase(arenas[0]);
     layout_ = plan.layout;
-    rows_ = {arenas[0], Side::left, pivots.rows(), system.b.cols()};
+    rows_ = {arenas[0], Side::left, pivots.rows(), job.columns()};
     factorization_ = is_lu() ? make(group, plan, pivots) : make_cholesky<T>(group, plan);
     factorization_->lay_out(arenas);
   }

@@ -12,31 +12,31 @@ template <Scalar T>
 class MixedSolver {
  public:
   // `resources` has one device. The pivots are those of the last factorization.
-  MixedSolver(DeviceGroup& group, Arenas& arenas, const Resources& resources, Refinement method,
-              const MixedSystem<T>& system, HostView<int> pivots)
+  MixedSolver(DeviceGroup& group, Arenas& arenas, const Resources& resources,
+              const MixedJob<T>& job, HostView<int> pivots)
       : queue_(group[0].panel_queue()),
         ops_(Blas<T>::on(queue_)),
         kernels_(RefinementKernels<T>::on(queue_)),
-        system_(system),
-        order_(system.a.rows()),
-        width_(method == Refinement::plain ? system.b.cols()
-                                           : std::min(system.b.cols(), Gmres<T>::width(order_))),
-        matrix_(queue_, arenas[0], system),
+        job_(job),
+        width_(job.method == Refinement::plain
+                   ? job.columns()
+                   : std::min(job.columns(), Gmres<T>::width(job.order()))),
+        matrix_(queue_, arenas[0], job),
         sizes_(arenas[0], width_),
         units_(arenas[0], width_),
         coefficients_(arenas[0], width_),
-        gmres_(method == Refinement::plain
+        gmres_(job.method == Refinement::plain
                    ? std::nullopt
-                   : std::make_optional<Gmres<T>>(queue_, arenas[0], order_, width_)),
-        single_(group, arenas, resources, system, pivots, single_lu(method)),
-        double_(group, arenas, resources, system, pivots) {}
+                   : std::make_optional<Gmres<T>>(queue_, arenas[0], job.order(), width_)),
+        single_(group, arenas, resources, job, pivots, single_lu(job.method)),
+        double_(group, arenas, resources, job, pivots) {}
 
-  Refined run() {
-    const Index iter = try_lower_precision();
+  Refined run(DeviceView<T> a, DeviceView<const T> b, DeviceView<T> x) {
+    const Index iter = try_lower_precision(a, b, x);
     if (iter >= 0) return {0, iter};
-    if (const Index info = double_.factor(system_.a)) return {info, iter};
-    ops_.copy(Part::all, system_.b, system_.x);
-    double_.solve(system_.x);
+    if (const Index info = double_.factor(a)) return {info, iter};
+    ops_.copy(Part::all, b, x);
+    double_.solve(x);
     return {0, iter};
   }
 
@@ -64,16 +64,16 @@ class MixedSolver {
   }
 
   // These two return `iter`.
-  Index try_lower_precision() {
-    if (!matrix_.equilibrate()) return kOutOfRange;
-    const auto factors = system_.singles.cols({0, order_});
+  Index try_lower_precision(DeviceView<const T> a, DeviceView<const T> b, DeviceView<T> x) {
+    if (!matrix_.equilibrate(a)) return kOutOfRange;
+    const auto factors = job_.singles.cols({0, a.cols()});
     matrix_.demote(factors);
     if (single_.factor(factors) != 0) return kLowerPrecisionFailed;
-    const Range all{0, system_.b.cols()};
+    const Range all{0, b.cols()};
     Index most = 0;
     for (Index first = 0; first < all.end; first += width_) {
       const Range cols = all.piece(first, width_);
-      const Index steps = refine(system_.b.cols(cols), system_.x.cols(cols));
+      const Index steps = refine(b.cols(cols), x.cols(cols));
       if (steps < 0) return steps;
       most = std::max(most, steps);
     }
@@ -82,22 +82,23 @@ class MixedSolver {
 
   // It starts from X = 0, and does not count the first solve.
   Index refine(DeviceView<const T> b, DeviceView<T> x) {
-    const auto r = system_.residual.cols({0, b.cols()});
+    const auto r = job_.residual.cols({0, b.cols()});
     const Index most_steps = gmres_ ? kMostGmresSteps : kMostPlainSteps;
     const double least_gain = gmres_ ? 10 : 2;
     double best = std::numeric_limits<double>::infinity();
     int slow_corrections = 0;
+    std::vector<bool> has_passed(b.cols());
     ops_.fill(Part::all, T{0}, T{0}, x);
     for (Index steps = -1;;) {
       ops_.copy(Part::all, b, r);
       if (steps >= 0) matrix_.multiply(T{-1}, x, T{1}, r);
-      const std::optional<std::vector<double>> excesses = measure(r, x);
+      const std::optional<std::vector<double>> excesses = measure(r, x, has_passed);
       if (!excesses) return kOutOfRange;
       const double worst = std::ranges::max(*excesses);
-      if (worst <= 1) return std::max<Index>(steps, 0);
+      if (worst == 0 || (worst <= 1 && steps >= most_steps)) return std::max<Index>(steps, 0);
 
       // One slow correction is forgiven: near the end, the residual is mostly rounding error.
-      if (steps >= 0 && worst * least_gain >= best) ++slow_corrections;
+      if (steps >= 0 && worst > 1 && worst * least_gain >= best) ++slow_corrections;
       if (slow_corrections > 1 || steps >= most_steps) return kStalled;
       best = std::min(best, worst);
 
@@ -112,9 +113,11 @@ class MixedSolver {
     }
   }
 
-  // Waits for the excess of each column, unless one is not finite. It also chooses the units in
-  // which a residual is rounded, so that it is never too small for single precision.
-  std::optional<std::vector<double>> measure(DeviceView<const T> r, DeviceView<const T> x) {
+  // Waits for the excess of each column, which is 0 once it is finished, unless one is not finite.
+  // It also chooses the units in which a residual is rounded, so that it is never too small for
+  // single precision.
+  std::optional<std::vector<double>> measure(DeviceView<const T> r, DeviceView<const T> x,
+                                             std::vector<bool>& has_passed) {
     kernels_.measure_columns(r, x, matrix_.rows(), matrix_.cols(), sizes_.device);
     queue_.copy(sizes_.device.top(r.cols()), sizes_.host.top(r.cols()));
     queue_.sync();
@@ -123,10 +126,13 @@ class MixedSolver {
       for (Index j = 0; j < r.cols(); ++j) {
         const ColumnSizes& sizes = sizes_.host(j);
         if (!std::isfinite(sizes.scaled_residual) || !std::isfinite(sizes.scaled_solution)) return;
-        excesses.push_back(matrix_.excess(sizes));
+        // A narrow pass earns one more step, since the caller's own residual may round differently.
+        const double excess = matrix_.excess(sizes);
+        const bool is_finished = excess <= (has_passed[j] ? 1 : 0.5);
+        if (excess <= 1) has_passed[j] = true;
+        excesses.push_back(is_finished ? 0 : excess);
         units_.host(j) = normalizing_scale(sizes.scaled_residual);
-        // A column that has converged stays as it is.
-        coefficients_.host(j) = excesses.back() > 1 ? 1 / units_.host(j) : 0;
+        coefficients_.host(j) = is_finished ? 0 : 1 / units_.host(j);
       }
     });
     if (std::ssize(excesses) < r.cols()) return std::nullopt;
@@ -135,7 +141,7 @@ class MixedSolver {
 
   // X <- X + inv(M) R, by the factors of lower precision.
   void correct(DeviceView<const T> r, DeviceView<T> x) {
-    const auto z = system_.singles.cols({order_, order_ + r.cols()});
+    const auto z = job_.singles.cols({r.rows(), r.rows() + r.cols()});
     queue_.copy(coefficients_.host, coefficients_.device);
     kernels_.demote(Part::all, matrix_.rows(), r, units_.device, z);
     single_.solve(z);
@@ -144,15 +150,14 @@ class MixedSolver {
 
   // GMRES measures in another norm, so it aims lower, but not below what it can attain.
   static std::vector<double> goals_for(std::vector<double> excesses) {
-    for (double& each : excesses) each = each > 1 ? std::max(0.25 / each, 1e-14) : 1;
+    for (double& each : excesses) each = each > 0 ? std::max(0.25 / each, 1e-14) : 1;
     return excesses;
   }
 
   Queue& queue_;
   Blas<T>& ops_;
   RefinementKernels<T>& kernels_;
-  MixedSystem<T> system_;
-  Index order_;
+  MixedJob<T> job_;
   Index width_;  // the columns that are refined together
   ScaledMatrix<T> matrix_;
   PerColumn<ColumnSizes> sizes_;

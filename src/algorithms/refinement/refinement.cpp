@@ -24,48 +24,32 @@ Refined refine_device_copies(const Job<T>& job, std::span<BatchInt> pivots, Host
   const Index n = b.rows();
   std::vector<int> found(pivots.size());
   Refined result;
-  const auto attempt = [&](DeviceGroup& group) {
-    StagedMatrix<T> staged_a;
-    StagedMatrix<T> staged_x;
-    DeviceView<T> device_b;
-    HostView<std::byte> ring;
-    std::optional<MixedSolver<T>> solver;
-    group.claim_workspace([&](Arenas& arenas) {
-      Arena& arena = arenas[0];
-      ring = Ring::lay_out(arena, group.transport().chunk_bytes,
-                           n * std::max(n, b.cols()) * Index{sizeof(T)});
-      staged_a = {group[0], arena, ring, job.operand().host};
-      staged_x = {group[0], arena, ring, x};
-      device_b = arena.device<T>(n, b.cols());
-      const MixedSystem<T> system{form,
-                                  Op::none,
-                                  staged_a.on_device(),
-                                  device_b,
-                                  staged_x.on_device(),
-                                  arena.device<T>(n, b.cols()),
-                                  arena.device<Single<T>>(n, n + b.cols())};
-      solver.emplace(group, arenas, resources, Refinement::plain, system,
-                     HostView<int>(found.data(), std::ssize(found)));
-    });
-    staged_a.upload(form);
-    move_part<T>(group[0], QueueRole::upload, ring, Part::all, b, device_b);
-    if (solver) result = solver->run();
-    if (result.info == 0) staged_x.download(Part::all, x.cols());
-    if (result.iter < 0) staged_a.download(form, n);
-    std::ranges::copy(found, pivots.begin());
-  };
-  resources.card_locks->run(std::span(resources.pools).first(1),
-                            2 * n * (n + 2 * b.cols()) * sizeof(T),
-                            [&](bool /*alone*/) { resources.run(attempt); });
+  const HostView<T> uploaded_b(const_cast<T*>(b.data()), n, b.cols(), b.ld());
+  with_device_copies<std::optional<MixedSolver<T>>>(
+      resources, 1, "", std::array{job.operand().host, uploaded_b, x},
+      [&](auto& solver, DeviceGroup& group, Arenas& arenas) {
+        const MixedJob<T> mixed{Refinement::plain, form, Op::none, arenas[0].device<T>(n, b.cols()),
+                                arenas[0].device<Single<T>>(n, n + b.cols())};
+        solver.emplace(group, arenas, resources, mixed,
+                       HostView<int>(found.data(), std::ssize(found)));
+      },
+      [&](auto& solver, StagedMatrix<T>& da, StagedMatrix<T>& db, StagedMatrix<T>& dx) {
+        da.upload(form);
+        db.upload(Part::all);
+        if (solver) result = solver->run(da.on_device(), db.on_device(), dx.on_device());
+        if (result.info == 0) dx.download(Part::all);
+        if (result.iter < 0) da.download(form);
+        std::ranges::copy(found, pivots.begin());
+      });
   return result;
 }
 
 }  // namespace
 
 template <Scalar T>
-Refined solve_and_refine(const Resources& resources, Refinement method,
-                         const MixedSystem<T>& system, std::span<BatchInt> pivots,
-                         DeviceView<BatchInt> permutation) {
+Refined solve_and_refine(const Resources& resources, const MixedJob<T>& job, DeviceView<T> a,
+                         std::span<BatchInt> pivots, DeviceView<BatchInt> permutation,
+                         DeviceView<const T> b, DeviceView<T> x) {
   std::vector<int> found(pivots.size());
   Refined result;
   resources.run([&](DeviceGroup& group) {
@@ -73,10 +57,9 @@ Refined solve_and_refine(const Resources& resources, Refinement method,
     std::optional<MixedSolver<T>> solver;
     group.claim_workspace([&](Arenas& arenas) {
       places = arenas[0].pinned<BatchInt>(std::ssize(found));
-      solver.emplace(group, arenas, resources, method, system,
-                     HostView<int>(found.data(), std::ssize(found)));
+      solver.emplace(group, arenas, resources, job, HostView<int>(found.data(), std::ssize(found)));
     });
-    if (solver) result = solver->run();
+    if (solver) result = solver->run(a, b, x);
     on_host({"compose_swaps", {places}}, [&] { compose_pivots(found, places); });
     group[0].panel_queue().copy(places, permutation);
   });
@@ -106,8 +89,9 @@ Refined solve_and_refine(const Job<T>& a, std::span<BatchInt> pivots, HostView<c
 }
 
 #define TEPHRA_INSTANTIATE(T)                                                              \
-  template Refined solve_and_refine(const Resources&, Refinement, const MixedSystem<T>&,   \
-                                    std::span<BatchInt>, DeviceView<BatchInt>);            \
+  template Refined solve_and_refine(const Resources&, const MixedJob<T>&, DeviceView<T>,   \
+                                    std::span<BatchInt>, DeviceView<BatchInt>,             \
+                                    DeviceView<const T>, DeviceView<T>);                   \
   template Refined solve_and_refine(const Job<T>&, std::span<BatchInt>, HostView<const T>, \
                                     HostView<T>);
 TEPHRA_FOR_EACH_DOUBLE(TEPHRA_INSTANTIATE)

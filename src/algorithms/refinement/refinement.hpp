@@ -22,24 +22,26 @@ struct Refined {
   Index iter = 0;
 };
 
-// op(A) X = B. A `form` other than all is the triangle of a positive definite matrix, which has no
-// pivots. A is written only by a factorization in double precision.
+// How op(A) X = B is to be solved. A `form` other than all is the triangle of a positive definite
+// matrix, which has no pivots.
 template <Scalar T>
-struct MixedSystem {
+struct MixedJob {
+  Refinement method;
   Part form;
   Op op;
-  DeviceView<T> a;
-  DeviceView<const T> b;
-  DeviceView<T> x;
   DeviceView<T> residual;         // workspace of B's size
   DeviceView<Single<T>> singles;  // workspace of the size of [A B]
+
+  Index order() const { return residual.rows(); }
+  Index columns() const { return residual.cols(); }
 };
 
-// `permutation` takes the row to which the pivots move each row. Both count from 1.
+// A is written only by a factorization in double precision. `permutation` takes the row to which
+// the pivots move each row. Both count from 1.
 template <Scalar T>
-Refined solve_and_refine(const Resources& resources, Refinement method,
-                         const MixedSystem<T>& system, std::span<BatchInt> pivots,
-                         DeviceView<BatchInt> permutation);
+Refined solve_and_refine(const Resources& resources, const MixedJob<T>& job, DeviceView<T> a,
+                         std::span<BatchInt> pivots, DeviceView<BatchInt> permutation,
+                         DeviceView<const T> b, DeviceView<T> x);
 
 // For host matrices. One that is too small or too large for a device goes to gesv or posv.
 template <Scalar T>

@@ -14,18 +14,18 @@ namespace tephra {
 template <Scalar T>
 class ScaledMatrix {
  public:
-  ScaledMatrix(Queue& queue, Arena& arena, const MixedSystem<T>& system)
+  ScaledMatrix(Queue& queue, Arena& arena, const MixedJob<T>& job)
       : ops_(Blas<T>::on(queue)),
         hermitian_(ExtraBlas<T>::on(queue)),
         kernels_(RefinementKernels<T>::on(queue)),
-        form_(system.form),
-        op_(system.op),
-        a_(system.a),
-        vectors_(arena.device<double>(a_.rows(), kVectors)),
-        host_vectors_(arena.pinned<double>(a_.rows(), kRows + 1)) {}
+        form_(job.form),
+        op_(job.op),
+        vectors_(arena.device<double>(job.order(), kVectors)),
+        host_vectors_(arena.pinned<double>(job.order(), kRows + 1)) {}
 
   // Finds the scales and the norms, and waits for them. False if a norm is not finite.
-  bool equilibrate() {
+  bool equilibrate(DeviceView<const T> a) {
+    a_ = a;
     kernels_.measure_rows(form_, op_, a_, {}, vector(kSums), vector(kRows));
     if (form_ == Part::all) {
       kernels_.measure_rows(form_, op_ == Op::none ? Op::transpose : Op::none, a_, rows(),
