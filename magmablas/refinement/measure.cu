@@ -29,8 +29,8 @@ TEPHRA_DEVICE RowSize joined(RowSize x, RowSize y) {
 
 // Of the entries first, first + step, ... before `end`, in a line whose entries lie `stride` apart.
 template <class N>
-TEPHRA_DEVICE RowSize measure_line(const N* line, Index stride, Diagonal weights, Index first,
-                                   Index end, int step) {
+TEPHRA_DEVICE RowSize measure_line(const N* line, Index stride, double factor, Diagonal weights,
+                                   Index first, Index end, int step) {
   constexpr int kBatch = 8;  // entries that a thread loads at once
   RowSize total{};
   for (Index j = first; j < end; j += kBatch * step) {
@@ -39,7 +39,7 @@ TEPHRA_DEVICE RowSize measure_line(const N* line, Index stride, Diagonal weights
     load_line(batch, line + j * stride, step * stride, count);
 #pragma unroll
     for (int k = 0; k < kBatch; ++k) {
-      const double size = k < count ? modulus_of(batch[k]) * weights(j + k * step) : 0;
+      const double size = k < count ? modulus_of(batch[k] * factor * weights(j + k * step)) : 0;
       total = joined(total, {size, size});
     }
   }
@@ -60,7 +60,7 @@ using RowSizes = RowSize[kMeasureWarps + 1][kWarpSize];
 // contiguous in both.
 template <class N>
 __global__ void __launch_bounds__(kMeasureThreads)
-    rows_kernel(Part form, Op op, Matrix<const N> a, Diagonal weights, double* sums,
+    rows_kernel(Part form, Op op, Matrix<const N> a, double factor, Diagonal weights, double* sums,
                 double* scales) {
   await_previous_kernel();
   auto& found = *shared_memory<RowSizes>();
@@ -71,12 +71,12 @@ __global__ void __launch_bounds__(kMeasureThreads)
     // The warps deal out the columns by their number, whichever row they are in.
     const Index first = cols.begin + ((warp_index() - cols.begin) & (kMeasureWarps - 1));
     found[warp_index()][lane_index()] =
-        measure_line(&a(row, 0), a.ld, weights, first, cols.end, kMeasureWarps);
+        measure_line(&a(row, 0), a.ld, factor, weights, first, cols.end, kMeasureWarps);
   }
   for (int k = warp_index(); k < kWarpSize && top + k < a.rows; k += kMeasureWarps) {
     const Range rows = stored_in(false, form, op, top + k, a.rows);
-    const RowSize own =
-        measure_line(&a(0, top + k), 1, weights, rows.begin + lane_index(), rows.end, kWarpSize);
+    const RowSize own = measure_line(&a(0, top + k), 1, factor, weights, rows.begin + lane_index(),
+                                     rows.end, kWarpSize);
     const RowSize all = reduce_lanes(own, [](RowSize x, RowSize y) { return joined(x, y); });
     if (lane_index() == 0) found[kMeasureWarps][k] = all;
   }
@@ -85,9 +85,10 @@ __global__ void __launch_bounds__(kMeasureThreads)
 
   RowSize total{};
   for (const auto& part : found) total = joined(total, part[lane_index()]);
+  total.largest /= factor;
   if (form != Part::all) {
     const double diagonal = fabs(real_part(a(row, row)));
-    total = {total.sum + diagonal * weights(row), sqrt(diagonal)};
+    total = {total.sum + diagonal * factor * weights(row), sqrt(diagonal)};
   }
   sums[row] = total.sum;
   scales[row] = normalizer(total.largest);
@@ -119,11 +120,11 @@ __global__ void __launch_bounds__(kMeasureThreads)
 }  // namespace
 
 template <Scalar T>
-void measure_rows(Stream& stream, Part form, Op op, DeviceView<const T> a, Scales weights,
-                  DeviceView<double> sums, DeviceView<double> scales) {
+void measure_rows(Stream& stream, Part form, Op op, DeviceView<const T> a, double factor,
+                  Scales weights, DeviceView<double> sums, DeviceView<double> scales) {
   launch<rows_kernel<Number<T>>>(
       "sizes of rows", stream, {ceil_div(a.rows(), kWarpSize), kMeasureThreads, sizeof(RowSizes)},
-      form, op, to_matrix(a), Diagonal(weights), sums.data(), scales.data());
+      form, op, to_matrix(a), factor, Diagonal(weights), sums.data(), scales.data());
 }
 
 template <Scalar T>
@@ -135,8 +136,8 @@ void measure_columns(Stream& stream, DeviceView<const T> r, DeviceView<const T> 
 }
 
 #define TEPHRA_INSTANTIATE(T)                                                                      \
-  template void measure_rows(Stream&, Part, Op, DeviceView<const T>, Scales, DeviceView<double>,   \
-                             DeviceView<double>);                                                  \
+  template void measure_rows(Stream&, Part, Op, DeviceView<const T>, double, Scales,               \
+                             DeviceView<double>, DeviceView<double>);                              \
   template void measure_columns(Stream&, DeviceView<const T>, DeviceView<const T>, Scales, Scales, \
                                 DeviceView<ColumnSizes>);
 TEPHRA_FOR_EACH_DOUBLE(TEPHRA_INSTANTIATE)

@@ -8,8 +8,8 @@
 namespace tephra::magmablas::refinement {
 
 template <Scalar T>
-void measure_rows(Stream& stream, Part form, Op op, DeviceView<const T> a, Scales weights,
-                  DeviceView<double> sums, DeviceView<double> scales);
+void measure_rows(Stream& stream, Part form, Op op, DeviceView<const T> a, double factor,
+                  Scales weights, DeviceView<double> sums, DeviceView<double> scales);
 
 template <Scalar T>
 void measure_columns(Stream& stream, DeviceView<const T> r, DeviceView<const T> x, Scales rows,

@@ -31,10 +31,12 @@ class RefinementKernels : public KernelFamily<RefinementKernels<T>> {
 
   // For each row of op(A) diag(weights), the sum of its moduli, and the normalizing scale of the
   // largest. A `form` other than all is the triangle of a Hermitian matrix, and the scale is then
-  // that of the root of the diagonal entry.
-  void measure_rows(Part form, Op op, In a, Scales weights, RealsOut sums, RealsOut scales) {
+  // that of the root of the diagonal entry. The sums are times `factor`, a power of two that can
+  // keep them finite.
+  void measure_rows(Part form, Op op, In a, double factor, Scales weights, RealsOut sums,
+                    RealsOut scales) {
     this->run(a, {"measure_rows", {a, weights, sums, scales}},
-              [&] { do_measure_rows(form, op, a, weights, sums, scales); });
+              [&] { do_measure_rows(form, op, a, factor, weights, sums, scales); });
   }
 
   // The equilibrated system has the residual diag(rows) R, and the solution inv(diag(cols)) X.
@@ -63,7 +65,7 @@ class RefinementKernels : public KernelFamily<RefinementKernels<T>> {
   }
 
  private:
-  virtual void do_measure_rows(Part form, Op op, In a, Scales weights, RealsOut sums,
+  virtual void do_measure_rows(Part form, Op op, In a, double factor, Scales weights, RealsOut sums,
                                RealsOut scales) = 0;
   virtual void do_measure_columns(In r, In x, Scales rows, Scales cols,
                                   DeviceView<ColumnSizes> sizes) = 0;

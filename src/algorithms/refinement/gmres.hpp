@@ -10,6 +10,11 @@
 
 namespace tephra {
 
+template <Scalar T>
+void scale_column(Blas<T>& ops, double factor, DeviceView<T> a, Index j) {
+  if (factor != 1) ops.scal_by_real(factor, {a.cols({j, j + 1}).data(), a.rows()});
+}
+
 // The least |e1 - H y|, for a Hessenberg H that grows by columns. Rotations make H triangular.
 template <Scalar T>
 class ProjectedProblem {
@@ -105,6 +110,7 @@ class Gmres {
       kernels_.demote(Part::all, {}, basis_.cols(vectors(steps)), {}, z);
       preconditioner.solve(z);
       kernels_.promote(matrix.cols(), z, {}, r);
+      for (Index j = 0; j < w; ++j) scale_column(ops_, matrix.shrink(), r, j);
       matrix.multiply(T{1}, r, T{0}, basis_.cols(vectors(++steps)));
       const Range rows{0, steps + 1};
       kernels_.arnoldi_step(matrix.rows(), basis_.cols({0, vectors(steps).end}), {},
@@ -120,7 +126,8 @@ class Gmres {
     const auto y = host_h_.block({0, steps}, current);
     on_host({"least_squares", {y}}, [&] {
       for (Index j = 0; j < w; ++j) {
-        problems[j].solve(host_h_(0, norms.begin + j) / host_units(j), y.cols({j, j + 1}));
+        problems[j].solve(host_h_(0, norms.begin + j) * matrix.shrink() / host_units(j),
+                          y.cols({j, j + 1}));
       }
     });
     queue.copy(y, h_.block({0, steps}, current));

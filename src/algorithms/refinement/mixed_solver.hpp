@@ -87,15 +87,25 @@ class MixedSolver {
     const double least_gain = gmres_ ? 10 : 2;
     double best = std::numeric_limits<double>::infinity();
     int slow_corrections = 0;
+    bool has_shifts = false;
     std::vector<bool> has_passed(b.cols());
+    std::vector<double> shifts(b.cols(), 1);  // X solves for the columns of B times these
     ops_.fill(Part::all, T{0}, T{0}, x);
     for (Index steps = -1;;) {
       ops_.copy(Part::all, b, r);
+      for (Index j = 0; j < b.cols(); ++j) scale_column(ops_, shifts[j], r, j);
       if (steps >= 0) matrix_.multiply(T{-1}, x, T{1}, r);
       const std::optional<std::vector<double>> excesses = measure(r, x, has_passed);
       if (!excesses) return kOutOfRange;
+      if (!std::exchange(has_shifts, true) && choose_shifts(shifts)) {
+        has_passed.assign(b.cols(), false);
+        continue;
+      }
       const double worst = std::ranges::max(*excesses);
-      if (worst == 0 || (worst <= 1 && steps >= most_steps)) return std::max<Index>(steps, 0);
+      if (worst == 0 || (worst <= 1 && steps >= most_steps)) {
+        for (Index j = 0; j < b.cols(); ++j) scale_column(ops_, 1 / shifts[j], x, j);
+        return std::max<Index>(steps, 0);
+      }
 
       // One slow correction is forgiven: near the end, the residual is mostly rounding error.
       if (steps >= 0 && worst > 1 && worst * least_gain >= best) ++slow_corrections;
@@ -137,6 +147,18 @@ class MixedSolver {
     });
     if (std::ssize(excesses) < r.cols()) return std::nullopt;
     return excesses;
+  }
+
+  // Takes each column of B, just measured, away from the ends of the range: at one M X overflows,
+  // and at the other the residual underflows. Returns whether any needs that.
+  bool choose_shifts(std::vector<double>& shifts) const {
+    for (Index j = 0; j < std::ssize(shifts); ++j) {
+      const ColumnSizes& sizes = sizes_.host(j);
+      const auto [least, most] = std::minmax(sizes.residual, sizes.scaled_residual);
+      if (sizes.residual > kNearOverflow) shifts[j] = 0x1p-32;
+      if (least < 0x1p-900 && most > 0 && most < 0x1p800) shifts[j] = 0x1p160;
+    }
+    return std::ranges::any_of(shifts, [](double shift) { return shift != 1; });
   }
 
   // X <- X + inv(M) R, by the factors of lower precision.

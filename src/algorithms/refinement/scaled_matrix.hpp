@@ -11,6 +11,9 @@
 
 namespace tephra {
 
+// Sums of larger numbers may overflow.
+inline constexpr double kNearOverflow = 0x1p990;
+
 template <Scalar T>
 class ScaledMatrix {
  public:
@@ -23,26 +26,16 @@ class ScaledMatrix {
         vectors_(arena.device<double>(job.order(), kVectors)),
         host_vectors_(arena.pinned<double>(job.order(), kRows + 1)) {}
 
-  // Finds the scales and the norms, and waits for them. False if a norm is not finite.
+  // Finds the scales and the norms, and waits for them. False if an entry is not finite.
   bool equilibrate(DeviceView<const T> a) {
     a_ = a;
-    kernels_.measure_rows(form_, op_, a_, {}, vector(kSums), vector(kRows));
-    if (form_ == Part::all) {
-      kernels_.measure_rows(form_, op_ == Op::none ? Op::transpose : Op::none, a_, rows(),
-                            vector(kUnused), vector(kCols));
-    }
-    kernels_.measure_rows(form_, op_, a_, cols(), vector(kWeightedSums), vector(kUnused));
-    ops_.queue().copy(vectors_.cols({0, host_vectors_.cols()}), host_vectors_);
-    ops_.queue().sync();
-    for (Index i = 0; i < a_.rows(); ++i) {
-      const double sum = host_vectors_(i, kSums);
-      const double scaled_sum = host_vectors_(i, kWeightedSums) * host_vectors_(i, kRows);
-      if (!std::isfinite(sum) || !std::isfinite(scaled_sum)) return false;
-      norm_ = std::max(norm_, sum);
-      scaled_norm_ = std::max(scaled_norm_, scaled_sum);
-    }
-    return true;
+    if (measure() && norm_ < kNearOverflow) return true;
+    shrink_ = 0x1p-40;
+    return measure();
   }
+
+  // A power of two that keeps the sums finite, in the norm and in products with moderate vectors.
+  double shrink() const { return shrink_; }
 
   Scales rows() const { return vector(kRows); }
   Scales cols() const { return vector(form_ == Part::all ? kCols : kRows); }
@@ -75,7 +68,7 @@ class ScaledMatrix {
     const auto ratio = [&](double residual, double norm, double solution) {
       return residual == 0 ? 0 : residual / (tolerance * norm * solution);
     };
-    return std::max(ratio(sizes.residual, norm_, sizes.solution),
+    return std::max(ratio(sizes.residual * shrink_, norm_, sizes.solution),
                     ratio(sizes.scaled_residual, scaled_norm_, sizes.scaled_solution));
   }
 
@@ -88,6 +81,26 @@ class ScaledMatrix {
   static constexpr Index kUnused = 4;
   static constexpr Index kVectors = 5;
 
+  bool measure() {
+    kernels_.measure_rows(form_, op_, a_, shrink_, {}, vector(kSums), vector(kRows));
+    if (form_ == Part::all) {
+      kernels_.measure_rows(form_, op_ == Op::none ? Op::transpose : Op::none, a_, 1, rows(),
+                            vector(kUnused), vector(kCols));
+    }
+    kernels_.measure_rows(form_, op_, a_, shrink_, cols(), vector(kWeightedSums), vector(kUnused));
+    ops_.queue().copy(vectors_.cols({0, host_vectors_.cols()}), host_vectors_);
+    ops_.queue().sync();
+    norm_ = scaled_norm_ = 0;
+    for (Index i = 0; i < a_.rows(); ++i) {
+      const double sum = host_vectors_(i, kSums);
+      const double scaled_sum = host_vectors_(i, kWeightedSums) * host_vectors_(i, kRows) / shrink_;
+      if (!std::isfinite(sum) || !std::isfinite(scaled_sum)) return false;
+      norm_ = std::max(norm_, sum);
+      scaled_norm_ = std::max(scaled_norm_, scaled_sum);
+    }
+    return true;
+  }
+
   DeviceView<double> vector(Index which) const { return vectors_.cols({which, which + 1}); }
 
   Blas<T>& ops_;
@@ -98,7 +111,8 @@ class ScaledMatrix {
   DeviceView<const T> a_;
   DeviceView<double> vectors_;
   HostView<double> host_vectors_;
-  double norm_ = 0;
+  double shrink_ = 1;
+  double norm_ = 0;  // times shrink_
   double scaled_norm_ = 0;
 };
 

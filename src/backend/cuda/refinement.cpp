@@ -17,9 +17,10 @@ class CudaRefinement final : public RefinementKernels<T> {
   using In = DeviceView<const T>;
   using Out = DeviceView<T>;
 
-  void do_measure_rows(Part form, Op op, In a, Scales weights, DeviceView<double> sums,
-                       DeviceView<double> scales) override {
-    queue_.launch(magmablas::refinement::measure_rows<T>, form, op, a, weights, sums, scales);
+  void do_measure_rows(Part form, Op op, In a, double factor, Scales weights,
+                       DeviceView<double> sums, DeviceView<double> scales) override {
+    queue_.launch(magmablas::refinement::measure_rows<T>, form, op, a, factor, weights, sums,
+                  scales);
   }
 
   void do_measure_columns(In r, In x, Scales rows, Scales cols,

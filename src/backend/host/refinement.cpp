@@ -20,24 +20,25 @@ class HostRefinement final : public RefinementKernels<T> {
   using In = DeviceView<const T>;
   using Out = DeviceView<T>;
 
-  static double modulus_at(Part form, Op op, HostView<const T> a, Index i, Index j) {
-    if (form == Part::all) return std::abs(op == Op::none ? a(i, j) : a(j, i));
-    if (i == j) return std::abs(std::real(a(i, i)));
-    return std::abs((form == Part::lower) == (i > j) ? a(i, j) : a(j, i));
+  // Or its conjugate.
+  static T entry_at(Part form, Op op, HostView<const T> a, Index i, Index j) {
+    if (form == Part::all) return op == Op::none ? a(i, j) : a(j, i);
+    if (i == j) return std::real(a(i, i));
+    return (form == Part::lower) == (i > j) ? a(i, j) : a(j, i);
   }
 
-  void do_measure_rows(Part form, Op op, In a, Scales weights, DeviceView<double> sums,
-                       DeviceView<double> scales) override {
+  void do_measure_rows(Part form, Op op, In a, double factor, Scales weights,
+                       DeviceView<double> sums, DeviceView<double> scales) override {
     queue_.submit([=, a = in_host(a)] {
       for (Index i = 0; i < a.rows(); ++i) {
         double sum = 0;
         double largest = 0;
         for (Index j = 0; j < a.cols(); ++j) {
-          const double size = modulus_at(form, op, a, i, j) * scale_at(weights, j);
+          const double size = std::abs(entry_at(form, op, a, i, j) * factor * scale_at(weights, j));
           sum += size;
-          largest = std::fmax(largest, size);
+          largest = std::fmax(largest, size / factor);
         }
-        if (form != Part::all) largest = std::sqrt(modulus_at(form, op, a, i, i));
+        if (form != Part::all) largest = std::sqrt(std::abs(std::real(a(i, i))));
         in_host(sums)(i) = sum;
         in_host(scales)(i) = normalizing_scale(largest);
       }

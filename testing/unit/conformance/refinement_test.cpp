@@ -29,7 +29,7 @@ TYPED_TEST(RefinementKernel, MeasuresRows) {
         if (form != Part::all) m(i, i) = m(i, i).real();
         double largest = 0;
         for (Index j = 0; j < n; ++j) {
-          sums(i) += std::abs(m(i, j) * weights(j));
+          sums(i) += std::abs(m(i, j) * weights(j)) / 4;
           largest = std::max(largest, std::abs(m(i, j) * weights(j)));
         }
         scales(i) = normalizing_scale(form == Part::all ? largest : std::sqrt(std::abs(m(i, i))));
@@ -39,7 +39,7 @@ TYPED_TEST(RefinementKernel, MeasuresRows) {
       const auto found_sums = this->template output<double>(Dense(n, 1));
       const auto found_scales = this->template output<double>(Dense(n, 1));
       RefinementKernels<TypeParam>::on(kernel_queue())
-          .measure_rows(form, op, stored, given, found_sums, found_scales);
+          .measure_rows(form, op, stored, 0.25, given, found_sums, found_scales);
       EXPECT_TRUE(agree(found_sums.download(), sums, 1e-10));
       EXPECT_TRUE(agree(found_scales.download(), scales));
     }

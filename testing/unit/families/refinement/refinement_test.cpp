@@ -86,6 +86,27 @@ TYPED_TEST(Refining, ConvergesAtAnyScale) {
   });
 }
 
+// The row sums overflow, and so would LU in double precision. X is near 1, or near underflow.
+TYPED_TEST(Refining, ConvergesAtTheTopOfTheRange) {
+  using T = TypeParam;
+  this->for_each_method([&](Refinement method) {
+    const bool definite = method == Refinement::cholesky;
+    const Matrix<T> a = support::generate<T>({.positive_definite = definite}, kOrder, kOrder);
+    const double unit = 1.9 / (definite ? magma::norm(cpp_view(a), MagmaMaxNorm) : 1);
+    scale<T>(a, [&](Index, Index) { return unit; });
+    const Matrix<T> b = this->sides(2);
+    const auto expected = magma::lu(cpp_view(a)).solve(cpp_view(b));
+    scale<T>(a, [](Index, Index) { return 0x1p1023; });
+    scale<T>(b, [](Index, Index j) { return j == 0 ? 0x1p1023 : 1; });
+    const auto result = this->solve(a, b, method);
+    EXPECT_GT(result.steps, 0);
+    for (Index i = 0; i < kOrder; ++i) {
+      ASSERT_LT(std::abs(result.x(i, 0) - expected(i, 0)), 1e-10) << i;
+      ASSERT_LT(std::abs(result.x(i, 1) * 0x1p1023 - expected(i, 1)), 1e-10) << i;
+    }
+  });
+}
+
 TYPED_TEST(Refining, FallsBackOnAnIllConditionedMatrix) {
   using T = TypeParam;
   this->for_each_method([&](Refinement method) {
