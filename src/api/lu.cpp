@@ -27,8 +27,9 @@ class GivenPivots {
     if (ipiv) given_ = {in.array<const magma_int_t>(kIpiv, *ipiv), static_cast<std::size_t>(n)};
   }
 
-  // Once the arrays are checked.
-  HostView<const int> checked() {
+  // Once the arrays are checked. The caller's earlier work may still be copying the pivots.
+  HostView<const int> checked(const Resources& resources) {
+    if (!given_.empty()) resources.await_callers_work();
     const Index n = std::ssize(given_);
     const auto bad = std::ranges::find_if(given_, [&](Index row) { return row < 1 || row > n; });
     if (bad != given_.end()) {
@@ -90,9 +91,9 @@ magma_int_t getrs(const char* routine, Space space, Index trans, Index n, Index 
     const Resources resources = current_resources();
     if (n == 0 || nrhs == 0) return;
     in.check_arrays(resources.device());
-    space == Space::host
-        ? tephra::getrs(lu.job(kLuTuning, resources, b.host), op, pivots.checked(), b.host)
-        : tephra::getrs<T>(resources, op, lu.on_device(), pivots.checked(), b.device);
+    const HostView<const int> swaps = pivots.checked(resources);
+    space == Space::host ? tephra::getrs(lu.job(kLuTuning, resources, b.host), op, swaps, b.host)
+                         : tephra::getrs<T>(resources, op, lu.on_device(), swaps, b.device);
   });
 }
 
@@ -117,7 +118,7 @@ magma_int_t getri(const char* routine, Index n, Array given, const magma_int_t* 
     }
     if (lwork == -1 || n == 0) return 0;
     in.check_arrays(resources.device());
-    return tephra::getri<T>(resources, a, pivots.checked(),
+    return tephra::getri<T>(resources, a, pivots.checked(resources),
                             {work, n, std::min({lwork / n, nb, n}), n});
   });
 }

@@ -26,6 +26,34 @@ void expect_stop_at(const Case& c, const std::vector<Index>& lines) {
   expect_info(with_zero_lines(c, lines), c.call.diag == Diag::unit ? 0 : lines[0] + 1);
 }
 
+TEST(GivenPivots, AreReadAfterTheDevicesEarlierWork) {
+  open_library();
+  const test::DeviceArray a({2});
+  const test::DeviceArray b({6});
+  const test::DeviceArray work({0});
+  const test::PinnedArray pinned({0});
+  auto* const ipiv = reinterpret_cast<magma_int_t*>(pinned.data());
+  const auto behind_a_copy = [&](auto call) {
+    const magma_int_t pivot = 1;
+    magma_setvector(1, sizeof(pivot), &pivot, 1, work.data(), 1, nullptr);
+    *ipiv = 0;
+    const test::Backlog backlog(nullptr);
+    magma_getvector_async(1, sizeof(pivot), work.data(), 1, ipiv, 1, nullptr);
+    magma_int_t info = 0;
+    return call(&info);
+  };
+  const auto solve = [&](magma_int_t* info) {
+    return magma_dgetrs_gpu(MagmaNoTrans, 1, 1, a.data(), 1, ipiv, b.data(), 1, info);
+  };
+  const auto invert = [&](magma_int_t* info) {
+    return magma_dgetri_gpu(1, a.data(), 1, ipiv, work.data(), 1, info);
+  };
+  EXPECT_EQ(behind_a_copy(solve), 0);
+  EXPECT_EQ(behind_a_copy(invert), 0);
+  EXPECT_EQ(b.entries()[0], 3);
+  EXPECT_EQ(a.entries()[0], 0.5);
+}
+
 class Singular : public Variants {};
 TEPHRA_FOR_ENTRIES(, Singular,
                    entries_named({"gesv_gpu", "gesv_nopiv_gpu", "posv_gpu", "gels_gpu", "getri_gpu",
