@@ -112,36 +112,38 @@ TEPHRA_DEVICE void swap_and_solve(Resident<N> a, int step, int panels,
   }
 }
 
-// The body of both kernels. As a function it would change the machine code of the first.
-#define TEPHRA_FACTOR_RESIDENT(member)                                                           \
-  const Resident<N> whole = Resident<N>::of(batch);                                              \
-  SharedState<N>& shared = *whole.template following<SharedState<N>>();                          \
-  BatchInt* const own_pivots = pivots.empty() ? nullptr : member_of(pivots, member).data;        \
-  whole.load(member_of(batch, member));                                                          \
-  int failure = kNoFailure;                                                                      \
-  int first = 0;                                                                                 \
-  for (Resident<N> a = whole; min(a.rows, a.cols) > 0; a = a.rest(), first += kStep) {           \
-    if (const PanelWarps panel_warps(a); panel_warps.includes_this_warp) {                       \
-      failure =                                                                                  \
-          min(failure, first + factor_step(a, panel_warps, shared,                               \
-                                           own_pivots != nullptr ? own_pivots + first : nullptr, \
-                                           report.origin + first));                              \
-    }                                                                                            \
-    __syncthreads();                                                                             \
-    swap_and_solve(a, first / kStep, padded(whole.cols) / kStep, shared);                        \
-    __syncthreads();                                                                             \
-    subtract_step(a, kStep, [&](int p, int k, int j) {                                           \
-      return Entries<N, 2>{a.panel(p)[2 * k][j], a.panel(p)[2 * k + 1][j]};                      \
-    });                                                                                          \
-    __syncthreads();                                                                             \
-  }                                                                                              \
-  whole.store(member_of(batch, member));                                                         \
-  if (threadIdx.x == 0) report.note(member, counted_from_one(failure))
+template <class N>
+TEPHRA_DEVICE void factor_resident(const Batch<N>& batch, const Pivots& pivots,
+                                   const BatchReport& report, unsigned member) {
+  const Resident<N> whole = Resident<N>::of(batch);
+  SharedState<N>& shared = *whole.template following<SharedState<N>>();
+  BatchInt* const own_pivots = pivots.empty() ? nullptr : member_of(pivots, member).data;
+  whole.load(member_of(batch, member));
+  int failure = kNoFailure;
+  int first = 0;
+  for (Resident<N> a = whole; min(a.rows, a.cols) > 0; a = a.rest(), first += kStep) {
+    if (const PanelWarps panel_warps(a); panel_warps.includes_this_warp) {
+      failure =
+          min(failure, first + factor_step(a, panel_warps, shared,
+                                           own_pivots != nullptr ? own_pivots + first : nullptr,
+                                           report.origin + first));
+    }
+    __syncthreads();
+    swap_and_solve(a, first / kStep, padded(whole.cols) / kStep, shared);
+    __syncthreads();
+    subtract_step(a, kStep, [&](int p, int k, int j) {
+      return Entries<N, 2>{a.panel(p)[2 * k][j], a.panel(p)[2 * k + 1][j]};
+    });
+    __syncthreads();
+  }
+  whole.store(member_of(batch, member));
+  if (threadIdx.x == 0) report.note(member, counted_from_one(failure));
+}
 
 template <class N>
 __global__ void __launch_bounds__(kMaxResidentRows, sizeof(N) <= 8 ? 2 : 1)
     lu_block_kernel(Batch<N> batch, Pivots pivots, BatchReport report) {
-  TEPHRA_FACTOR_RESIDENT(blockIdx.x);
+  factor_resident(batch, pivots, report, blockIdx.x);
 }
 
 template <class N>
@@ -149,9 +151,7 @@ __global__ void __launch_bounds__(kMaxResidentRows, sizeof(N) <= 8 ? 2 : 1)
     varying_lu_block_kernel(SizeClass taken, VaryingBatch<N> members,
                             VaryingBatch<BatchInt> all_pivots, BatchReport report) {
   for_each_in_class(taken, members, [&](unsigned member) {
-    const Batch<N> batch = alone(members, member);
-    const Pivots pivots = alone(all_pivots, member);
-    TEPHRA_FACTOR_RESIDENT(member);
+    factor_resident<N>(alone(members, member), alone(all_pivots, member), report, member);
   });
 }
 
