@@ -74,10 +74,9 @@ class StagedMatrix {
 
 // A whole call whose host matrices must all fit on the first of `devices` devices. It makes a
 // Solver, calls lay_out(solver, group, arenas), and then work(solver, copies...) with a
-// StagedMatrix for each matrix, which `work` uploads and downloads. If they do not fit, the error's
-// message starts with `too_large`. A matrix may be empty.
+// StagedMatrix for each matrix, which `work` uploads and downloads. A matrix may be empty.
 template <class Solver, class T, std::size_t Count, class LayOut, class Work>
-void with_device_copies(const Resources& resources, int devices, const std::string& too_large,
+void with_device_copies(const Resources& resources, int devices,
                         const std::array<HostView<T>, Count>& matrices, LayOut&& lay_out,
                         Work&& work) {
   const auto pools = std::span(resources.pools).first(devices);
@@ -95,7 +94,9 @@ void with_device_copies(const Resources& resources, int devices, const std::stri
         lay_out(solver, group, arenas);
       });
     } catch (const WorkspaceUnavailable& error) {
-      throw WorkspaceUnavailable(too_large, error.what());
+      throw WorkspaceUnavailable("the problem must fit on one device, and this one of ",
+                                 matrices[0].rows(), " x ", matrices[0].cols(),
+                                 " does not: ", error.what());
     }
     std::apply([&](auto&... each) { work(solver, each...); }, copies);
   };

@@ -35,16 +35,12 @@ class EigenSolver {
 template <class Solver, Scalar T, class LayOut, class Work>
 void with_triangles(const Resources& resources, int devices,
                     const Eigenproblem<T, Space::host>& problem, LayOut&& lay_out, Work&& work) {
-  with_device_copies<Solver>(
-      resources, devices,
-      concat("an eigenproblem must fit on one device, and this one of order ", problem.a.rows(),
-             " does not: "),
-      std::array{problem.a, problem.b}, lay_out,
-      [&](Solver& solver, StagedMatrix<T>& a, StagedMatrix<T>& b) {
-        a.upload(part_of(problem.uplo));
-        b.upload(part_of(problem.uplo));
-        work(solver, a, b);
-      });
+  with_device_copies<Solver>(resources, devices, std::array{problem.a, problem.b}, lay_out,
+                             [&](Solver& solver, StagedMatrix<T>& a, StagedMatrix<T>& b) {
+                               a.upload(part_of(problem.uplo));
+                               b.upload(part_of(problem.uplo));
+                               work(solver, a, b);
+                             });
 }
 
 }  // namespace

@@ -25,10 +25,7 @@ Index run_on_device(const Resources& resources, const LdlSystem<T>& system, bool
   }
   Index info = 0;
   with_device_copies<std::monostate>(
-      resources, 1,
-      concat("an indefinite system must fit on one device, and this one of order ", system.order(),
-             " does not: "),
-      std::array{in_host(system.a), in_host(system.b)},
+      resources, 1, std::array{in_host(system.a), in_host(system.b)},
       [&](std::monostate, DeviceGroup& group, Arenas& arenas) {
         lay_out(group[0].panel_queue(), arenas[0]);
       },

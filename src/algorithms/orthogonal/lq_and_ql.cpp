@@ -50,7 +50,7 @@ void rearrange_on_device(const Resources& resources, QrVariant variant, const La
   const Index longer = is_lq ? 0 : std::max(shape.rows, shape.cols);
   const Plan plan = Job<T>(kQrTuning, resources, shape, Space::device).plan();
   with_device_copies<RearrangedQr<T>>(
-      resources, 1, "", std::array{a},
+      resources, 1, std::array{a},
       [&](RearrangedQr<T>& work, DeviceGroup& group, Arenas& arenas) {
         if (!work.qr) work.qr = make_qr(group, plan, tau);
         work.queue = &group[0].panel_queue();

@@ -11,8 +11,6 @@
 namespace tephra {
 namespace {
 
-constexpr const char* kMustFit = "the matrices of this routine must fit on one device: ";
-
 template <Scalar T>
 struct StagedQ {
   Context* context = nullptr;
@@ -39,7 +37,7 @@ Index invert_host_triangle(const Resources& resources, Uplo uplo, Diag diag, boo
   }
   Index info = 0;
   with_device_copies<StagedInverse<T>>(
-      resources, 1, kMustFit, std::array{a},
+      resources, 1, std::array{a},
       [&](StagedInverse<T>& work, DeviceGroup& group, Arenas& arenas) {
         work = {&Blas<T>::on(group[0].panel_queue()),
                 {arenas[0], resources.overrides, uplo, a.rows()}};
@@ -67,7 +65,7 @@ void orgqr(const Resources& resources, HostView<T> a, HostView<const T> tau) {
     return OrthogonalLapack<T>::orgqr(a, tau);
   }
   with_device_copies<StagedQ<T>>(
-      resources, 1, kMustFit, std::array{a},
+      resources, 1, std::array{a},
       [&](StagedQ<T>& work, DeviceGroup& group, Arenas& arenas) {
         work.context = &group[0];
         work.q = {arenas[0], resources.overrides, Side::left, a.rows(), tau.rows(), a.cols()};
@@ -90,7 +88,7 @@ void ormqr(const Resources& resources, Side side, Op op, HostView<const T> a, Ho
   }
   const HostView<T> only_read(const_cast<T*>(a.data()), a.rows(), a.cols(), a.ld());
   with_device_copies<StagedQ<T>>(
-      resources, 1, kMustFit, std::array{only_read, c},
+      resources, 1, std::array{only_read, c},
       [&](StagedQ<T>& work, DeviceGroup& group, Arenas& arenas) {
         work.context = &group[0];
         work.q = {arenas[0], resources.overrides, side, a.rows(), tau.rows(), lines};

@@ -132,7 +132,7 @@ Index geqp3(const Resources& resources, HostView<T> a, std::span<int> jpvt, Host
   Index info = 0;
   Queue* queue = nullptr;
   with_device_copies<PivotedQr<T>>(
-      resources, 1, "a pivoted QR must fit on one device: ", std::array{a, tau},
+      resources, 1, std::array{a, tau},
       [&](PivotedQr<T>& qr, DeviceGroup& group, Arenas& arenas) {
         qr = {arenas[0], resources.overrides, a.rows(), a.cols()};
         queue = &group[0].panel_queue();

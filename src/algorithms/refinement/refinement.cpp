@@ -26,7 +26,7 @@ Refined refine_device_copies(const Job<T>& job, std::span<BatchInt> pivots, Host
   Refined result;
   const HostView<T> uploaded_b(const_cast<T*>(b.data()), n, b.cols(), b.ld());
   with_device_copies<std::optional<MixedSolver<T>>>(
-      resources, 1, "", std::array{job.operand().host, uploaded_b, x},
+      resources, 1, std::array{job.operand().host, uploaded_b, x},
       [&](auto& solver, DeviceGroup& group, Arenas& arenas) {
         const MixedJob<T> mixed{Refinement::plain, form, Op::none, arenas[0].device<T>(n, b.cols()),
                                 arenas[0].device<Single<T>>(n, n + b.cols())};

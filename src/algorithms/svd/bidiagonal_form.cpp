@@ -76,7 +76,7 @@ class BidiagonalReduction {
 template <Scalar T>
 void gebrd(const Resources& resources, HostView<T> a, const BidiagonalForm<T>& form) {
   with_device_copies<std::optional<BidiagonalReduction<T>>>(
-      resources, 1, must_fit_on_one_device(a.rows(), a.cols()), std::array{a},
+      resources, 1, std::array{a},
       [&](auto& reduction, DeviceGroup& group, Arenas& arenas) {
         reduction.emplace(group[0].panel_queue(), arenas[0], resources.overrides, a.rows(),
                           a.cols());

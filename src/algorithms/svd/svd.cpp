@@ -29,7 +29,7 @@ Index with_staged_svd(const Resources& resources, const SvdJob& job,
                       const std::array<HostView<T>, Count>& matrices, Work&& work) {
   Index info = 0;
   with_device_copies<SvdSlot<T>>(
-      resources, 1, must_fit_on_one_device(job.rows, job.cols), matrices,
+      resources, 1, matrices,
       [&](SvdSlot<T>& svd, DeviceGroup& group, Arenas& arenas) {
         svd.emplace(group, arenas, resources, job);
       },

@@ -44,12 +44,6 @@ inline bool svd_stays_on_cpu(Index rows, Index cols, const Overrides& overrides)
   return std::max(rows, cols) <= 32 && !overrides.block_size;
 }
 
-// How the message of a lack of memory starts.
-inline std::string must_fit_on_one_device(Index rows, Index cols) {
-  return concat("this routine needs its whole matrix on one device, and one of ", rows, " x ", cols,
-                " does not fit: ");
-}
-
 template <Scalar T>
 Index gesvd(const Resources& resources, const SvdProblem<T, Space::device>& problem);
 template <Scalar T>
