@@ -21,6 +21,8 @@ void provide_bidiagonalization(CudaQueue& queue);
 void provide_bidiagonal_svd(CudaQueue& queue);
 void provide_jacobi(CudaQueue& queue);
 void provide_varying_batches(CudaQueue& queue);
+void provide_bulge_chase(CudaQueue& queue);
+void provide_nonsymmetric(CudaQueue& queue);
 
 inline void provide_families(CudaQueue& queue) {
   provide_blas(queue);
@@ -39,6 +41,8 @@ inline void provide_families(CudaQueue& queue) {
   provide_bidiagonal_svd(queue);
   provide_jacobi(queue);
   provide_varying_batches(queue);
+  provide_bulge_chase(queue);
+  provide_nonsymmetric(queue);
 }
 
 }  // namespace tephra::cuda

@@ -21,6 +21,8 @@ void provide_bidiagonalization(HostQueue& queue);
 void provide_bidiagonal_svd(HostQueue& queue);
 void provide_jacobi(HostQueue& queue);
 void provide_varying_batches(HostQueue& queue);
+void provide_bulge_chase(HostQueue& queue);
+void provide_nonsymmetric(HostQueue& queue);
 
 inline void provide_families(HostQueue& queue) {
   provide_blas(queue);
@@ -39,6 +41,8 @@ inline void provide_families(HostQueue& queue) {
   provide_bidiagonal_svd(queue);
   provide_jacobi(queue);
   provide_varying_batches(queue);
+  provide_bulge_chase(queue);
+  provide_nonsymmetric(queue);
 }
 
 }  // namespace tephra::host

@@ -1,0 +1,1 @@
+add_library(tephra_schur INTERFACE)
