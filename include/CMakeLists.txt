@@ -59,7 +59,11 @@ target_link_libraries(tephra_headers INTERFACE m)  # MAGMA_Z_ABS calls hypot
 if(MAGMA_ENABLE_CUDA)
   target_link_libraries(tephra_headers INTERFACE CUDA::cudart CUDA::cublas)
 endif()
+set(sparse_headers ${headers})
+list(FILTER sparse_headers INCLUDE REGEX "/magmasparse[^/]*$")
+list(REMOVE_ITEM headers ${sparse_headers})
 set_property(GLOBAL PROPERTY TEPHRA_PUBLIC_HEADERS ${headers})
+set_property(GLOBAL PROPERTY TEPHRA_SPARSE_HEADERS ${sparse_headers})
 
 # The C++ interface keeps its folder.
 if(MAGMA_INSTALL)
