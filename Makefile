@@ -44,7 +44,7 @@ ctest = ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 demos := testing_dgetrf_gpu testing_dgeqrf_gpu testing_dpotrf_gpu
 venv = $(BUILD)/venv
 
-bench_groups = $(addprefix bench-,batched eigen svd ldl mixed varying)
+bench_groups = $(addprefix bench-,batched eigen svd geev ldl mixed varying)
 .PHONY: all configure lib demo check check-quick check-threads fuzz install package bench \
   $(bench_groups) scaling report check-report lint clean
 .NOTPARALLEL:
@@ -99,7 +99,7 @@ install: all
 package: all
 	cd $(BUILD) && cpack
 
-bench: trials = -^(batched|eigen|svd|ldl|mixed|varying)/
+bench: trials = -^(batched|eigen|svd|geev|ldl|mixed|varying)/
 $(bench_groups): trials = ^$(@:bench-%=%)/
 bench $(bench_groups): configure
 	$(compile) --target bench_factor
