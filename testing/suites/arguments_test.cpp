@@ -77,8 +77,9 @@ class Arguments : public EntryTest {
 
   // `at` counts from 0.
   static void expect_refusal(Problem& problem, const ArgumentList& arguments, std::size_t at) {
-    expect_error(problem, arguments, -static_cast<Index>(at + 1),
-                 concat("argument ", at + 1, " (", entry().parameters[at].name));
+    const Index position = entry().in(problem.call().precision).position(at);
+    expect_error(problem, arguments, -position,
+                 concat("argument ", position, " (", entry().parameters[at].name));
   }
 
   static void expect_refusal(Problem& problem, std::size_t at, Index value) {
@@ -161,7 +162,7 @@ TEST_P(Arguments, ANullMisplacedOrMisalignedArrayIsNamed) {
       const Parameter& parameter = entry().parameters[at];
       if (parameter.kind != ParameterKind::array || only_answers_queries(problem, parameter))
         continue;
-      if (parameter.complex_only && !problem.call().is_complex()) continue;
+      if (entry().in(problem.call().precision).ignores(at)) continue;
       if (problem.arguments()[at].pointer == nullptr) continue;  // the options do not ask for it
       const auto expect_named = [&](void*& address, const ArgumentList& arguments,
                                     const std::string& name, bool on_host) {
@@ -182,7 +183,7 @@ TEST_P(Arguments, ANullMisplacedOrMisalignedArrayIsNamed) {
       ArgumentList arguments = problem.arguments();
       const bool is_dealt = parameter.home == Home::distributed;
       expect_named(arguments[at].pointer, arguments,
-                   is_dealt ? concat('d', parameter.source) : parameter.name,
+                   is_dealt ? concat('d', parameter.source) : parameter.name_in(problem.call()),
                    is_dealt || parameter.home == Home::host);
       for (int part = 0; is_dealt && part < problem.call().ngpu; ++part) {
         expect_named(static_cast<void**>(arguments[at].pointer)[part], arguments,

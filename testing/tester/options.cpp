@@ -30,7 +30,7 @@ struct LetterFlag {
   const char* short_flags;
 };
 
-constexpr std::array<LetterFlag, 10> kLetterFlags{{
+constexpr std::array<LetterFlag, 12> kLetterFlags{{
     {"side", "-SL or -SR for short", "-SL and -SR"},
     {"uplo", "-L or -U for short, and -F for the full matrix", "-L and -U"},
     {"trans", "-T or -C for short", "-T and -C"},
@@ -41,6 +41,8 @@ constexpr std::array<LetterFlag, 10> kLetterFlags{{
     {"jobz", "which vectors, if any; -JN, -JV and so on for short", "-JN and -JV"},
     {"jobu", "which left vectors, if any; -UN, -US and so on for short", nullptr},
     {"jobvt", "which right vectors, if any; also --jobv, or -VN, -VS and so on", nullptr},
+    {"jobvl", "whether to find left eigenvectors; -LN or -LV for short", "-LN and -LV"},
+    {"jobvr", "whether to find right eigenvectors; -RN or -RV for short", "-RN and -RV"},
 }};
 
 // CLI11 would read -NT as two flags, and -c2 as -c -2. It takes its words last to first.
@@ -50,8 +52,11 @@ std::vector<std::string> spelled_out(const std::vector<std::string>& words, cons
       {"-T", "--trans=T"}, {"-C", "--trans=C"},     {"-SL", "--side=L"}, {"--left", "--side=L"},
       {"-SR", "--side=R"}, {"--right", "--side=R"}, {"-DN", "--diag=N"}, {"--non-unit", "--diag=N"},
       {"-DU", "--diag=U"}, {"--unit", "--diag=U"}};
-  const std::map<std::string, std::string> jobs{
-      {"-J", "--jobz="}, {"-U", "--jobu="}, {"-V", "--jobvt="}};
+  const std::map<std::string, std::string> jobs{{"-J", "--jobz="},
+                                                {"-U", "--jobu="},
+                                                {"-V", "--jobvt="},
+                                                {"-L", "--jobvl="},
+                                                {"-R", "--jobvr="}};
   std::vector<std::string> result;
   for (const std::string& word : words) {
     if (word.size() == 3 && word[0] == '-' && word.find_first_not_of("NTC", 1) == word.npos) {

@@ -16,6 +16,7 @@ GROUPS = {
     "chol": "Cholesky and its solvers",
     "hesv": "LDL and its solvers",
     "syev": "the Hermitian eigensolvers",
+    "geev": "the nonsymmetric eigensolvers",
     "svd": "the SVD, and the solution of least norm",
     "mgpu": "the routines for several devices",
     "batched": "the batched routines",

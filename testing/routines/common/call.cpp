@@ -52,6 +52,8 @@ char Call::letter(std::string_view option) const {
   if (option == "jobz") return jobz;
   if (option == "jobu") return jobu;
   if (option == "jobvt") return jobvt;
+  if (option == "jobvl") return jobvl;
+  if (option == "jobvr") return jobvr;
   if (option == "range") return range;
   if (option == "side") return static_cast<char>(side);
   if (option == "uplo") return uplo == Part::all ? 'F' : static_cast<char>(uplo);
@@ -65,6 +67,8 @@ void Call::set(std::string_view option, char letter) {
   if (option == "jobz") jobz = letter;
   if (option == "jobu") jobu = letter;
   if (option == "jobvt") jobvt = letter;
+  if (option == "jobvl") jobvl = letter;
+  if (option == "jobvr") jobvr = letter;
   if (option == "range") range = letter;
   if (option == "side") side = static_cast<Side>(letter);
   if (option == "uplo") uplo = letter == 'F' ? Part::all : static_cast<Part>(letter);

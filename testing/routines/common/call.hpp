@@ -38,6 +38,8 @@ struct Call {
   char jobz = 'N';
   char jobu = 'N';
   char jobvt = 'N';
+  char jobvl = 'N';
+  char jobvr = 'N';
   char range = 'A';
   std::pair<double, double> fraction{0.2, 0.7};  // with range I: where the subset starts and ends
   std::optional<Range> indices = std::nullopt;   // takes the place of the fractions
@@ -83,8 +85,9 @@ struct Call {
 };
 
 inline constexpr std::string_view kPrecisions = "sdcz";
-inline constexpr const char* kOptions[] = {"side",  "uplo", "trans", "transB", "diag", "norm",
-                                           "itype", "jobz", "jobu",  "jobvt",  "range"};
+inline constexpr const char* kOptions[] = {"side",  "uplo",  "trans", "transB", "diag",
+                                           "norm",  "itype", "jobz",  "jobu",   "jobvt",
+                                           "jobvl", "jobvr", "range"};
 
 std::ostream& operator<<(std::ostream& out, const Call& call);
 

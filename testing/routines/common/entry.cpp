@@ -109,13 +109,18 @@ Entry::Entry(std::string name, Functions functions, std::string_view parameters)
   std::string last_array;
   for (std::string word; words >> word;) {
     const std::size_t at = this->parameters.size();
-    const bool complex_only = word[0] == '{';
-    if (complex_only) word = word.substr(1, word.size() - 2);
+    const char bracket = word[0];
+    if (bracket == '{' || bracket == '(') word = word.substr(1, word.size() - 2);
+    for (Function& complex : std::span(this->functions).last(2)) {
+      if (complex && bracket == '(') complex.ignore(at, 'p');
+    }
+    const std::size_t slash = word.find('/');
+    if (slash != word.npos) word[slash] = '=';
     Parameter& added = this->parameters.emplace_back(
         parse_parameter(word, at < kinds.size() && kinds[at] == 'p', last_array));
-    added.complex_only = complex_only;
+    if (slash != word.npos) added.complex_name = word.substr(slash + 1);
     for (Function& real : std::span(this->functions).first(2)) {
-      if (real && complex_only) real.ignore(at);
+      if (real && bracket == '{') real.ignore(at, 'i');
     }
     if (added.kind == ParameterKind::array) last_array = added.source;
   }

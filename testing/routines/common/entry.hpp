@@ -15,9 +15,13 @@ struct Parameter {
   std::string name;    // as in the header and the library's messages
   std::string source;  // the member of Call, or the array that it is or describes
   Kind kind = Kind::constant;
-  Home home = Home::host;  // of an array
-  bool listed = false;     // it has a pointer, size or ld for each member of a batch
-  bool complex_only = false;
+  Home home = Home::host;         // of an array
+  bool listed = false;            // it has a pointer, size or ld for each member of a batch
+  std::string complex_name = {};  // where it differs
+
+  const std::string& name_in(const Call& call) const {
+    return call.is_complex() && !complex_name.empty() ? complex_name : name;
+  }
 };
 
 // What is passed for an array.
@@ -43,6 +47,8 @@ struct Entry {
   //   transA, jobv, batchCount, max_m, max_n    trans, jobvt, batch, m and n
   //   L, N, ...                that letter, for an option of LAPACK's
   //   {name}                   a parameter that only the complex precisions have
+  //   (name)                   an array that only the real precisions have
+  //   name/source              an array that is called `source` in the complex precisions
   //   name=source              a parameter that stands for another; `unused` gives 0 or null
   //
   // Any other number is taken from the input of that name. LAPACK is given ample room for each

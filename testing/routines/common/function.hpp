@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -68,15 +69,22 @@ struct Function {
     if (ignored_ == 0) return forward_(address_, arguments.data());
     std::array<Argument, 32> taken{};
     for (std::size_t at = 0, count = 0; at < arguments.size(); ++at) {
-      if ((ignored_ >> at) % 2 == 0) taken.at(count++) = arguments[at];
+      if (!ignores(at)) taken.at(count++) = arguments[at];
     }
     return forward_(address_, taken.data());
   }
 
   // Accepts one more argument, which only other precisions take. Go from the first to the last.
-  void ignore(std::size_t at) {
-    kinds.insert(at, 1, 'i');
+  void ignore(std::size_t at, char kind) {
+    kinds.insert(at, 1, kind);
     ignored_ |= std::uint32_t{1} << at;
+  }
+
+  bool ignores(std::size_t at) const { return (ignored_ >> at) % 2 != 0; }
+
+  // The position that an error code gives for an argument, which counts from 1.
+  Index position(std::size_t at) const {
+    return static_cast<Index>(at) + 1 - std::popcount(ignored_ % (std::uint64_t{1} << at));
   }
 
   const char* name = nullptr;

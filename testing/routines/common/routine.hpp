@@ -71,7 +71,7 @@ struct Routine {
   Index (*largest_k)(const Call&) = nullptr;  // where m and n limit k
   const char* uplos = "LU";
   const char* norms = "OIMF";
-  const char* jobs = "NV";  // of jobz, jobu and jobvt
+  const char* jobs = "NV";  // of each option whose name starts with job
   const char* complex_transposes = "NTC";
   const char* real_transposes = "NTC";
   int forms = 1;                     // of its input, such as those in which QR leaves its factors
