@@ -3,6 +3,7 @@ find_package(CLI11 2 REQUIRED)
 
 add_subdirectory(lapack)
 add_subdirectory(scalapack)
+add_subdirectory(sparse)
 
 add_library(tephra_benchmark_support STATIC
   cases.cpp contenders.cpp environment.cpp guarded_solver.cpp probes.cpp problem.cpp trials.cpp
