@@ -104,13 +104,22 @@ class BulgeReflector {
  private:
   static constexpr bool kIsReal = std::is_same_v<N, R>;
 
-  static constexpr std::array<R, 2> parts(N x) {
+  static constexpr R re(N x) {
     if constexpr (kIsReal) {
-      return {x, 0};
+      return x;
     } else if constexpr (requires { x.re; }) {
-      return {x.re, x.im};
+      return x.re;
     } else {
-      return {x.real(), x.imag()};
+      return x.real();
+    }
+  }
+  static constexpr R im([[maybe_unused]] N x) {
+    if constexpr (kIsReal) {
+      return 0;
+    } else if constexpr (requires { x.im; }) {
+      return x.im;
+    } else {
+      return x.imag();
     }
   }
   static constexpr N number(R re, [[maybe_unused]] R im) {
@@ -120,8 +129,6 @@ class BulgeReflector {
       return {re, im};
     }
   }
-  static constexpr R re(N x) { return parts(x)[0]; }
-  static constexpr R im(N x) { return parts(x)[1]; }
   static constexpr N adjoint(N x) { return number(re(x), -im(x)); }
   static constexpr N over(N x, R y) { return number(re(x) / y, im(x) / y); }
   static constexpr R size(N x) { return std::abs(re(x)) + std::abs(im(x)); }

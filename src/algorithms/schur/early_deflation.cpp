@@ -3,11 +3,54 @@
 #include "algorithms/schur/early_deflation.hpp"
 
 #include <limits>
+#include <vector>
 
+#include "lapack/lapack.hpp"
 #include "lapack/schur.hpp"
 
 namespace tephra {
 namespace {
+
+template <Scalar T>
+bool has_unit_columns(HostView<T> v) {
+  const auto slack =
+      static_cast<Real<T>>(4 * v.rows() + 32) * std::numeric_limits<Real<T>>::epsilon();
+  for (Index j = 0; j < v.cols(); ++j) {
+    Real<T> sum = 0;
+    for (Index i = 0; i < v.rows(); ++i) sum += std::real(conjugate(v(i, j)) * v(i, j));
+    if (!(std::abs(sum - 1) <= slack)) return false;
+  }
+  return true;
+}
+
+// Returns the number of leading rows that are not solved. Where products of entries underflow,
+// LAPACK may stall, or lose V's orthogonality by taking the phase of a subnormal number. It then
+// gets a second try, without the entries that are negligible beside the largest.
+template <Scalar T>
+Index solve_window(HostView<T> t, HostView<T> v) {
+  using R = Real<T>;
+  const Index n = t.rows();
+  std::vector<T> entries(n * n);
+  const HostView<T> given(entries.data(), n, n, n);
+  Lapack<T>::copy(Part::all, t, given);
+  if (SchurLapack<T>::hseqr(t, v) == 0 && has_unit_columns(v)) return 0;
+
+  R largest = std::numeric_limits<R>::min();
+  for (const T x : entries) largest = std::max(largest, entry_size(x));
+  const R negligible = largest * std::numeric_limits<R>::epsilon() / static_cast<R>(n);
+  // Scaling back could spoil a real block of order 2.
+  const R scale = ComplexScalar<T> ? std::scalbn(R{1}, std::ilogb(largest)) : 1;
+  for (Index j = 0; j < n; ++j) {
+    for (Index i = 0; i < n; ++i) {
+      t(i, j) = entry_size(given(i, j)) < negligible ? T{0} : given(i, j) / scale;
+    }
+  }
+  const Index unsolved = SchurLapack<T>::hseqr(t, v);
+  for (Index j = 0; j < n; ++j) {
+    for (Index i = 0; i < n; ++i) t(i, j) *= scale;
+  }
+  return has_unit_columns(v) ? unsolved : n;
+}
 
 // The diagonal block of a Schur form that ends at row `end`.
 template <Scalar T>
@@ -45,7 +88,7 @@ WindowRows deflate_early(HostView<T> bordered, HostView<T> v, Real<T> tiny,
   const Index n = v.rows();
   const auto t = bordered.block(1, 1, n, n);
   const T link = bordered(1, 0);
-  const Index unsolved = SchurLapack<T>::hseqr(t, v);
+  const Index unsolved = solve_window(t, v);
 
   Index end = n;
   for (Range kept{unsolved, unsolved}; kept.end < end;) {

@@ -19,7 +19,8 @@ constexpr int kRoundsBeforeWidening = 4;
 constexpr int kRoundsPerExceptionalShift = 6;
 constexpr int kMaxStalledRounds = 300;
 
-// For a block of some order. None of them shrinks as that grows. They are estimates.
+// For a block of some order. None of them shrinks as that grows. They are estimates, below
+// LAPACK's because sweeps on the device are cheap beside windows on the CPU.
 struct RoundSizes {
   Index shifts;
   Index window;     // of early deflation
@@ -28,14 +29,11 @@ struct RoundSizes {
   RoundSizes(Index order, std::optional<Index> forced_bulges)
       : shifts(forced_bulges ? 2 * *forced_bulges + 2 : usual_shifts(order)),
         window(3 * shifts / 2),
-        crossover(forced_bulges ? window : std::max<Index>(window, 128)) {}
+        crossover(forced_bulges ? window : std::max<Index>(window, 64)) {}
 
   Index widest_window() const { return std::max(2 * window, crossover); }
 
-  static Index usual_shifts(Index order) {
-    if (order < 3000) return order < 600 ? 32 : 64;
-    return order < 6000 ? 128 : 192;
-  }
+  static Index usual_shifts(Index order) { return order < 3000 ? 32 : (order < 6000 ? 64 : 96); }
 };
 
 }  // namespace
@@ -67,12 +65,12 @@ class HessenbergQr<T>::Iteration {
       const Range rest{block.begin, block.end - rows.deflated.size()};
       if (rest.empty()) continue;
 
-      // After a good yield, another window is likely to deflate more without a sweep.
+      // If most of the window has deflated, the next is likely to do well without a sweep.
       if (rows.deflated.empty()) {
         const bool is_exceptional = (stalled + 1) % kRoundsPerExceptionalShift == 0;
         sweep(rest, is_exceptional || rows.shifts.empty() ? exceptional_shifts(rest, sizes.shifts)
                                                           : shifts(window, rows, sizes.shifts));
-      } else if (7 * rows.deflated.size() <= window.size() && rest.size() > sizes.crossover) {
+      } else if (2 * rows.deflated.size() <= window.size() && rest.size() > sizes.crossover) {
         sweep(rest, shifts(window, rows, sizes.shifts));
       }
       read_band(rest);

@@ -8,6 +8,7 @@
 #include <functional>
 #include <random>
 
+#include "kernels/bulge_chase.hpp"
 #include "lapack/lapack.hpp"
 #include "lapack/schur.hpp"
 #include "runtime/resources.hpp"
@@ -168,14 +169,13 @@ TYPED_TEST(Schur, HardMatricesConverge) {
   for (const auto& [name, entry] : hard_kinds()) {
     SCOPED_TRACE(name);
     for (const int n : {1, 2, 3, 8}) this->check(n, entry, 1);
-    this->check(32, entry, 4);
+    this->check(is_quick_tier() ? 16 : 32, entry, 4);
   }
 }
 
 TYPED_TEST(Schur, LongChainsAndDefaultSizesWork) {
   TEPHRA_LONG_TEST();
-  this->check(70, random_entry, 32, 1);
-  this->check(140, cyclic_entry, std::nullopt);
+  this->check(104, random_entry, std::nullopt, 1);
 }
 
 TYPED_TEST(Schur, TheQueuesAreOrderedAndZDoesNotChangeT) {
@@ -184,6 +184,45 @@ TYPED_TEST(Schur, TheQueuesAreOrderedAndZDoesNotChangeT) {
   const auto h = this->hessenberg(24, random_entry, {0, 24});
   EXPECT_EQ(this->solve(h, {0, 24}, 4, true, false).t, this->solve(h, {0, 24}, 4, true, true).t);
   EXPECT_EQ(checker.races(), std::vector<std::string>{});
+}
+
+// LAPACK's complex iteration returns vectors that are not orthogonal for a few of these.
+TYPED_TEST(Schur, EntriesWhoseProductsUnderflowDoNoHarm) {
+  using Limits = std::numeric_limits<Real<TypeParam>>;
+  const double smallest = std::sqrt(Limits::min()) / Limits::epsilon();
+  const auto wild = [&](int i, int j, int /*n*/, Wide x) {
+    return std::abs(i - j) == 1 ? x * std::pow(smallest, std::fmod(1e4 * x.imag(), 1)) : 0;
+  };
+  for (int trial = 0; trial < 300; ++trial) this->check(4 + trial % 9, wild, 4);
+}
+
+// The rows below a zero must get the same sweep as they would alone.
+TYPED_TEST(Schur, ACollapsedBulgeStartsAfresh) {
+  using T = TypeParam;
+  constexpr int kOrder = 12;
+  constexpr Range kLower{5, kOrder};
+  auto h = this->hessenberg(kOrder, random_entry, {0, kOrder});
+  this->view(h)(kLower.begin, kLower.begin - 1) = 0;
+  const auto queue = test_device().create_queue(QueueRole::panel);
+  const DeviceBuffer<T> window(test_device(), kOrder, kOrder);
+  const DeviceBuffer<T> u(test_device(), kOrder, kOrder);
+  const auto swept = [&](Range rows) {
+    const BulgeChain<Real<T>> chain{{{{1, 1, 1, -1}, {2, 0, -1, 0}}}, 2, -1, kOrder + 2};
+    auto result = h;
+    queue->copy(this->view(h), window.view());
+    BulgeChaseKernels<T>::on(*queue).chase(chain, window.view().block(rows, rows),
+                                           u.view().block(rows, rows));
+    queue->copy(window.view(), this->view(result));
+    queue->sync();
+    return result;
+  };
+  auto whole = swept({0, kOrder});
+  auto alone = swept(kLower);
+  EXPECT_NE(alone, h);
+  for (Index i = kLower.begin; i < kOrder; ++i) {
+    EXPECT_LE(std::abs(this->view(whole)(i, i) - this->view(alone)(i, i)),
+              1000 * std::numeric_limits<Real<T>>::epsilon());
+  }
 }
 
 TYPED_TEST(Schur, ANanGivesAPositiveInfo) {
