@@ -3,7 +3,8 @@
 include(CMakePackageConfigHelpers)
 
 get_property(headers GLOBAL PROPERTY TEPHRA_PUBLIC_HEADERS)
-install(FILES ${headers} TYPE INCLUDE)
+get_property(sparse_headers GLOBAL PROPERTY TEPHRA_SPARSE_HEADERS)
+install(FILES ${headers} ${sparse_headers} TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 
 get_property(testers DIRECTORY PROPERTY TEPHRA_TESTERS)  # set by testing/
@@ -22,8 +23,8 @@ if(MAGMA_ENABLE_SCALAPACK)
   list(APPEND stand_ins magma_scalapack)
   set_target_properties(magma_scalapack PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
-install(TARGETS magma magma_static ${stand_ins} tephra_headers EXPORT magma-targets
-  INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(TARGETS magma magma_static magma_sparse magma_sparse_static ${stand_ins} tephra_headers
+  EXPORT magma-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(EXPORT magma-targets NAMESPACE magma:: DESTINATION "${package_dir}")
 
 # Build systems ask for a version of MAGMA, so both packages give the API level.
@@ -36,7 +37,7 @@ write_basic_package_version_file(package/magma-config-version.cmake
 install(FILES "${PROJECT_BINARY_DIR}/package/magma-config.cmake"
   "${PROJECT_BINARY_DIR}/package/magma-config-version.cmake" DESTINATION "${package_dir}")
 
-# magma.pc.
+# magma.pc and magma_sparse.pc.
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX
   BASE_DIRECTORY "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" OUTPUT_VARIABLE pc_prefix)
 file(RELATIVE_PATH pc_libdir "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_LIBDIR}")
@@ -53,6 +54,8 @@ endif()
 list(JOIN pc_cflags " " pc_cflags)
 list(JOIN pc_libs " " pc_libs)
 list(JOIN TEPHRA_LAPACKE_LDFLAGS " " pc_private_libs)
-configure_file(cmake/magma.pc.in package/magma.pc @ONLY)
-install(FILES "${PROJECT_BINARY_DIR}/package/magma.pc"
-  DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+foreach(name magma magma_sparse)
+  configure_file(cmake/${name}.pc.in package/${name}.pc @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/package/${name}.pc"
+    DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+endforeach()

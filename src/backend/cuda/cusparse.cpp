@@ -3,52 +3,53 @@
 #include <dlfcn.h>
 
 #include "backend/cuda/cuda_queue.hpp"
+#include "backend/cuda/cusparse_api.hpp"
 #include "core/error.hpp"
 
 namespace tephra::cuda {
-namespace {
 
-// These are spelled out so that a toolkit without cuSPARSE can build the library.
-constexpr const char* kSparseLibrary = "libcusparse.so.12";  // in CUDA 12 and 13
-constexpr int kSparseAllocFailed = 2;
+Cusparse::Cusparse() {
+  // It has this name in CUDA 12 and 13. It stays loaded, since its handles may outlive
+  // magma_finalize.
+  void* const library = dlopen("libcusparse.so.12", RTLD_LAZY);
+  const auto find = [library]<class Routine>(Routine*& routine, const char* name) {
+    routine = library != nullptr ? reinterpret_cast<Routine*>(dlsym(library, name)) : nullptr;
+    if (routine != nullptr) return;
+    throw Error(Status::not_found, "cannot load cuSPARSE: ", dlerror(),
+                "; install it, or add its folder to LD_LIBRARY_PATH");
+  };
+  find(create, "cusparseCreate");
+  find(destroy, "cusparseDestroy");
+  find(get_stream, "cusparseGetStream");
+  find(set_stream, "cusparseSetStream");
+  find(get_pointer_mode, "cusparseGetPointerMode");
+  find(set_pointer_mode, "cusparseSetPointerMode");
+  find(describe, "cusparseGetErrorString");
+  find(create_csr, "cusparseCreateCsr");
+  find(set_attribute, "cusparseSpMatSetAttribute");
+  find(destroy_matrix, "cusparseDestroySpMat");
+  find(create_vector, "cusparseCreateDnVec");
+  find(set_values, "cusparseDnVecSetValues");
+  find(destroy_vector, "cusparseDestroyDnVec");
+  find(product_bytes, "cusparseSpMV_bufferSize");
+  find(product, "cusparseSpMV");
+  find(create_analysis, "cusparseSpSV_createDescr");
+  find(destroy_analysis, "cusparseSpSV_destroyDescr");
+  find(solve_bytes, "cusparseSpSV_bufferSize");
+  find(analyze, "cusparseSpSV_analysis");
+  find(solve, "cusparseSpSV_solve");
+}
 
-struct Cusparse {
-  Cusparse() {
-    // It stays loaded, since its handles may outlive magma_finalize.
-    void* const library = dlopen(kSparseLibrary, RTLD_LAZY);
-    const auto find = [library]<class Routine>(Routine*& routine, const char* name) {
-      routine = library != nullptr ? reinterpret_cast<Routine*>(dlsym(library, name)) : nullptr;
-      if (routine != nullptr) return;
-      throw Error(Status::not_found, "cannot load cuSPARSE: ", dlerror(),
-                  "; install it, or add its folder to LD_LIBRARY_PATH");
-    };
-    find(create, "cusparseCreate");
-    find(destroy, "cusparseDestroy");
-    find(get_stream, "cusparseGetStream");
-    find(set_stream, "cusparseSetStream");
-    find(describe, "cusparseGetErrorString");
-  }
+void Cusparse::check(int status, const char* operation) const {
+  if (status == 0) return;
+  throw Error(status == kAllocFailed ? Status::device_alloc : Status::unknown, operation,
+              " failed: ", describe(status));
+}
 
-  void check(int status, const char* operation) const {
-    if (status == 0) return;
-    throw Error(status == kSparseAllocFailed ? Status::device_alloc : Status::unknown, operation,
-                " failed: ", describe(status));
-  }
-
-  int (*create)(cusparseContext**) = nullptr;
-  int (*destroy)(cusparseContext*) = nullptr;
-  int (*get_stream)(cusparseContext*, cudaStream_t*) = nullptr;
-  int (*set_stream)(cusparseContext*, cudaStream_t) = nullptr;
-  const char* (*describe)(int) = nullptr;
-};
-
-// A load that fails is tried again at the next call.
 const Cusparse& cusparse() {
   static const Cusparse loaded;
   return loaded;
 }
-
-}  // namespace
 
 SparseHandle::~SparseHandle() {
   if (destroy_ != nullptr) destroy_(handle_);

@@ -1,5 +1,5 @@
-// A queue's cuSPARSE handle, which only programs use. cuSPARSE is large, so it is loaded when a
-// program first asks for a handle. No CUDA header is needed to include this.
+// A queue's cuSPARSE handle, for programs and the sparse routines. cuSPARSE is large, so it is
+// loaded when a handle is first needed. No CUDA header is needed to include this.
 #pragma once
 
 #include <mutex>

@@ -1,0 +1,40 @@
+// Products and triangular solves with sparse matrices, and the vector work of Krylov solvers.
+#pragma once
+
+#include "core/sparse.hpp"
+#include "kernels/family.hpp"
+
+namespace tephra {
+
+template <Scalar T>
+class SparseKernels : public KernelFamily<SparseKernels<T>> {
+ public:
+  static constexpr const char* kName = "sparse";
+
+  // A matrix, prepared for one action on one queue. That of a solve must outlive the queued work.
+  class Plan {
+   public:
+    virtual ~Plan() = default;
+    virtual void apply(T alpha, const T* x, T beta, T* y) = 0;
+  };
+
+  using KernelFamily<SparseKernels>::KernelFamily;
+
+  // The matrix has at least one entry, and a triangle has its whole diagonal.
+  virtual std::unique_ptr<Plan> plan(SparseAction action, const CsrView<T>& a) = 0;
+
+  // y <- alpha A x + beta y, or y <- inv(A) x. The vectors do not overlap, and y is initialized.
+  void apply(Plan& plan, T alpha, DeviceView<const T> x, T beta, DeviceView<T> y) {
+    this->run(y, {"sparse_apply", {x, y}}, [&] { plan.apply(alpha, x.data(), beta, y.data()); });
+  }
+
+  // `touched` holds all the step's vectors.
+  void step(const krylov::Vectors& vectors, const krylov::Step<T>& step, DeviceView<T> touched) {
+    this->run(touched, {"krylov_step", {touched}}, [&] { do_step(vectors, step); });
+  }
+
+ private:
+  virtual void do_step(const krylov::Vectors& vectors, const krylov::Step<T>& step) = 0;
+};
+
+}  // namespace tephra
