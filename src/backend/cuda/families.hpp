@@ -10,6 +10,7 @@ void provide_extra_blas(CudaQueue& queue);
 void provide_lu(CudaQueue& queue);
 void provide_householder(CudaQueue& queue);
 void provide_cholesky(CudaQueue& queue);
+void provide_sparse(CudaQueue& queue);
 void provide_eigen(CudaQueue& queue);
 void provide_band(CudaQueue& queue);
 void provide_batched_blas(CudaQueue& queue);
@@ -30,6 +31,7 @@ inline void provide_families(CudaQueue& queue) {
   provide_lu(queue);
   provide_householder(queue);
   provide_cholesky(queue);
+  provide_sparse(queue);
   provide_eigen(queue);
   provide_band(queue);
   provide_batched_blas(queue);

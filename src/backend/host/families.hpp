@@ -10,6 +10,7 @@ void provide_extra_blas(HostQueue& queue);
 void provide_lu(HostQueue& queue);
 void provide_householder(HostQueue& queue);
 void provide_cholesky(HostQueue& queue);
+void provide_sparse(HostQueue& queue);
 void provide_eigen(HostQueue& queue);
 void provide_band(HostQueue& queue);
 void provide_batched_blas(HostQueue& queue);
@@ -30,6 +31,7 @@ inline void provide_families(HostQueue& queue) {
   provide_lu(queue);
   provide_householder(queue);
   provide_cholesky(queue);
+  provide_sparse(queue);
   provide_eigen(queue);
   provide_band(queue);
   provide_batched_blas(queue);
