@@ -1,6 +1,7 @@
 // Entry points that describe errors.
 #include "library/boundary.hpp"
 #include "magma_auxiliary.h"
+#include "magmasparse_types.h"
 
 using namespace tephra::api;
 
@@ -38,6 +39,16 @@ extern "C" const char* magma_strerror(magma_int_t code) {
       return "not implemented";
     case MAGMA_ERR_NAN:
       return "the input holds NaN";
+    case MAGMA_SLOW_CONVERGENCE:
+      return "the residual stopped falling";
+    case MAGMA_DIVERGENCE:
+      return "the solver broke down";
+    case MAGMA_NONSPD:
+      return "not positive definite";
+    case MAGMA_ERR_BADPRECOND:
+      return "the preconditioner has a bad pivot";
+    case MAGMA_NOTCONVERGED:
+      return "not converged";
     default:
       return "unknown error code";
   }
