@@ -8,6 +8,8 @@
 namespace tephra::magmablas {
 namespace bulge_chase {
 
+constexpr int kMostThreads = kMaxBulges * kWarpSize;
+
 // An odd leading dimension spreads a row over the banks.
 constexpr int padded(int order) { return order | 1; }
 
@@ -25,7 +27,7 @@ struct Window {
 };
 
 template <class N>
-__global__ void __launch_bounds__(kMaxBulges* kWarpSize)
+__global__ void __launch_bounds__(kMostThreads, 1)
     chase_chain_kernel(const BulgeChain<RealOf<N>> chain, Matrix<N> window, Matrix<N> product) {
   await_previous_kernel();
   const int order = static_cast<int>(window.rows);
