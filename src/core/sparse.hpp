@@ -51,10 +51,14 @@ struct Update {
 // The inner products of `count` vectors, conjugated, with another. They go to consecutive slots.
 template <class T>
 struct Dots {
+  constexpr Dots() = default;
+  constexpr Dots(const T* left, const T* right, int slot = kDot, int count = 1)
+      : left(left), right(right), slot(slot), count(count) {}
+
   const T* left = nullptr;
   const T* right = nullptr;
   int slot = kDot;
-  int count = left != nullptr ? 1 : 0;
+  int count = 0;
 };
 
 // The updates in order, then the inner products, then the rule. A result may be among its terms.
