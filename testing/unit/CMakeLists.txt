@@ -98,6 +98,14 @@ foreach(folder runtime conformance api blas routines cpp fortran tester cards ha
   add_subdirectory(${folder})
 endforeach()
 
+target_link_libraries(test_sparse PRIVATE magma_sparse)
+get_property(headers GLOBAL PROPERTY TEPHRA_SPARSE_HEADERS)
+add_test(NAME sparse.documented COMMAND "${CMAKE_COMMAND}" "-DHEADERS=${headers}"
+  -P "${CMAKE_CURRENT_SOURCE_DIR}/headers/documented.cmake")
+add_test(NAME sparse.exports COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}"
+  "-DLIBRARY=$<TARGET_FILE:magma_sparse>" "-DHEADERS=${headers}"
+  -P "${CMAKE_CURRENT_SOURCE_DIR}/api/exports.cmake")
+
 # These are compiled with the same settings.
 foreach(folder suites system/clients system/standin system/distributed system/setup)
   add_subdirectory(../${folder} "${PROJECT_BINARY_DIR}/testing/${folder}")
