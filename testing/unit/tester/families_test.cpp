@@ -1,4 +1,4 @@
-// The testers of the SVD, of LDL, of mixed precision and of batches of varying size.
+// The testers of the SVD, of geev, of LDL, of mixed precision and of batches of varying size.
 #include "core/error.hpp"
 #include "unit/api/fixture.hpp"
 #include "unit/tester/in_process.hpp"
@@ -15,6 +15,10 @@ TEST_F(FamilyTesters, PassWithTheirFlags) {
       {"gesdd", "--jobu s", "magma_sgesdd, jobz S,"},
       {"gesdd", "-UO", "magma_zgesdd, jobz O,"},
       {"gelsd_gpu", "--rcond 0.01 --nrhs 3 --cond 1e4", "magma_dgelsd_gpu "},
+      {"geev_gpu", "-LV -RN", "magma_dgeev_gpu, jobvl V, jobvr N,"},
+      {"geev", "-RV --version 2", "magma_cgeev_m, jobvl N, jobvr V,"},
+      {"gees", "-JV", "magma_sgees, vectors,"},
+      {"unghr", "", "magma_zunghr"},
       {"hetrf_gpu", "-U --matrix saddle-point -c2", "magma_zhetrf_gpu, upper,"},
       {"sgesv_gpu", "--version 2", "magma_dsgesv_iteref_gpu,"},
       {"cposv_gpu", "-U", "magma_zcposv_gpu, upper,"},
@@ -32,6 +36,7 @@ TEST_F(FamilyTesters, RefuseWhatDoesNotApply) {
   expect(run("gesvd_gpu", "-UV"), 2, "one of the letters NSAO");
   expect(run("gesvd_gpu", "-UO -VO -n 5"), 2, "jobvt");
   expect(run("getrf_gpu", "-US"), 2, "--jobu does not apply");
+  expect(run("getrf_gpu", "-RV"), 2, "-RN and -RV do not apply");
   expect(run("gels_gpu", "--rcond 0.1"), 2, "--rcond does not apply");
   expect(run("gels_batched", "-T"), 2, "takes no transpose");
   expect(run("sgesv_gpu", "-n 5", 's'), 2, "Usage: magma_tester");
