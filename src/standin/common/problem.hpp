@@ -34,7 +34,7 @@ struct Array {
 struct Problem {
   Array factored{};
   Array rhs{};     // or B of a generalized eigenproblem
-  Array values{};  // the eigenvalues or singular values, which are real
+  Array values{};  // the eigenvalues or singular values, as real numbers
   Goal goal = Goal::factors;
 
   bool empty() const { return factored.empty() && rhs.empty(); }

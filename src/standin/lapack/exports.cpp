@@ -3,6 +3,7 @@
 
 #include "standin/common/message.hpp"
 #include "standin/lapack/mixed_calls.hpp"
+#include "standin/lapack/nonsymmetric_calls.hpp"
 #include "standin/lapack/qr_calls.hpp"
 #include "standin/lapack/routing.hpp"
 #include "standin/lapack/subset_calls.hpp"
@@ -143,6 +144,12 @@ TEPHRA_INTEGERS(scipy64, std::int64_t)
                              Out info),                                                            \
                 Subset<#x[0], false>{TEPHRA_SUBSET_ARGUMENTS, ifail,                               \
                                      TEPHRA_SPACE(C, .iwork = iwork), info})
+
+#define TEPHRA_GEEV(x, C, WI, ...)                                                                 \
+  TEPHRA_EXPORT(x, geev, (Option jobvl, Option jobvr, In n, void* a, In lda, __VA_ARGS__, void* vl,\
+                          In ldvl, void* vr, In ldvr, TEPHRA_WORK(C), Out info),                   \
+                Geev<#x[0]>{jobvl, jobvr, n, a, lda, w, WI, vl, ldvl, vr, ldvr, TEPHRA_SPACE(C, ), \
+                            info})
 // clang-format on
 
 #define TEPHRA_ROUTINES(x, sy, orgqr, C) \
@@ -155,6 +162,10 @@ TEPHRA_ROUTINES(s, sy, orgqr, TEPHRA_DROP)
 TEPHRA_ROUTINES(d, sy, orgqr, TEPHRA_DROP)
 TEPHRA_ROUTINES(c, he, ungqr, TEPHRA_KEEP)
 TEPHRA_ROUTINES(z, he, ungqr, TEPHRA_KEEP)
+TEPHRA_GEEV(s, TEPHRA_DROP, wi, void* w, void* wi)
+TEPHRA_GEEV(d, TEPHRA_DROP, wi, void* w, void* wi)
+TEPHRA_GEEV(c, TEPHRA_KEEP, nullptr, void* w)
+TEPHRA_GEEV(z, TEPHRA_KEEP, nullptr, void* w)
 TEPHRA_MIXED_SOLVERS(d, s, TEPHRA_DROP, nullptr)
 TEPHRA_MIXED_SOLVERS(z, c, TEPHRA_KEEP, rwork)
 

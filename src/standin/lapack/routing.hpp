@@ -31,8 +31,8 @@ inline constinit std::atomic<int> shortcut_order = 0;
 
 // These have no measured crossover, so they go to Tephra only if the user has chosen one.
 constexpr bool is_unmeasured(std::string_view stem) {
-  constexpr std::array kStems{"gesvd", "gesdd", "gelsd", "geqp3", "sytrf", "hetrf",
-                              "sysv",  "hesv",  "sgesv", "cgesv", "sposv", "cposv"};
+  constexpr std::array kStems{"gesvd", "gesdd", "gelsd", "geqp3", "sytrf", "hetrf", "sysv",
+                              "hesv",  "sgesv", "cgesv", "sposv", "cposv", "geev"};
   return std::ranges::find(kStems, stem) != kStems.end();
 }
 

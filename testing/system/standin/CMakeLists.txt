@@ -71,6 +71,8 @@ add_debian_test(standin.lapack_suite.eigen "${programs}/xeigtstd"
   ${suite} --paths SEP SG --one-lapack-nb --sizes 0 1 5 16)
 add_debian_test(standin.lapack_suite.svd "${programs}/xeigtstd"
   ${suite} --paths SVD --precisions d c --one-lapack-nb --sizes 1 9)
+add_debian_test(standin.lapack_suite.geev "${programs}/xeigtstd"
+  ${suite} --paths EV --precisions d c --sizes 0 1 2 12 --no-trace)
 add_debian_test(standin.lapack_suite.pivoted "${programs}/xlintstd"
   ${suite} --paths QP SY --one-lapack-nb --sizes 0 1 9)
 add_debian_test(standin.lapack_suite.mixed "${programs}/xlintstds"

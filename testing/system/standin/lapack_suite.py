@@ -52,6 +52,7 @@ class Expectation:
 # Both reductions, and what follows them.
 EIGEN_STEPS = ("tridiagonalize", "hemm", "chase", "apply_chase", "find_values", "find_vectors")
 SVD_STEPS = ("bidiagonalize", "chase", "bidiagonal_svd")
+GEEV_STEPS = ("balance", "to_hessenberg", "chase_bulges", "triangular_vectors", "unbalance")
 
 PATHS = {
     "GE": Expectation(2, ("getrf", "getrs", "gesv"), ("gemm", "permute_rows", "trsm", "gather")),
@@ -68,6 +69,7 @@ PATHS = {
     "SVD": Expectation(2, ("gesvd", "gesdd"), SVD_STEPS, "svd.in", exits=6),
     "SEP": Expectation(2, EIGEN_STEMS[:4], EIGEN_STEPS, "sep.in", exits=1),
     "SG": Expectation(1, EIGEN_STEMS[4:], (*EIGEN_STEPS, "trsm"), "?sg.in", exits=0),
+    "EV": Expectation(1, ("geev",), GEEV_STEPS, "?ed.in"),
 }
 
 PASSED = re.compile(r"passed the threshold \(\s*(\d+) tests run\)")
@@ -92,6 +94,18 @@ class Outcome:
         return "\n    ".join([f"{self.name}: {verdict}, {summary}", *self.problems[:20]])
 
 
+def own_section(lines: list[str], path: str, orders: list[int] | None) -> str:
+    """For a file with several drivers, each between two lines that start with its path.
+
+    All kinds of matrix stay, since those drivers' tests cannot take one alone.
+    """
+    first, last = (i for i, line in enumerate(lines) if line[1:3] == path)
+    kept = lines[first : last + 1]
+    if orders:
+        kept[1:3] = str(len(orders)), " ".join(map(str, orders))
+    return "\n".join(kept) + "\n"
+
+
 def derive_input(installed: Path, path: str, values: dict[str, list[int]]) -> str:
     """The package's input for one path, with other values for some of its lists.
 
@@ -101,6 +115,8 @@ def derive_input(installed: Path, path: str, values: dict[str, list[int]]) -> st
         rows, columns = zip(*itertools.product(values["M"], values["N"]), strict=True)
         values = {**values, "M": list(rows), "N": list(columns)}
     title, *lines = installed.read_text().rstrip().splitlines()
+    if path == "EV":
+        return own_section([title, *lines], path, values.get("N"))
     kept = [title]
     for line in lines:
         if re.match(r"[SDCZ][A-Z][A-Z0-9]\b", line):
@@ -179,7 +195,9 @@ class Suite:
         """One size of three panels, since the trace of all would take gigabytes."""
         order = [2 * block_size + 1]
         values = {"M": order, "N": order, "NRHS": [2], "NB": [1], "NBMIN": [2], "NX": [1]}
-        if PATHS[path].eigen_input:
+        if path == "EV":
+            values["N"] = [3 * block_size]  # a smaller one needs no sweep on the device
+        elif PATHS[path].eigen_input:
             # One kind of dense matrix, on each side of the order from which a band is forced.
             values |= {"M": [3 * block_size + 1], "N": [3 * block_size, 3 * block_size + 1]}
             values |= {"types": [3 if path == "SVD" else 8]}

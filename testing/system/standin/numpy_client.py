@@ -75,6 +75,8 @@ def use_either(dtype: str) -> None:
         expect_product(q, r, rectangle)
         expect_product(adjoint(q), q, np.eye(q.shape[1]))
         expect_svd(rectangle, *linalg.svd(rectangle, full_matrices=shape[0] == N))
+    values, vectors = linalg.eig(a)
+    expect_product(a, vectors, vectors * values)
     triangle = np.triu(a, 1) / N + np.diag(np.linspace(1, 2, N)).astype(dtype)
     CHECK.assertAlmostEqual(linalg.det(triangle[::-1]) / np.prod(np.diag(triangle)), 1, places=3)
     CHECK.assertRaises(linalg.LinAlgError, linalg.solve, np.ones((N, N), dtype), b)

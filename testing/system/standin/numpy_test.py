@@ -13,7 +13,7 @@ def main() -> int:
     parser.add_argument("--library", type=Path, required=True, help="libmagma_lapack.so")
     parser.add_argument("--packages", nargs="+", choices=["numpy", "scipy"])
     options = parser.parse_args()
-    numpy = "gesv", "getrf", "potrf", "geqrf", "orgqr", "syevd", "gesdd", "gelsd"
+    numpy = "gesv", "getrf", "potrf", "geqrf", "orgqr", "syevd", "gesdd", "gelsd", "geev"
     reached = {"numpy": numpy, "scipy": STEMS}
     # NumPy computes in double precision whatever it is given.
     precisions = {"numpy": "dz", "scipy": "sdcz"}

@@ -1,5 +1,5 @@
-// The routines that pivot, refine or find singular values: their bad arguments, workspace and
-// matrices that are not finite, with the usual LAPACK as the reference.
+// The routines that pivot, refine, or find singular values or complex eigenvalues: their bad
+// arguments, workspace and matrices that are not finite, with the usual LAPACK as the reference.
 #include <dlfcn.h>
 
 #include <algorithm>
@@ -36,6 +36,9 @@ constexpr std::array kCalls{
     "zgesdd S 30 13 a 30 x x 30 x 13 w 208 x 0",
     "dgelsd 15 13 2 a 15 x 15 x 0 0 w 1508 0",
     "zgelsd 13 13 2 a 13 x 13 x 0 0 w 52 x 0",
+    "dgeev N N 13 a 13 x x x 1 x 1 w 39",
+    "dgeev V N 13 a 13 x x x 13 x 1 w 52",
+    "zgeev V V 13 a 13 x x 13 x 13 w 26 x",
 };
 
 using Words = std::vector<std::string>;
@@ -136,7 +139,7 @@ TEST_F(Refusals, AnythingLessIsJudgedAsByLapack) {
   }
 }
 
-TEST_F(Refusals, NoSvdIsLeftToLoopOnAMatrixThatIsNotFinite) {
+TEST_F(Refusals, NoIterationIsLeftToLoopOnAMatrixThatIsNotFinite) {
   for (const char* text : kCalls) {
     const Words words = words_of(text);
     const std::string stem = words[0].substr(1);
@@ -149,6 +152,9 @@ TEST_F(Refusals, NoSvdIsLeftToLoopOnAMatrixThatIsNotFinite) {
         Words frugal = words;  // which LAPACK would be left to judge
         std::ranges::find(frugal, "w")[1] = "25";
         EXPECT_EQ(call(frugal, corner).info, outcome.info) << text;
+      } else if (stem == "geev") {
+        EXPECT_EQ(outcome.info, -4) << text;
+        EXPECT_TRUE(std::isnan(outcome.first_result)) << text;
       } else if (stem == "geqp3") {
         EXPECT_EQ(outcome.info, 0) << text;
       } else {

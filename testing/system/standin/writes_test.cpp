@@ -197,6 +197,11 @@ TEST_F(Writes, MatricesThatAreStagedWhole) {
         magma_dgesvd(MagmaOverwriteVec, MagmaNoVec, kLong, kShort, a, kLong, vector.data(), nullptr,
                      1, nullptr, 1, nullptr, 0, info);
       },
+      [&](double* a, double*, Int* info) {
+        std::array<double, kShort * kShort> right{};
+        magma_dgeev(MagmaNoVec, MagmaVec, kShort, a, kLong, vector.data(), tau_.data(), nullptr, 1,
+                    right.data(), kShort, nullptr, 0, info);
+      },
       [&](double* a, double* b, Int* info) {
         magma_dgelsd(kLong, kShort, kRhs, a, kLong, b, kLong, vector.data(), -1, &number, nullptr,
                      0, nullptr, info);
