@@ -151,6 +151,18 @@ void define(nb::module_& module) {
       },
       array, array, array, other);
   module.def(
+      "geev",
+      [](const Output& a, const Output& w, const Vectors& left, const Vectors& right) {
+        return dispatch(a, [&](auto routines) { return routines.geev(a, w, left, right); });
+      },
+      array, array, array_or_none, array_or_none);
+  module.def(
+      "gees",
+      [](const Output& a, const Output& w, const Output& z) {
+        return dispatch(a, [&](auto routines) { return routines.gees(a, w, z); });
+      },
+      array, array, array);
+  module.def(
       "orgqr",
       [](const Input& a, const Input& tau, const Output& q) {
         dispatch(a, [&](auto routines) { routines.orgqr(a, tau, q); });

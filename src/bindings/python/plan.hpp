@@ -48,6 +48,10 @@ struct MoreRoutines;
     static constexpr auto gelsd_host = magma_##x##gelsd;                      \
     static constexpr auto gelsd_gpu = magma_##x##gelsd_gpu;                   \
     static constexpr auto gesvj_batched = magma_##x##gesvj_batched_strided;   \
+    static constexpr auto geev_host = magma_##x##geev;                        \
+    static constexpr auto geev_gpu = magma_##x##geev_gpu;                     \
+    static constexpr auto gees_host = magma_##x##gees;                        \
+    static constexpr auto gees_gpu = magma_##x##gees_gpu;                     \
     using Native = native;                                                    \
   };
 TEPHRA_MORE_ROUTINES(float, float, s, sy, orgqr)

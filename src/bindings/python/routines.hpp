@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "nonsymmetric.hpp"
 #include "rank_revealing.hpp"
 
 namespace tephra::python {
@@ -20,7 +21,7 @@ struct Range {
 };
 
 template <class T>
-struct Routines : RankRevealing<T> {
+struct Routines : RankRevealing<T>, Nonsymmetric<T> {
   using C = MoreRoutines<T>;
   using Real = decltype(std::abs(T{}));
 

@@ -11,11 +11,13 @@ from ._eigen import EighResult, eigh, eigvalsh
 from ._ldl import ldl
 from ._lu import SlogdetResult, det, inv, lu_factor, lu_solve, slogdet, solve
 from ._native import VERSION
+from ._nonsymmetric import EigResult, eig, eigvals, schur
 from ._qr import QRResult, qr
 from ._svd import SVDResult, lstsq, matrix_rank, pinv, svd, svdvals
 
 __version__ = VERSION
 __all__ = [
+    "EigResult",
     "EighResult",
     "LinAlgError",
     "QRResult",
@@ -25,7 +27,9 @@ __all__ = [
     "cho_solve",
     "cholesky",
     "det",
+    "eig",
     "eigh",
+    "eigvals",
     "eigvalsh",
     "inv",
     "ldl",
@@ -35,6 +39,7 @@ __all__ = [
     "matrix_rank",
     "pinv",
     "qr",
+    "schur",
     "slogdet",
     "solve",
     "solve_triangular",
