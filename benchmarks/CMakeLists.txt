@@ -65,7 +65,7 @@ if(MAGMA_BUILD_TESTS)
   smoke_run(solvers "" bench_factor "--benchmark_filter=^solve/.*/(48|96)x")
   smoke_run(batches "" bench_factor "--benchmark_filter=^batched/(.*/8x|copy|gemm/s)")
   smoke_run(eigensolvers "" bench_factor "--benchmark_filter=^eigen/.*/(48|8)x")
-  smoke_run(guarded "" bench_factor "--benchmark_filter=^varying/|^(svd|ldl|mixed)/.*/(48|8)x")
+  smoke_run(guarded "" bench_factor "--benchmark_filter=^varying/|^(svd|geev|ldl|mixed)/.*/(48|8)x")
   smoke_run(scaling "" benchmark_scaling -n 70 -p z --niter 1 --model --json scaling.json)
   smoke_run(scaling_shares_work " [45][0-9].[0-9]% [(][0-9.]+[)] +[45][0-9].[0-9]% .*not a measurement of 2 cards"
     benchmark_scaling qr -n 200 --niter 1)

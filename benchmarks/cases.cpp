@@ -119,6 +119,8 @@ const Benchmark& benchmark_named(std::string_view routine) {
       {"svd/gesvd_values", {"gesvd_gpu"}, guarded},
       {"svd/gesvj_batched", {"gesvj_batched_strided"}, guarded, nullptr, thin_vectors},
       {"svd/geqp3", {"geqp3_gpu"}, guarded, nullptr, nullptr, "geqrf2_gpu"},
+      {"geev/geev", {"geev_gpu"}, guarded, nullptr, [](Call& call) { call.jobvr = 'V'; }},
+      {"geev/geev_values", {"geev_gpu"}, guarded},
       {"ldl/sytrf", {"sytrf_gpu"}, guarded},
       {"ldl/sytrf_saddle", {"sytrf_gpu"}, guarded},
       {"mixed/dsgesv", {"dsgesv_gpu"}, guarded, nullptr, nullptr, "gesv_gpu"},

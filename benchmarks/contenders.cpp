@@ -52,13 +52,18 @@ std::unique_ptr<Solver<T>> make_peer([[maybe_unused]] Contender contender, Probl
   return std::make_unique<CatalogueSolver<T>>(problem, problem.task().timed, true);
 }
 
-std::unique_ptr<Solver<double>> guarded_contender(Contender contender, const Case& task) {
+template <Scalar T>
+std::unique_ptr<Solver<T>> guarded_contender(Contender contender, const Case& task) {
+  if (contender == Contender::lapack) {
+    return make_guarded_solver<T>({with_matrix_in(catalogue::Home::host, task.timed.front())},
+                                  task.kind, lapacks_peer);
+  }
 #ifdef MAGMA_HAVE_CUDA
   if (contender == Contender::cusolver)
-    return make_guarded_solver(task.timed, task.kind, nvidias_peer);
+    return make_guarded_solver<T>(task.timed, task.kind, nvidias_peer);
 #endif
-  return make_guarded_solver(contender == Contender::baseline ? task.baseline : task.timed,
-                             task.kind);
+  return make_guarded_solver<T>(contender == Contender::baseline ? task.baseline : task.timed,
+                                task.kind);
 }
 
 }  // namespace
@@ -78,8 +83,9 @@ std::shared_ptr<Machine<T>> open_machine([[maybe_unused]] Contender contender) {
 template <Scalar T>
 std::unique_ptr<Solver<T>> make_solver(Contender contender, Problem<T>& problem,
                                        HostBuffers& buffers) {
-  if constexpr (std::is_same_v<T, double>) {
-    if (problem.task().input == Input::guarded) return guarded_contender(contender, problem.task());
+  if constexpr (std::is_same_v<Real<T>, double>) {
+    if (problem.task().input == Input::guarded)
+      return guarded_contender<T>(contender, problem.task());
   }
   if (problem.task().routine == "batched/copy") return std::make_unique<BatchCopy<T>>(problem);
   std::vector<Call> timed = problem.task().timed;

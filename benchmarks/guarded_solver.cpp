@@ -8,7 +8,8 @@
 namespace tephra::bench {
 namespace {
 
-class GuardedSolver final : public Solver<double> {
+template <Scalar T>
+class GuardedSolver final : public Solver<T> {
  public:
   GuardedSolver(const std::vector<Call>& calls, support::Kind kind, PeerMaker peer) {
     for (const Call& call : calls) {
@@ -31,9 +32,9 @@ class GuardedSolver final : public Solver<double> {
     if (on_host_) support::require_success("magma_queue_sync", magma_queue_sync(nullptr));
   }
 
-  Outputs<double> finish() override {
+  Outputs<T> finish() override {
     for (const Peer& step : steps_) step.finish();
-    Outputs<double> outputs;
+    Outputs<T> outputs;
     for (catalogue::Problem& problem : problems_) {
       problem.fetch();
       const catalogue::Verdict verdict = problem.check();
@@ -60,9 +61,30 @@ class GuardedSolver final : public Solver<double> {
 
 }  // namespace
 
-std::unique_ptr<Solver<double>> make_guarded_solver(const std::vector<Call>& calls,
-                                                    support::Kind kind, PeerMaker peer) {
-  return std::make_unique<GuardedSolver>(calls, kind, peer);
+Peer lapacks_peer(const catalogue::Problem& problem) {
+  const Call& call = problem.call();
+  const catalogue::Entry& entry = call.routine().lapack.at(0);
+  const Index length = 200 * (call.n + 64);  // for LAPACK's widest blocks
+  const catalogue::Array work(call.precision, length, 2);
+  catalogue::Places places = problem.places();
+  places["work"] = {.address = work.address(), .length = length};
+  places["rwork"] = {work.address(0, 1)};
+  return {[work, info = static_cast<magma_int_t*>(places.at("info").address),
+           function = entry.in(call.precision), arguments = entry.arguments(call, places)] {
+    *info = static_cast<magma_int_t>(function(arguments).real());
+  }};
 }
+
+template <Scalar T>
+std::unique_ptr<Solver<T>> make_guarded_solver(const std::vector<Call>& calls, support::Kind kind,
+                                               PeerMaker peer) {
+  return std::make_unique<GuardedSolver<T>>(calls, kind, peer);
+}
+
+#define INSTANTIATE(T)                                                                 \
+  template std::unique_ptr<Solver<T>> make_guarded_solver<T>(const std::vector<Call>&, \
+                                                             support::Kind, PeerMaker);
+INSTANTIATE(double)
+INSTANTIATE(std::complex<double>)
 
 }  // namespace tephra::bench

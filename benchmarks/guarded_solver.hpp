@@ -15,8 +15,12 @@ struct Peer {
 
 using PeerMaker = Peer (*)(const catalogue::Problem&);
 
+// For a routine that takes host matrices, and has one counterpart in LAPACK.
+Peer lapacks_peer(const catalogue::Problem& problem);
+
 // The calls are made one after another, each on its own operands.
-std::unique_ptr<Solver<double>> make_guarded_solver(const std::vector<Call>& calls,
-                                                    support::Kind kind, PeerMaker peer = nullptr);
+template <Scalar T>
+std::unique_ptr<Solver<T>> make_guarded_solver(const std::vector<Call>& calls, support::Kind kind,
+                                               PeerMaker peer = nullptr);
 
 }  // namespace tephra::bench

@@ -180,8 +180,8 @@ TEST_F(ResultCheck, RefusesASlightlyWrongEigenvalueOrVectorAndACallThatDidNothin
 
 TEST_F(ResultCheck, RefusesAGuardedCallThatDidNothing) {
   std::vector<Case> cases;
-  for (const char* routine :
-       {"svd/gesvd", "svd/gesvd_values", "ldl/sytrf_saddle", "mixed/dsgesv"}) {
+  for (const char* routine : {"svd/gesvd", "svd/gesvd_values", "geev/geev", "geev/geev_values",
+                              "ldl/sytrf_saddle", "mixed/dsgesv"}) {
     cases.push_back(case_of(routine, 'd', {17, 17, 1}));
   }
   for (const char* routine : {"svd/gesvj_batched", "varying/gemm_vbatched_outliers"}) {

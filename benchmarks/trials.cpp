@@ -198,6 +198,13 @@ class Plan {
       add_guarded(case_of("svd/geqp3", 'd', {n, n}), false);
     }
     add_guarded(case_of("svd/gesvd", 'd', {131072, 512}));
+    for (const Index n : {48, 256, 1024, 4096, 8192}) {
+      for (const Case& task : {case_of("geev/geev", 'd', {n, n}), case_of("geev/geev", 'z', {n, n}),
+                               case_of("geev/geev_values", 'd', {n, n})}) {
+        add_guarded(task);
+        if (n <= 4096) add(task, {Contender::lapack});
+      }
+    }
     for (const Index n : {48, 4096, 16384, 32768}) {
       for (const char* routine : {"mixed/dsgesv", "mixed/dsgesv_iteref", "mixed/dhgesv_iteref"}) {
         add_guarded(case_of(routine, 'd', {n, n, 1}));

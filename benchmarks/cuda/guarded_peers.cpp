@@ -99,6 +99,43 @@ Peer gesvdj_batched(const Call& call, const Operands& operands) {
               }};
 }
 
+// The values of a real matrix come as n real parts and then n imaginary parts.
+Peer geev([[maybe_unused]] const Call& call, [[maybe_unused]] const Operands& operands) {
+#if CUSOLVER_VERSION < 11701
+  throw Error(Status::not_supported, "cusolverDnXgeev needs cuSOLVER 11.7.1");
+#else
+  const bool vectors = call.jobvr == 'V';
+  const Index n = call.n;
+  const cudaDataType type = call.is_complex() ? CUDA_C_64F : CUDA_R_64F;
+  const DeviceArray<double> w(2 * n);
+  const DeviceArray<int> info(1);
+  const auto invoke = [=, a = operands.at("A"), vr = vectors ? operands.at("VR") : nullptr](
+                          auto routine, auto... rest) {
+    CHECKED(routine(handles().solver, handles().params, CUSOLVER_EIG_MODE_NOVECTOR,
+                    vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR, n, type, a, n,
+                    type, w.data(), type, nullptr, n, type, vr, n, type, rest...));
+  };
+  return {
+      .run = with_workspace([&](auto... sizes) { invoke(cusolverDnXgeev_bufferSize, sizes...); },
+                            [=](auto... work) { invoke(cusolverDnXgeev, work..., info.data()); }),
+      .finish =
+          [=] {
+            std::vector<double> parts = w.download();
+            if (type == CUDA_R_64F) {
+              operands.put("wi", std::vector(parts.begin() + n, parts.end()));
+              parts.resize(n);
+            }
+            operands.put("w", parts);
+            operands.put("info", info.download());
+          },
+      .prepare =
+          [=] {
+            clear(w);
+            clear(info);
+          }};
+#endif
+}
+
 Peer sytrf(const Call& call, const Operands& operands) {
   const int n = narrow(call.n);
   double* const a = operands.at("A");
@@ -205,6 +242,7 @@ Peer nvidias_peer(const catalogue::Problem& problem) {
   static const std::map<std::string, Peer (*)(const Call&, const Operands&)> peers{
       {"gesvd_gpu", gesvdp},
       {"gesvj_batched_strided", gesvdj_batched},
+      {"geev_gpu", geev},
       {"sytrf_gpu", sytrf},
       {"dsgesv_gpu", refining_gesv},
       {"dsgesv_iteref_gpu", refining_gesv},

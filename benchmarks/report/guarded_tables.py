@@ -1,4 +1,4 @@
-"""One machine's SVD, LDL, mixed precision and batches of varying size as Markdown."""
+"""One machine's SVD, geev, LDL, mixed precision and batches of varying size as Markdown."""
 
 from benchmarks.report.results import Row, Run, latest_rows
 from benchmarks.report.tables import ABSENT, Column, marked_ratio, row_table, size, time_of
@@ -12,6 +12,7 @@ TITLES = {
 # The heading of each group, and what it calls the contenders cusolver and baseline.
 GROUPS = {
     "svd": ("The SVD and pivoted QR", "cuSOLVER", "QR without pivots"),
+    "geev": ("Nonsymmetric eigenvalues", "cuSOLVER", ""),
     "ldl": ("Symmetric indefinite factorization", "cuSOLVER", ""),
     "mixed": ("Mixed-precision solvers", "cuSOLVER", "Double precision"),
     "varying": ("Batches of varying size", "Grouped GEMM", "Sorted batches"),
@@ -20,6 +21,8 @@ GROUPS = {
 
 def title(row: Row) -> str:
     routine = row.case.routine.removesuffix("_outliers")
+    if row.case.group == "geev":
+        return f"`{row.case.precision}geev`, {'vectors' if routine == 'geev' else 'values'}"
     return TITLES.get(routine, f"`{routine}`")
 
 
@@ -57,6 +60,7 @@ def guarded_blocks(runs: list[Run]) -> list[str]:
             ("Steps", steps),
             *beside("cusolver", peer),
             *beside("baseline", baseline),
+            *beside("lapack", "LAPACK"),
         ]
         if rows := [row for row in tephra if row.case.group == group]:
             blocks += [f"#### {heading}", row_table(rows, columns)]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 RESIDUAL_LIMIT = 30
 SCALING_KEY = "scaling"  # marks the files of benchmark_scaling
-GUARDED_GROUPS = ("svd", "ldl", "mixed", "varying")
+GUARDED_GROUPS = ("svd", "geev", "ldl", "mixed", "varying")
 NAME = re.compile(r"(?:(\w+)/)?(\w+)/([sdcz])/(\d+)x(\d+)(?:x(\d+))?/(\w+)")
 MILLISECONDS = {"ns": 1e-6, "us": 1e-3, "ms": 1.0, "s": 1e3}
 

@@ -142,6 +142,8 @@ class ReportTest(unittest.TestCase):
             entry("svd/gesvd/d/128x16/tephra", 2),
             entry("svd/gesvd/d/128x16/cusolver", 5),
             entry("svd/gesvj_batched/d/8x100/tephra", 1),
+            entry("geev/geev/z/64x64/tephra", 2),
+            entry("geev/geev/z/64x64/lapack", 8),
             entry("ldl/sytrf_saddle/d/64x64/tephra", 777, residual=31),
             entry("mixed/dsgesv/d/64x64x1/tephra", 4, iter=-31),
             entry("mixed/dsgesv/d/64x64x1/baseline", 3),
@@ -152,6 +154,7 @@ class ReportTest(unittest.TestCase):
         text = self.report()
         self.assertIn("| `gesvd`, vectors | 128 x 16 | 2.00 | 5.00 | 2.50 |", text)
         self.assertIn("| `gesvj_batched` | 100 of order 8 | 1.00 | - | - |", text)
+        self.assertIn("| `zgeev`, vectors | 64 | 2.00 | 8.00 | 4.00 |", text)
         self.assertIn("| `dsgesv` | 64 | 4.00 | **gave up** | 3.00 | **0.75 (loss)** |", text)
         self.assertIn("1 to 16, with 1% at 64 | 2.00 | 6.00 | 3.00 | 4.00 | 2.00 |", text)
         self.assertEqual(self.failures, ["1.json: ldl/sytrf_saddle/d/64x64/tephra"])
