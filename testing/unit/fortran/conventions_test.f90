@@ -23,6 +23,7 @@ program conventions_test
   call batches()
   call eigenvalues()
   call singular_values()
+  call nonsymmetric_eigenvalues()
   call updated_scalars()
   call varying_sizes()
   call errors()
@@ -243,6 +244,20 @@ contains
     A = reshape([3, 4, 0, 0], [2, 2])
     call magmaf_dgebrd(two, two, A, two, d, e, tauq, taup, work, one, info)
     call expect(all(abs(abs(d) - [5, 0]) < 1d-12), 'gebrd, whose d is on the host')
+  end subroutine
+
+  subroutine nonsymmetric_eigenvalues()
+    real(dp) :: A(2, 2), wr(2), wi(2), V(2, 2), unused(1), work(1), rwork(1)
+    complex(dp) :: Z(2, 2), w(2), left(1), right(1), zwork(1)
+
+    A = reshape([1, 2, -2, 1], [2, 2])
+    Z = A
+    call magmaf_dgeev('N', 'V', two, A, two, wr, wi, unused, one, V, two, work, one, info)
+    call expect(info == 0 .and. all(abs([wr - 1, wi - [2, -2]]) < 1d-12), 'dgeev')
+    call expect(abs(V(1, 1) + V(2, 2)) + abs(V(1, 2) - V(2, 1)) < 1d-12 .and. &
+                abs(sum(V**2) - 1) < 1d-12, 'the vectors of dgeev')
+    call magmaf_zgeev('N', 'N', two, Z, two, w, left, one, right, one, zwork, one, rwork, info)
+    call expect(info == 0 .and. abs(sum(w) - 2) + abs(product(w) - 5) < 1d-12, 'zgeev')
   end subroutine
 
   subroutine updated_scalars()
