@@ -99,6 +99,7 @@ Routine eigensolver() {
                   TEPHRA_ENTRY(geev, host + work), repeating(TEPHRA_ENTRY(geev_m, host + work))},
       .lapack = {TEPHRA_LAPACK_ENTRY(geev, +host + "work lwork {rwork}")},
       .in_core_only = true,
+      .is_worth_testing = [](const Call& call) { return call.jobvl == call.jobvr; },
       .operands =
           [](const Call& call) {
             Operand a = updates("A", call.n, call.n);
@@ -159,7 +160,7 @@ lapack_int schur_by_lapack(char job, lapack_int n, T* a, lapack_int lda, T* w, T
 
 Routine schur_form() {
   return {.entries = {TEPHRA_ENTRY(gees_gpu, "jobvs=jobz n dA ldda wr/w (wi) dVS lddvs info"),
-                      TEPHRA_ENTRY(gees, "jobvs=jobz n A lda wr/w (wi) VS ldvs info")},
+                      repeating(TEPHRA_ENTRY(gees, "jobvs=jobz n A lda wr/w (wi) VS ldvs info"))},
           .lapack = {{"gees", TEPHRA_EACH_SCALAR(schur_by_lapack), "jobz n A lda w wi VS ldvs"}},
           .in_core_only = true,
           .operands =
