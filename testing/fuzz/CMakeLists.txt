@@ -8,8 +8,8 @@ tephra_test(fuzz SOURCES ${targets} libfuzzer.cpp mutation_test.cpp
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_executable(fuzz EXCLUDE_FROM_ALL ${targets} libfuzzer.cpp ../../src/runtime/settings.cpp
     ../../src/standin/common/message.cpp ../../src/standin/common/settings.cpp
-    ../support/line_reader.cpp ../support/matrix.cpp ../support/matrix_market.cpp
-    ../support/parallel.cpp)
+    ../../src/matrix_market/line_reader.cpp ../../src/matrix_market/reader.cpp
+    ../support/matrix.cpp ../support/matrix_market.cpp ../support/parallel.cpp)
   target_include_directories(fuzz PRIVATE .. ../../src)
   target_link_libraries(fuzz PRIVATE tephra_lapack Threads::Threads)
   set(flags -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -g)

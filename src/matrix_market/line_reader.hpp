@@ -8,7 +8,7 @@
 #include "core/error.hpp"
 #include "core/scalar.hpp"
 
-namespace tephra::support {
+namespace tephra::matrix_market {
 
 class LineReader {
  public:
@@ -42,4 +42,4 @@ class LineReader {
   Index line_ = 0;
 };
 
-}  // namespace tephra::support
+}  // namespace tephra::matrix_market

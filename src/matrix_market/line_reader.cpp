@@ -1,13 +1,13 @@
-#include "support/line_reader.hpp"
+#include "matrix_market/line_reader.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
+#include <clocale>
 #include <cstdlib>
 #include <string_view>
 #include <utility>
 
-namespace tephra::support {
+namespace tephra::matrix_market {
 namespace {
 
 // Bounded, so that a large binary file is refused at once.
@@ -40,7 +40,7 @@ bool LineReader::next() {
     for (auto begin = text.find_first_not_of(blanks); begin != std::string_view::npos;) {
       const auto end = text.find_first_of(blanks, begin);
       auto& word = words_.emplace_back(text.substr(begin, end - begin));
-      for (char& c : word) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+      for (char& c : word) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
       begin = text.find_first_not_of(blanks, end);
     }
   }
@@ -51,7 +51,7 @@ std::string LineReader::quoted(std::size_t position) const {
   constexpr std::size_t longest = 40;
   std::string text = word(position).substr(0, longest);
   std::replace_if(
-      text.begin(), text.end(), [](unsigned char c) { return std::isprint(c) == 0; }, '?');
+      text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
   return "'" + text + (word(position).size() > longest ? "...'" : "'");
 }
 
@@ -72,11 +72,13 @@ double LineReader::number(std::size_t position) const {
   std::string text = word(position);
   std::replace(text.begin(), text.end(), 'd', 'e');  // Fortran's exponent
   char* end = nullptr;
-  const double value = std::strtod(text.c_str(), &end);
+  // Not from_chars, which does not tell an underflow from an overflow.
+  static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+  const double value = strtod_l(text.c_str(), &end, plain);
   if (text.find_first_not_of("0123456789+-.e") != std::string::npos || *end != '\0') {
     fail(quoted(position), " is not a finite decimal number");
   }
   return value;
 }
 
-}  // namespace tephra::support
+}  // namespace tephra::matrix_market
