@@ -21,6 +21,8 @@ component 2: 27.9% of the variance
 component 3:  7.1% of the variance
 component 4:  0.0% of the variance
 lost: 1.2%\n")
+tephra_example(sparse.c magma_sparse "x = 1.000 2.000 3.000 4.000\n")
+tephra_example(poisson.cpp magma_sparse "u at the centre: 0.0736\n")
 if(MAGMA_ENABLE_FORTRAN)
   tephra_example(solve.f90 magma::fortran "x =  1.000  2.000  3.000\n")
 endif()

@@ -42,3 +42,4 @@ if(MAGMA_BUILD_TESTERS OR MAGMA_BUILD_TESTS)
 endif()
 
 add_subdirectory(unit)
+add_subdirectory(sparse)

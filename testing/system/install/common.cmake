@@ -23,6 +23,8 @@ set(CXX_example "${scratch}/examples/least_squares.cpp")
 set(CXX_output "3.5 1.4")
 set(Fortran_example "${scratch}/examples/solve.f90")
 set(Fortran_output "x =  1.000  2.000  3.000")
+set(sparse_example "${scratch}/examples/sparse.c")
+set(sparse_output "x = 1.000 2.000 3.000 4.000")
 
 function(expect_example language program)
   output_of(printed "${program}")
