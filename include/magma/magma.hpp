@@ -8,6 +8,7 @@
 #include "magma/error.hpp"
 #include "magma/factorizations.hpp"
 #include "magma/ldl.hpp"
+#include "magma/nonsymmetric.hpp"
 #include "magma/pivoted_qr.hpp"
 #include "magma/print.hpp"
 #include "magma/products.hpp"

@@ -17,7 +17,9 @@ inline constexpr int kShortestPart = 256;  // of the terms of a product, which t
 inline constexpr int kMostParts = 32;
 
 template <class N>
-inline constexpr int kAtOnce = sizeof(N) == 16 ? 4 : 8;  // entries of a line that a thread loads together
+inline constexpr int kAtOnce = sizeof(N) == 16
+                                   ? 4
+                                   : 8;  // entries of a line that a thread loads together
 
 constexpr Index most_parts(Index terms) {
   return std::min(ceil_div(terms, kShortestPart), Index{kMostParts});
@@ -94,8 +96,7 @@ class LineReflector {
       const Index part = tile / all_strips;
       const Range terms = Range{0, own.rows}.piece(part * length, length);
       if (strip >= strips) {
-        multiply_columns(own, (strip - strips) * kStrip, terms,
-                         overlaps + part * kMostSteps);
+        multiply_columns(own, (strip - strips) * kStrip, terms, overlaps + part * kMostSteps);
       } else if constexpr (Row) {
         multiply_rows(rest, strip * kStrip, terms, products + part * results, sums);
       } else {
@@ -138,7 +139,8 @@ class LineReflector {
   }
 
   // A strip of M v. A lane takes a row, and the warps deal out the columns.
-  TEPHRA_DEVICE void multiply_rows(Matrix<N> m, Index from, Range terms, N* results, WarpSums<N>& sums) const {
+  TEPHRA_DEVICE void multiply_rows(Matrix<N> m, Index from, Range terms, N* results,
+                                   WarpSums<N>& sums) const {
     constexpr int kCount = 3 * kAtOnce<N> / 2;
     const Index row = from + lane_index();
     N sum{};

@@ -150,13 +150,15 @@ TEPHRA_DEVICE int best_exponent(const Job<N>& job, Memory<N>& shared, int i) {
   const R r = row.norm();
   const R c = column.norm();
   if (r == 0 || c == 0) return own;
-  const int shift = min(max((ilogb(r) - ilogb(c)) / 2, -min(row.room(), kReach + own)),
+  const int gap = ilogb(r) - ilogb(c);
+  const int shift = min(max(gap / 2 != 0 ? gap / 2 : gap, -min(row.room(), kReach + own)),
                         min(column.room(), kReach - own));
   return scalbn(c, shift) + scalbn(r, -shift) < R(0.95) * (c + r) ? own + shift : own;
 }
 
 template <class N>
-__global__ void __launch_bounds__(kThreads) find_balance_kernel(const __grid_constant__ Job<N> job) {
+__global__ void __launch_bounds__(kThreads)
+    find_balance_kernel(const __grid_constant__ Job<N> job) {
   await_previous_kernel();
   Memory<N>& shared = *shared_memory<Memory<N>>();
   const int n = narrow(job.a.rows);
@@ -204,16 +206,18 @@ void balance(Stream& stream, bool scales, DeviceView<const T> a, DeviceView<T> b
   using N = Number<T>;
   const Index n = a.rows();
   int* const start = work.data();
-  const own::Job<N> job{to_matrix(a), scales,    how.order.data(), how.exponents.data(), how.active.data(),
-                        start,        start + n, start + 2 * n,    start + 3 * n};
+  const own::Job<N> job{to_matrix(a),      scales, how.order.data(), how.exponents.data(),
+                        how.active.data(), start,  start + n,        start + 2 * n,
+                        start + 3 * n};
   launch_grid<own::find_balance_kernel<N>>("find balance", stream,
                                            {n, own::kThreads, sizeof(own::Memory<N>)}, job);
   launch<own::apply_balance_kernel<N>>("apply balance", stream, {n, own::kThreads}, job.a,
                                        job.order, job.exponents, to_matrix(b));
 }
 
-#define TEPHRA_INSTANTIATE(T) \
-  template void balance(Stream&, bool, DeviceView<const T>, DeviceView<T>, Balancing, DeviceView<int>);
+#define TEPHRA_INSTANTIATE(T)                                                         \
+  template void balance(Stream&, bool, DeviceView<const T>, DeviceView<T>, Balancing, \
+                        DeviceView<int>);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 
 }  // namespace tephra::magmablas

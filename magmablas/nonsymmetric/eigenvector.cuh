@@ -1,5 +1,5 @@
-// One eigenvector as complex numbers, whether it is stored as a complex column, as a real one, or as
-// the two real columns of a conjugate pair.
+// One eigenvector as complex numbers, whether it is stored as a complex column, as a real one, or
+// as the two real columns of a conjugate pair.
 #pragma once
 
 #include "magmablas/device/matrix.cuh"

@@ -174,16 +174,11 @@ void hessenberg_panel(Stream& stream, DeviceView<T> a, HessenbergFactors<T> fact
   namespace own = hessenberg_panels;
   using N = Number<T>;
   N* const start = to_matrix(work).data;
-  const own::Job<N> job{to_matrix(a),
-                        to_matrix(factors.v),
-                        to_matrix(factors.u),
-                        to_matrix(factors.y),
-                        to_matrix(tau).data,
-                        reinterpret_cast<own::Squares<Real<T>>*>(start),
-                        start + own::kSharesAt,
-                        start + own::kOverlapsAt,
-                        start + own::kLineAt,
-                        start + own::kLineAt + a.rows()};
+  const own::Job<N> job{to_matrix(a),           to_matrix(factors.v),
+                        to_matrix(factors.u),   to_matrix(factors.y),
+                        to_matrix(tau).data,    reinterpret_cast<own::Squares<Real<T>>*>(start),
+                        start + own::kSharesAt, start + own::kOverlapsAt,
+                        start + own::kLineAt,   start + own::kLineAt + a.rows()};
   const Index tiles = (ceil_div(a.rows(), own::kStrip) + 1) * own::most_parts(a.rows());
   launch_grid<own::hessenberg_panel_kernel<N>>("Hessenberg panel", stream,
                                                {tiles, own::kThreads, sizeof(own::Memory<N>)}, job);

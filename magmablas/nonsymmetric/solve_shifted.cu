@@ -1,8 +1,8 @@
 // Up to 32 rows of the substitution (T - lambda) x = 0, for every eigenvalue at once. A warp takes
 // an eigenvector, and a lane a row.
 //
-// A vector shrinks by a power of two before an entry could exceed about kLargest, so no product with
-// T overflows. Left vectors are the right ones of T' with its rows and columns reversed.
+// A vector shrinks by a power of two before an entry could exceed about kLargest, so no product
+// with T overflows. Left vectors are the right ones of T' with its rows and columns reversed.
 #include "magmablas/device/launch.cuh"
 #include "magmablas/device/reflector.cuh"
 #include "magmablas/nonsymmetric/eigenvector.cuh"

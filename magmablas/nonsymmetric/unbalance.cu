@@ -85,8 +85,9 @@ void unbalance(Stream& stream, Side side, Balancing how, DeviceView<const T> t,
       to_matrix(from), to_matrix(to));
 }
 
-#define TEPHRA_INSTANTIATE(T) \
-  template void unbalance(Stream&, Side, Balancing, DeviceView<const T>, DeviceView<const T>, DeviceView<T>);
+#define TEPHRA_INSTANTIATE(T)                                                                 \
+  template void unbalance(Stream&, Side, Balancing, DeviceView<const T>, DeviceView<const T>, \
+                          DeviceView<T>);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 
 }  // namespace tephra::magmablas

@@ -56,7 +56,7 @@ magma_int_t solve(const char* routine, const GeneralCall& call, const UnusedWork
     if (work.answer_query() || n == 0) return 0;
 
     const Resources resources = in.resources();
-    if (!general_eigen_stays_on_cpu(n, resources.overrides)) {
+    if (ComplexScalar<T> || !general_eigen_stays_on_cpu(n, resources.overrides)) {
       check_staged(resources, kMatrixA, problem.a);
       check_staged(resources, kLeft, problem.left);
       check_staged(resources, right_names, problem.right);
@@ -108,21 +108,21 @@ using namespace tephra::api;
 #define TEPHRA_VALUES_GIVEN_complex w
 
 // The variable arguments are the parameters between ldvr and info.
-#define TEPHRA_GEEV(name, S, C, T, kind, work_arrays, ...)                                        \
-  magma_int_t name(magma_vec_t jobvl, magma_vec_t jobvr, magma_int_t n, C* a, magma_int_t lda,    \
-                   TEPHRA_VALUES_##kind(C), C* vl, magma_int_t ldvl, C* vr, magma_int_t ldvr,     \
-                   __VA_ARGS__ magma_int_t* info) {                                               \
-    const nonsymmetric::Vectors left{jobvl, {vl, ldvl}};                                          \
-    return nonsymmetric::solve<T, S>(                                                             \
-        __func__, {left, {jobvr, {vr, ldvr}}, n, {a, lda}, TEPHRA_VALUES_GIVEN_##kind},           \
-        work_arrays, info);                                                                       \
+#define TEPHRA_GEEV(name, S, C, T, kind, work_arrays, ...)                                     \
+  magma_int_t name(magma_vec_t jobvl, magma_vec_t jobvr, magma_int_t n, C* a, magma_int_t lda, \
+                   TEPHRA_VALUES_##kind(C), C* vl, magma_int_t ldvl, C* vr, magma_int_t ldvr,  \
+                   __VA_ARGS__ magma_int_t* info) {                                            \
+    const nonsymmetric::Vectors left{jobvl, {vl, ldvl}};                                       \
+    return nonsymmetric::solve<T, S>(                                                          \
+        __func__, {left, {jobvr, {vr, ldvr}}, n, {a, lda}, TEPHRA_VALUES_GIVEN_##kind},        \
+        work_arrays, info);                                                                    \
   }
 
-#define TEPHRA_GEES(name, S, C, T, kind)                                                          \
-  magma_int_t name(magma_vec_t jobvs, magma_int_t n, C* a, magma_int_t lda,                       \
-                   TEPHRA_VALUES_##kind(C), C* vs, magma_int_t ldvs, magma_int_t* info) {         \
-    return nonsymmetric::solve<T, S>(                                                             \
-        __func__, {{}, {jobvs, {vs, ldvs}}, n, {a, lda}, TEPHRA_VALUES_GIVEN_##kind}, {}, info);  \
+#define TEPHRA_GEES(name, S, C, T, kind)                                                         \
+  magma_int_t name(magma_vec_t jobvs, magma_int_t n, C* a, magma_int_t lda,                      \
+                   TEPHRA_VALUES_##kind(C), C* vs, magma_int_t ldvs, magma_int_t* info) {        \
+    return nonsymmetric::solve<T, S>(                                                            \
+        __func__, {{}, {jobvs, {vs, ldvs}}, n, {a, lda}, TEPHRA_VALUES_GIVEN_##kind}, {}, info); \
   }
 
 #define TEPHRA_HESSENBERG(reduce_name, form_name, C, T)                                           \
@@ -138,23 +138,24 @@ using namespace tephra::api;
   }
 
 // The variable arguments are the parameter `rwork,` or none.
-#define TEPHRA_NONSYMMETRIC(x, orghr, C, T, kind, ...)                                            \
-  TEPHRA_GEEV(magma_##x##geev, Space::host, C, T, kind, (UnusedWork<T>{work, lwork}), C* work,    \
-              magma_int_t lwork, __VA_ARGS__)                                                     \
-  TEPHRA_GEEV(magma_##x##geev_m, Space::host, C, T, kind, (UnusedWork<T>{work, lwork}), C* work,  \
-              magma_int_t lwork, __VA_ARGS__)                                                     \
-  TEPHRA_GEEV(magma_##x##geev_gpu, Space::device, C, T, kind, {}, )                               \
-  TEPHRA_GEES(magma_##x##gees, Space::host, C, T, kind)                                           \
-  TEPHRA_GEES(magma_##x##gees_gpu, Space::device, C, T, kind)                                     \
-  TEPHRA_HESSENBERG(magma_##x##gehrd, magma_##x##orghr, C, T)                                     \
-  TEPHRA_HESSENBERG(magma_##x##gehrd_m, magma_##x##orghr##_m, C, T)                               \
-  magma_int_t magma_get_##x##gehrd_nb(magma_int_t /*n*/) {                                        \
-    return guarded(__func__, [] { return band_width(read_overrides()); });                        \
+#define TEPHRA_NONSYMMETRIC(x, orghr, C, T, kind, ...)                                           \
+  TEPHRA_GEEV(magma_##x##geev, Space::host, C, T, kind, (UnusedWork<T>{work, lwork}), C* work,   \
+              magma_int_t lwork, __VA_ARGS__)                                                    \
+  TEPHRA_GEEV(magma_##x##geev_m, Space::host, C, T, kind, (UnusedWork<T>{work, lwork}), C* work, \
+              magma_int_t lwork, __VA_ARGS__)                                                    \
+  TEPHRA_GEEV(magma_##x##geev_gpu, Space::device, C, T, kind, {}, )                              \
+  TEPHRA_GEES(magma_##x##gees, Space::host, C, T, kind)                                          \
+  TEPHRA_GEES(magma_##x##gees_gpu, Space::device, C, T, kind)                                    \
+  TEPHRA_HESSENBERG(magma_##x##gehrd, magma_##x##orghr, C, T)                                    \
+  TEPHRA_HESSENBERG(magma_##x##gehrd_m, magma_##x##orghr##_m, C, T)                              \
+  magma_int_t magma_get_##x##gehrd_nb(magma_int_t /*n*/) {                                       \
+    return guarded(__func__, [] { return band_width(read_overrides()); });                       \
   }
 
 extern "C" {
 TEPHRA_NONSYMMETRIC(s, orghr, float, float, real, )
 TEPHRA_NONSYMMETRIC(d, orghr, double, double, real, )
 TEPHRA_NONSYMMETRIC(c, unghr, magmaFloatComplex, std::complex<float>, complex, float* /*rwork*/, )
-TEPHRA_NONSYMMETRIC(z, unghr, magmaDoubleComplex, std::complex<double>, complex, double* /*rwork*/, )
+TEPHRA_NONSYMMETRIC(z, unghr, magmaDoubleComplex, std::complex<double>, complex,
+                    double* /*rwork*/, )
 }

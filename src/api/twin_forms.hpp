@@ -5,7 +5,8 @@
 
 namespace tephra::api {
 
-// Arrays that a routine does not need. A query answers 1 in `work`, and in the others unless they are null.
+// Arrays that a routine does not need. A query answers 1 in `work`, and in the others unless they
+// are null.
 template <Scalar T>
 struct UnusedWork {
   void* work = nullptr;

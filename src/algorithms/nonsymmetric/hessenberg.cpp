@@ -97,7 +97,8 @@ void orghr(const Resources& resources, HostView<T> a, Range active, HostView<con
         resources, 1, std::array{a.block(block, reflectors), a.block(block, block)},
         [&](Reflectors<T>& q, DeviceGroup& group, Arenas& arenas) {
           context = &group[0];
-          q = {arenas[0], resources.overrides, Side::left, block.size(), block.size(), block.size()};
+          q = {arenas[0],    resources.overrides, Side::left,
+               block.size(), block.size(),        block.size()};
         },
         [&](Reflectors<T>& q, StagedMatrix<T>& vectors, StagedMatrix<T>& result) {
           Queue& queue = context->panel_queue();
@@ -115,7 +116,7 @@ void orghr(const Resources& resources, HostView<T> a, Range active, HostView<con
   Lapack<T>::fill(Part::all, T{0}, T{1}, a.rows_from(block.end).cols_from(block.end));
 }
 
-#define TEPHRA_INSTANTIATE(T)                                            \
+#define TEPHRA_INSTANTIATE(T)                                             \
   template void gehrd(const Resources&, HostView<T>, Range, HostView<T>); \
   template void orghr(const Resources&, HostView<T>, Range, HostView<const T>);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)

@@ -19,6 +19,25 @@ auto layout_of(const Resources& resources, const GeneralEigenProblem<T, S>& prob
   };
 }
 
+// LAPACK's complex iteration can lose orthogonality when products of entries underflow.
+// HessenbergQr guards against that.
+template <Scalar T>
+bool needs_guarded_iteration(HostView<T> a) {
+  using R = Real<T>;
+  if (!ComplexScalar<T>) return false;
+  R least = std::numeric_limits<R>::max();
+  R largest = 0;
+  for (Index j = 0; j < a.cols(); ++j) {
+    for (Index i = 0; i < a.rows(); ++i) {
+      const R size = std::max(std::abs(std::real(a(i, j))), std::abs(std::imag(a(i, j))));
+      if (size > 0) least = std::min(least, size);
+      largest = std::max(largest, size);
+    }
+  }
+  constexpr R kEpsilon = std::numeric_limits<R>::epsilon();
+  return least < largest * kEpsilon * kEpsilon;
+}
+
 // LAPACK gets a finite copy that is in range, since it can hang on an infinity.
 template <Scalar T>
 Index general_eigen_on_cpu(const GeneralEigenProblem<T, Space::host>& problem) {
@@ -65,7 +84,7 @@ Index general_eigen(const Resources& resources,
                     const GeneralEigenProblem<T, Space::host>& problem) {
   if (general_eigen_stays_on_cpu(problem.a.rows(), resources.overrides)) {
     resources.await_callers_work();
-    return general_eigen_on_cpu(problem);
+    if (!needs_guarded_iteration(problem.a)) return general_eigen_on_cpu(problem);
   }
   Index info = 0;
   with_device_copies<GeneralEigenSlot<T>>(
