@@ -7,50 +7,13 @@
 //   1. The reflector v of the line joins `own`. Blocks take tiles of B' v and of own' v.
 //   2. Blocks take strips of z = tau (B' v - other own' v), which joins `other`, and of the next
 //      line, whose squares they sum.
-#include "magmablas/device/grid.cuh"
-#include "magmablas/device/matrix.cuh"
-#include "magmablas/device/reflector.cuh"
+#include "magmablas/device/line_reflector.cuh"
 #include "magmablas/svd/bidiagonalization.hpp"
 
 namespace tephra::magmablas {
 namespace bidiagonal_panels {
 
-constexpr int kWarps = 16;
-constexpr int kThreads = kWarps * kWarpSize;
-constexpr int kStrip = kWarpSize;  // the results of a tile
-constexpr int kMostSteps = 2 * kBand;
-constexpr int kShortestPart = 256;  // of the terms of a product, which tiles divide
-constexpr int kMostParts = 32;
-
-template <class N>
-constexpr int kAtOnce = sizeof(N) == 16 ? 4 : 8;  // entries of a line that a thread loads together
-
-constexpr Index most_parts(Index terms) {
-  return std::min(ceil_div(terms, kShortestPart), Index{kMostParts});
-}
-
-// The sum of the squares of entries times `scale`, a power of two that takes the largest near 1.
-template <class R>
-struct Squares {
-  R scale;
-  R sum;
-
-  template <class N>
-  static TEPHRA_DEVICE Squares of(N x) {
-    const R scale = normalizer(magnitude(x));
-    return {scale, squared_modulus(x * scale)};
-  }
-
-  TEPHRA_DEVICE R sum_at(R smaller_scale) const {
-    const R ratio = smaller_scale * inverse_of_power(scale);
-    return sum * ratio * ratio;
-  }
-
-  TEPHRA_DEVICE Squares operator+(Squares other) const {
-    const R smaller = fmin(scale, other.scale);
-    return {smaller, sum_at(smaller) + other.sum_at(smaller)};
-  }
-};
+using namespace line_reflectors;
 
 template <class N>
 struct Job {
@@ -89,10 +52,11 @@ class Step {
   // Takes this thread's share of the squares under the kept entry, and returns that of the next
   // line.
   TEPHRA_DEVICE Squares<R> run(Squares<R> squares) {
-    find_reflector(grid_reduce(squares, Sum{}, shared_.slots, job_.squares));
+    v_ = {job_.line, grid_reduce(squares, Sum{}, shared_.slots, job_.squares)};
     store_reflector();
     if (results_ == 0) return squares;
-    const int parts = multiply();
+    const int parts =
+        v_.template multiply<Row>(rest(), own(), job_.products, job_.overlaps, shared_.sums[0]);
     sync_grid();
     return finish(parts);
   }
@@ -114,111 +78,23 @@ class Step {
                : job_.a.block(first(), next(), terms_, results_);
   }
 
-  TEPHRA_DEVICE void find_reflector(Squares<R> below) {
-    const N alpha = job_.line[0];
-    prescale_ = fmin(below.scale, normalizer(magnitude(alpha)));
-    // Light rows need their part of the reflector even if their squares underflow.
-    const R least = below.sum > 0 ? std::numeric_limits<R>::min() : 0;
-    reflector_ = make_reflector(alpha * prescale_, fmax(below.sum_at(prescale_), least));
-  }
-
-  // Entry i of v, from that of the line.
-  TEPHRA_DEVICE N vector_entry(Index i, N entry) const {
-    return i == 0 ? from_real<N>(1) : entry * prescale_ * reflector_.scale;
-  }
-
   TEPHRA_DEVICE void store_reflector() const {
     const int index = step_ / 2;
-    const R beta = reflector_.beta * inverse_of_power(prescale_);
+    const R beta = v_.beta();
     for (Index i = Index{blockIdx.x} * kThreads + threadIdx.x; i < terms_;
          i += Index{gridDim.x} * kThreads) {
-      const N v = vector_entry(i, job_.line[i]);
+      const N v = v_(i);
       own()(i, step_) = v;
       (Row ? job_.a(index, first() + i) : job_.a(first() + i, index)) =
           i == 0 ? from_real<N>(beta) : conj_if(Row, v);
     }
     if (blockIdx.x != 0 || threadIdx.x != 0) return;
     (Row ? job_.betas.p : job_.betas.q)[index] = beta;
-    (Row ? job_.tau.p : job_.tau.q)[index] = reflector_.tau;
+    (Row ? job_.tau.p : job_.tau.q)[index] = v_.tau();
     if (results_ == 0) {  // the last column has no row to clear
       job_.betas.p[index] = 0;
       job_.tau.p[index] = N{};
     }
-  }
-
-  // Returns the number of parts. A small matrix has a tile for each block, and a large one enough
-  // to even out their shares.
-  TEPHRA_DEVICE int multiply() const {
-    constexpr Index kTileEntries = 512 * kStrip;
-    const Index blocks = gridDim.x;
-    const Index strips = ceil_div(results_, kStrip);
-    const Index all_strips = strips + ceil_div(step_, kStrip);
-    const Index rounds = std::clamp<Index>(results_ * terms_ / (blocks * kTileEntries), 1, 8);
-    const Index parts = std::clamp<Index>(rounds * blocks / all_strips, 1, most_parts(terms_));
-    const Index length = round_up(ceil_div(terms_, parts), kWarpSize);
-    for (Index tile = blockIdx.x; tile < all_strips * parts; tile += blocks) {
-      const Index strip = tile % all_strips;
-      const Index part = tile / all_strips;
-      const Range terms = Range{0, terms_}.piece(part * length, length);
-      N* const products = job_.products + part * results_;
-      if (strip >= strips) {
-        multiply_columns(own(), (strip - strips) * kStrip, terms,
-                         job_.overlaps + part * kMostSteps);
-      } else if constexpr (Row) {
-        multiply_rows(rest(), strip * kStrip, terms, products);
-      } else {
-        multiply_columns(rest(), strip * kStrip, terms, products);
-      }
-    }
-    return narrow(parts);
-  }
-
-  // A strip of M' v. A warp takes two columns.
-  TEPHRA_DEVICE void multiply_columns(Matrix<N> m, Index from, Range terms, N* results) const {
-    constexpr int kCount = kAtOnce<N>;
-    const Index col = from + 2 * warp_index();
-    if (col >= m.cols) return;
-    const bool has_second = col + 1 < m.cols;
-    N sums[2] = {};
-    for (Index row = terms.begin + lane_index(); row < terms.end; row += kCount * kWarpSize) {
-      const int count = narrow(ceil_div(terms.end - row, kWarpSize));
-      N line[kCount];
-      N x[2][kCount];
-      load_line(line, job_.line + row, kWarpSize, count);
-      load_line(x[0], &m(row, col), kWarpSize, count);
-      load_line(x[1], &m(row, has_second ? col + 1 : col), kWarpSize, count);
-#pragma unroll
-      for (int i = 0; i < kCount; ++i) {
-        const N v = vector_entry(row + i * kWarpSize, line[i]);
-        sums[0] = multiply_add(conjugated(x[0][i]), v, sums[0]);
-        sums[1] = multiply_add(conjugated(x[1][i]), v, sums[1]);
-      }
-    }
-    for (N& sum : sums) sum = warp_reduce(sum, Sum{});
-    if (lane_index() == 0) results[col] = sums[0];
-    if (lane_index() == 0 && has_second) results[col + 1] = sums[1];
-  }
-
-  // A strip of M v. A lane takes a row, and the warps deal out the columns.
-  TEPHRA_DEVICE void multiply_rows(Matrix<N> m, Index from, Range terms, N* results) const {
-    constexpr int kCount = 3 * kAtOnce<N> / 2;
-    const Index row = from + lane_index();
-    N sum{};
-    for (Index col = terms.begin + warp_index(); row < m.rows && col < terms.end;
-         col += kCount * kWarps) {
-      const int count = narrow(ceil_div(terms.end - col, kWarps));
-      N line[kCount];
-      N x[kCount];
-      load_line(line, job_.line + col, kWarps, count);
-      load_line(x, &m(row, col), kWarps * m.ld, count);
-#pragma unroll
-      for (int i = 0; i < kCount; ++i)
-        sum = multiply_add(x[i], vector_entry(col + i * kWarps, line[i]), sum);
-    }
-    shared_.sums[0][warp_index()][lane_index()] = sum;
-    __syncthreads();
-    if (warp_index() == 0 && row < m.rows) results[row] = total(0);
-    __syncthreads();
   }
 
   TEPHRA_DEVICE N total(int which) const {
@@ -259,7 +135,7 @@ class Step {
       shared_.sums[1][warp_index()][lane_index()] = line;
       __syncthreads();
       if (warp_index() != 0 || from + lane_index() >= results_) continue;
-      factor(j, step_) = z = reflector_.tau * total(0);
+      factor(j, step_) = z = v_.tau() * total(0);
       job_.line[j] = line = total(1) - z;
       if (j > 0) squares = squares + Squares<R>::of(line);
     }
@@ -271,8 +147,7 @@ class Step {
   int step_;
   Index terms_;    // the length of the line
   Index results_;  // that of the next one
-  R prescale_;
-  Reflector<N> reflector_;
+  LineReflector<N> v_;
 };
 
 template <class N>

@@ -4,63 +4,16 @@
 #include "algorithms/eigen/band_reduction.hpp"
 #include "api/precisions.hpp"
 #include "api/results.hpp"
+#include "api/twin_forms.hpp"
 #include "lapack/lapack.hpp"
 #include "magma_v2.h"
 
 namespace tephra::api::svd {
 namespace {
 
-// No routine needs them. A query answers 1 in `work`, and in the others unless they are null.
-template <Scalar T>
-struct WorkArrays {
-  void* work = nullptr;
-  Index lwork = 0;
-  Real<T>* rwork = nullptr;
-  magma_int_t* iwork = nullptr;
-
-  // Returns whether the call was a query.
-  bool answer_query() const {
-    const Device& device = Library::get().current();
-    if (lwork != -1) return false;
-    require_on_host(device, "work", work);
-    if (rwork != nullptr) require_on_host(device, "rwork", rwork);
-    if (iwork != nullptr) require_on_host(device, "iwork", iwork);
-    *static_cast<T*>(work) = T{1};
-    if (rwork != nullptr) *rwork = 1;
-    if (iwork != nullptr) *iwork = 1;
-    return true;
-  }
-};
-
-// What the two forms of a routine call a matrix.
-struct MatrixNames {
-  Names host;
-  Names device;
-};
-
-constexpr MatrixNames kA{{"A", "lda", Space::host}, kDeviceA};
 constexpr MatrixNames kB{{"B", "ldb", Space::host}, kDeviceB};
 constexpr MatrixNames kU{{"U", "ldu", Space::host}, {"dU", "lddu"}};
 constexpr MatrixNames kVt{{"VT", "ldvt", Space::host}, {"dVT", "lddvt"}};
-
-template <Scalar T, Space S>
-View<T, S> take_matrix(Arguments& in, const MatrixNames& names, Array given, Index rows,
-                       Index cols) {
-  const auto a = in.matrix<T>(S == Space::host ? names.host : names.device, given, rows, cols);
-  return {a.data(), rows, cols, a.ld()};
-}
-
-template <class Entry>
-HostView<Entry> take_results(Arguments& in, const char* name, void* given, Index count) {
-  return {in.array<Entry>({name, "", Space::host}, given, count > 0), count};
-}
-
-// For a matrix that may be staged.
-template <Scalar T, Space S>
-void check_staged(const Resources& resources, const MatrixNames& names, View<T, S> a) {
-  if (S == Space::host && !a.empty())
-    require_on_host_throughout(resources.device(), names.host.array, a.data());
-}
 
 Index take_job(Arguments& in, const char* name, Index job, bool may_overwrite = true) {
   const Argument given = in.next(name, job);
@@ -91,7 +44,7 @@ std::pair<Index, Index> take_jobs(Arguments& in, const SvdCall& call) {
 }
 
 template <Scalar T, Space S>
-magma_int_t gesvd(const char* routine, const SvdCall& call, const WorkArrays<T>& work,
+magma_int_t gesvd(const char* routine, const SvdCall& call, const UnusedWork<T>& work,
                   magma_int_t* info) {
   return with_info(routine, info, [&]() -> Index {
     Arguments in;
@@ -104,7 +57,7 @@ magma_int_t gesvd(const char* routine, const SvdCall& call, const WorkArrays<T>&
     };
     const bool has_u = jobu == MagmaAllVec || jobu == MagmaSomeVec;
     SvdProblem<T, S> problem;
-    problem.a = take_matrix<T, S>(in, kA, call.a, m, n);
+    problem.a = take_matrix<T, S>(in, kMatrixA, call.a, m, n);
     problem.values = take_results<Real<T>>(in, "s", call.s, k);
     problem.u = take_matrix<T, S>(in, kU, call.u, has_u ? m : 0, count(jobu, m));
     problem.vt = take_matrix<T, S>(in, kVt, call.vt, count(jobvt, n), n);
@@ -112,7 +65,7 @@ magma_int_t gesvd(const char* routine, const SvdCall& call, const WorkArrays<T>&
 
     const Resources resources = in.resources();
     if (!svd_stays_on_cpu(m, n, resources.overrides)) {
-      check_staged(resources, kA, problem.a);
+      check_staged(resources, kMatrixA, problem.a);
       check_staged(resources, kU, problem.u);
       check_staged(resources, kVt, problem.vt);
     }
@@ -136,14 +89,14 @@ void set_to_zero(const Resources& resources, View<T, S> x) {
 
 template <Scalar T, Space S>
 magma_int_t gelsd(const char* routine, Index m, Index n, Index nrhs, Array a, Array b, void* s,
-                  Real<T> rcond, magma_int_t* rank, const WorkArrays<T>& work, magma_int_t* info) {
+                  Real<T> rcond, magma_int_t* rank, const UnusedWork<T>& work, magma_int_t* info) {
   return with_info(routine, info, [&]() -> Index {
     Arguments in;
     in.size("m", m);
     in.size("n", n);
     in.size("nrhs", nrhs);
     LeastNormProblem<T, S> problem{};
-    problem.a = take_matrix<T, S>(in, kA, a, m, n);
+    problem.a = take_matrix<T, S>(in, kMatrixA, a, m, n);
     problem.b = take_matrix<T, S>(in, kB, b, std::max(m, n), nrhs);
     problem.values = take_results<Real<T>>(in, "s", s, std::min(m, n));
     in.real("rcond", rcond, !std::isnan(rcond), "a number");
@@ -156,7 +109,7 @@ magma_int_t gelsd(const char* routine, Index m, Index n, Index nrhs, Array a, Ar
     if (problem.a.empty()) {
       set_to_zero(resources, problem.b.top(n));
     } else {
-      check_staged(resources, kA, problem.a);
+      check_staged(resources, kMatrixA, problem.a);
       check_staged(resources, kB, problem.b);
       result = tephra::gelsd<T>(resources, problem);
     }
@@ -167,19 +120,19 @@ magma_int_t gelsd(const char* routine, Index m, Index n, Index nrhs, Array a, Ar
 
 template <Scalar T>
 magma_int_t gebrd(const char* routine, Index m, Index n, Array given, Real<T>* d, Real<T>* e,
-                  void* tauq, void* taup, const WorkArrays<T>& work, magma_int_t* info) {
+                  void* tauq, void* taup, const UnusedWork<T>& work, magma_int_t* info) {
   return with_info(routine, info, [&] {
     Arguments in;
     in.size("m", m);
     in.size("n", n);
     const Index k = std::min(m, n);
-    const auto a = take_matrix<T, Space::host>(in, kA, given, m, n);
+    const auto a = take_matrix<T, Space::host>(in, kMatrixA, given, m, n);
     const BidiagonalForm<T> form{
         take_results<Real<T>>(in, "d", d, k), take_results<Real<T>>(in, "e", e, k - 1),
         take_results<T>(in, "tauq", tauq, k), take_results<T>(in, "taup", taup, k)};
     if (work.answer_query() || k == 0) return;
     const Resources resources = in.resources();
-    check_staged(resources, kA, a);
+    check_staged(resources, kMatrixA, a);
     tephra::gebrd(resources, a, form);
   });
 }
