@@ -13,9 +13,9 @@ find_package(nanobind 3.1 CONFIG REQUIRED HINTS "${nanobind_folder}")
 # nanobind's own sources are not written for our warnings.
 get_directory_property(warnings COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
-nanobind_add_module(tephra_python NB_SUPPRESS_WARNINGS module.cpp operands.cpp)
+nanobind_add_module(tephra_python NB_SUPPRESS_WARNINGS module.cpp operands.cpp sparse.cpp)
 target_compile_options(tephra_python PRIVATE ${warnings})
-target_link_libraries(tephra_python PRIVATE magma)
+target_link_libraries(tephra_python PRIVATE magma_sparse magma)
 add_dependencies(tephra_python magma_lapack magma_machine_display)
 
 set(package "${PROJECT_BINARY_DIR}/python/tephra")
@@ -32,12 +32,12 @@ file(CREATE_LINK ../../lib/libmagma_lapack.so "${package}/libmagma_lapack.so" SY
 if(SKBUILD)
   # Where NVIDIA's wheels are installed, as for PyTorch, the process should have their cuBLAS only.
   set(rpath $ORIGIN $ORIGIN/../nvidia/cu13/lib $ORIGIN/../nvidia/cublas/lib
-    $ORIGIN/../nvidia/cuda_runtime/lib)
-  set(binaries tephra_python magma magma_machine_display)
+    $ORIGIN/../nvidia/cuda_runtime/lib $ORIGIN/../nvidia/cusparse/lib)
+  set(binaries tephra_python magma magma_sparse magma_machine_display)
   set_target_properties(${binaries} PROPERTIES
     INSTALL_RPATH "${rpath}" INSTALL_RPATH_USE_LINK_PATH ON)
   # A wheel cannot hold links, so the file takes the library's soname.
-  set_property(TARGET magma PROPERTY VERSION)
+  set_property(TARGET magma magma_sparse PROPERTY VERSION)
   install(TARGETS ${binaries}
     LIBRARY DESTINATION tephra COMPONENT python NAMELINK_SKIP
     RUNTIME DESTINATION tephra COMPONENT python)

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "routines.hpp"
+#include "sparse.hpp"
 
 namespace tephra::python {
 namespace {
@@ -66,6 +67,7 @@ void define(nb::module_& module) {
   nb::register_exception_translator(translate);
   module.attr("VERSION") = TEPHRA_VERSION;
   module.attr("NOT_FINITE") = MAGMA_ERR_NAN;
+  define_sparse(module);
   module.def("is_batched", is_batched);
   module.def("suits_jacobi", suits_jacobi);
 

@@ -5,6 +5,7 @@ stacks of matrices, whose leading dimensions broadcast, and return the kind of a
 given, on the same device. Integers are promoted to float64.
 """
 
+from . import sparse
 from ._checks import LinAlgError
 from ._cholesky import cho_factor, cho_solve, cholesky, solve_triangular
 from ._eigen import EighResult, eigh, eigvalsh
@@ -43,6 +44,7 @@ __all__ = [
     "slogdet",
     "solve",
     "solve_triangular",
+    "sparse",
     "svd",
     "svdvals",
 ]
