@@ -27,7 +27,7 @@ class LineReader {
 
   template <class... Pieces>
   [[noreturn]] void fail_at(Index line, const Pieces&... cause) const {
-    throw Error(Status::illegal_value, name_, ", line ", line, ": ", cause...);
+    throw Error(Status::illegal_value, place(line), cause...);
   }
   template <class... Pieces>
   [[noreturn]] void fail(const Pieces&... cause) const {
@@ -35,6 +35,8 @@ class LineReader {
   }
 
  private:
+  std::string place(Index line) const { return concat(name_, ", line ", line, ": "); }
+
   std::istream& input_;
   std::string name_;
   std::vector<char> buffer_;
