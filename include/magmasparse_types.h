@@ -4,9 +4,11 @@
 
 #include "magma_types.h"
 
-typedef enum { Magma_CPU = 571, Magma_DEV = 572 } magma_location_t;
+/* The zeros are what a cleared structure holds. */
+typedef enum { Magma_NO_LOCATION = 0, Magma_CPU = 571, Magma_DEV = 572 } magma_location_t;
 
 typedef enum {
+  Magma_NO_STORAGE = 0,
   Magma_CSR = 611,
   Magma_DENSE = 614,
   Magma_CSC = 616,
@@ -14,6 +16,8 @@ typedef enum {
 } magma_storage_t;
 
 typedef enum {
+  Magma_NO_SOLVER = 0,
+
   /* Solvers. Only those with a P use the preconditioner. MERGE makes no difference. */
   Magma_CG = 431,
   Magma_CGMERGE = 432,

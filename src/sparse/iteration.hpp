@@ -34,8 +34,7 @@ class Iteration {
   ~Iteration() {
     try {
       queue_.sync();
-    } catch (
-        const std::exception&) {  // NOLINT(bugprone-empty-catch): the first failure is reported
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the first failure is reported
     }
   }
 
