@@ -167,6 +167,8 @@ class HugeOffsets : public EntryTest {
     c = c.sized(order + 9, order, order);
     c.layout = {.arrangement = Arrangement::far_columns, .far_ld = ld};
     if (c.panel[0] == 'c') c.nb = 32;
+    // Only the copies see a host matrix's offsets, and a triangle spares a long iteration.
+    if (c.call.takes("jobvr") && c.entry().home() == Home::host) c.matrix().kind = Kind::triangular;
     run(c);
   }
 };
