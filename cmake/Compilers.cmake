@@ -27,6 +27,8 @@ elseif(MAGMA_SANITIZE)
 endif()
 if(MAGMA_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${TEPHRA_SANITIZER_FLAGS}>")
+  # A Fortran program brings GCC's runtime, which lacks the handler of this check.
+  add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fno-sanitize=function>")
   add_link_options(${TEPHRA_SANITIZER_FLAGS})
 endif()
 
