@@ -180,7 +180,7 @@ class HessenbergQr<T>::Iteration {
       const auto value = values_(window.begin + i);
       if (ComplexScalar<T> || value.imag() >= 0) candidates.push_back(value);
     }
-    std::ranges::stable_sort(candidates, {}, [](auto x) { return pivot_size(entry_size(x)); });
+    std::ranges::sort(candidates, {}, [](auto x) { return pivot_size(entry_size(x)); });
     Shifts pairs;
     std::optional<std::complex<R>> single;
     for (const auto x : candidates) {
