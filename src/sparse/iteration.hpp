@@ -53,8 +53,23 @@ class Iteration {
 
   void multiply(const T* x, T* y) { system_.multiply(x, y); }
 
+  // Without a preconditioner, the squares of A x can leave the range of a double. A multiple of the
+  // identity then serves as one. The norm of x is near 1.
+  void keep_products_in_range(const T* x, T* product, T* room) {
+    if (is_preconditioned() || sizeof(Real<T>) == 4) return;
+    multiply(x, product);
+    const double size = norm(product, room);
+    if (!std::isfinite(size) || size == 0 || std::abs(std::ilogb(size)) < 200) return;
+    inverse_size_ = std::ldexp(1, std::clamp(-std::ilogb(size), -1000, 1000));
+  }
+
   // Returns inv(M) x, which is in `room` or is x itself.
   const T* precondition(const T* x, T* room) {
+    if (inverse_size_ != 1) {
+      step(Step<T>{.updates = {{room, {{x, krylov::kNoSlot, {inverse_size_}}}}},
+                   .after_stop = true});
+      return room;
+    }
     for (const Product<T>& stage : stages_) {
       T* const result = &stage == &stages_.back() ? room : vector(all_.cols() - 1);
       stage(x, result);
@@ -123,6 +138,7 @@ class Iteration {
   krylov::State* state_;
   krylov::State seen_;
   Index unseen_ = 0;
+  double inverse_size_ = 1;  // of A, if it is extreme
   std::vector<Product<T>> stages_;
 };
 

@@ -85,6 +85,9 @@ void solve(Queue& queue, const System<T>& system, SolverSettings settings, Progr
     const double norm = progress.residual * scale;
     const double floor = norm * std::numeric_limits<Real<T>>::epsilon();
     combine(r, nullptr, r, scale);
+    if (progress.iterations == 0 && settings.method != Method::cg) {  // CG does not square A x
+      it.keep_products_in_range(r, d, room);
+    }
     it.clear(kCorrection, kOwn + own - kCorrection);
     it.start(progress.iterations, settings.limit, std::max(tolerance * scale, floor), norm);
     run_method(settings.method, it);

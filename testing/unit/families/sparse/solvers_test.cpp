@@ -321,8 +321,10 @@ TEST(SparseSolvers, TakeZerosAndExtremeRightHandSides) {
     bench.guess = 0;
     for (const double size : {1e-290, 1e290}) {
       EXPECT_EQ(bench.solve(laplacian(5), Vector(5, size), solver), 0) << magma_last_error();
-      EXPECT_EQ(bench.solve(laplacian(5, size), Vector(5, 1), solver, Magma_JACOBI), 0)
-          << magma_last_error();
+      for (const auto kind : {Magma_NONE, Magma_JACOBI}) {
+        EXPECT_EQ(bench.solve(laplacian(5, size), Vector(5, 1), solver, kind), 0)
+            << magma_last_error();
+      }
     }
   }
 }
