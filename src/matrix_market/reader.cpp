@@ -54,13 +54,18 @@ Enum keyword(const LineReader& lines, std::size_t position, const char* meaning,
   return static_cast<Enum>(found - names.begin());
 }
 
+Field read_field(const LineReader& lines) {
+  if (lines.word(3) == "unsigned-integer") return Field::integer;  // as SciPy writes it
+  return keyword<Field>(lines, 3, "field", {"real", "integer", "complex", "pattern"});
+}
+
 Header read_banner(LineReader& lines, const Target& target) {
   if (!lines.next()) lines.fail("the file is empty");
   if (lines.size() != 5 || lines.word(0) != "%%matrixmarket" || lines.word(1) != "matrix") {
     lines.fail("expected the header '%%MatrixMarket matrix <format> <field> <symmetry>'");
   }
   const Header header{keyword<Format>(lines, 2, "format", {"coordinate", "array"}),
-                      keyword<Field>(lines, 3, "field", {"real", "integer", "complex", "pattern"}),
+                      read_field(lines),
                       keyword<Symmetry>(lines, 4, "symmetry",
                                         {"general", "symmetric", "skew-symmetric", "hermitian"})};
   if (header.format == Format::array && header.field == Field::pattern) {
@@ -90,7 +95,8 @@ void read_size(LineReader& lines, const Target& target, Header& header) {
   }
   header.entries = header.rows * header.cols;
   if (coordinate) {
-    header.entries = lines.integer(2, "the number of entries", 0, header.entries);
+    const Index most = target.sums_repeats ? std::numeric_limits<Index>::max() : header.entries;
+    header.entries = lines.integer(2, "the number of entries", 0, most);
   } else if (header.symmetry != Symmetry::general) {
     header.entries =
         (header.entries + (header.symmetry == Symmetry::skew ? -1 : 1) * header.rows) / 2;
@@ -149,8 +155,11 @@ std::vector<Entry> read_entries(LineReader& lines, const Header& header, const T
   return entries;
 }
 
-// Some programs add up repeated entries and others keep the last, so neither is assumed.
-void refuse_repeats(const LineReader& lines, const Header& header, std::vector<Entry>& entries) {
+// Some programs add up repeated entries and others keep the last, so the target must choose. An
+// entry and its mirror image are always refused: their sum would double a matrix listed in full.
+void refuse_repeats(const LineReader& lines, const Header& header, const Target& target,
+                    std::vector<Entry>& entries) {
+  if (target.sums_repeats && header.symmetry == Symmetry::general) return;
   const auto place = [&](const Entry& entry) {
     const bool mirrored = header.symmetry != Symmetry::general && entry.row < entry.col;
     return mirrored ? std::pair(entry.row, entry.col) : std::pair(entry.col, entry.row);
@@ -161,6 +170,7 @@ void refuse_repeats(const LineReader& lines, const Header& header, std::vector<E
   for (std::size_t i = 1; i < entries.size(); ++i) {
     const Entry& entry = entries[i];
     if (place(entry) != place(entries[i - 1])) continue;
+    if (target.sums_repeats && entry.row == entries[i - 1].row) continue;
     lines.fail_at(entry.line, "entry (", entry.row + 1, ", ", entry.col + 1,
                   ") was already set by line ", entries[i - 1].line);
   }
@@ -185,7 +195,7 @@ Contents read(std::istream& input, const std::string& name, const Target& target
   Header header = read_banner(lines, target);
   read_size(lines, target, header);
   auto entries = read_entries(lines, header, target);
-  if (header.format == Format::coordinate) refuse_repeats(lines, header, entries);
+  if (header.format == Format::coordinate) refuse_repeats(lines, header, target, entries);
   add_mirror_images(header.symmetry, entries);
   return {header.rows, header.cols, header.format == Format::array, std::move(entries)};
 }

@@ -25,6 +25,7 @@ struct Target {
   bool complex;
   bool (*overflows)(double value);
   SizeCheck check_size;  // may refuse the size line, by throwing an Error
+  bool sums_repeats = false;
 };
 
 struct Entry {
@@ -46,8 +47,9 @@ struct Entry {
 struct Contents {
   Index rows;
   Index cols;
-  bool dense;                  // whether the file has to list its zeros
-  std::vector<Entry> entries;  // of both triangles, in no order, and no two in one place
+  bool dense;  // whether the file has to list its zeros
+  std::vector<Entry>
+      entries;  // of both triangles, in no order; they repeat only if the target sums
 };
 
 Contents read(std::istream& input, const std::string& name, const Target& target);

@@ -35,7 +35,9 @@ magma_int_t reporting(const char* routine, bool has_arguments, Body body) noexce
 template <Scalar T, class Matrix, class Convert>
 magma_int_t read_csr(Matrix* a, const char* path, Convert convert, magma_queue_t queue) {
   std::ifstream file = open(path);
-  Contents contents = read(file, path, Target::of<T>());
+  Target target = Target::of<T>();
+  target.sums_repeats = true;
+  Contents contents = read(file, path, target);
   std::vector<magma_index_t> rows;
   std::vector<magma_index_t> cols;
   std::vector<std::remove_pointer_t<decltype(a->val)>> values;

@@ -46,6 +46,16 @@ TEST_F(SparseFile, AnUntidyFileReadsLikeACleanOne) {
   }
 }
 
+TEST_F(SparseFile, RepeatedEntriesAreSummedButMirrorImagesAreRefused) {
+  const std::string banner = "%%MatrixMarket matrix coordinate ";
+  Stored::read(saved(banner + "unsigned-integer general\n1 1 2\n1 1 2\n1 1 3\n")).write(path());
+  EXPECT_EQ(text(), banner + "real general\n1 1 1\n1 1 5\n");
+  Stored::read(saved(banner + "real symmetric\n2 2 2\n2 1 2\n2 1 3\n")).write(path());
+  EXPECT_EQ(text(), banner + "real general\n2 2 2\n1 2 5\n2 1 5\n");
+  EXPECT_ILLEGAL(Stored::read(saved(banner + "real symmetric\n2 2 2\n2 1 2\n1 2 2\n")),
+                 "line 4: entry (1, 2) was already set by line 3");
+}
+
 TEST_F(SparseFile, AMatrixTooLargeToBeDenseIsRead) {
   const auto a = Stored::read(
       saved("%%MatrixMarket matrix coordinate pattern general\n9 2000000000 1\n9 2000000000\n"));
