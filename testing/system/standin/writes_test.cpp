@@ -199,8 +199,9 @@ TEST_F(Writes, MatricesThatAreStagedWhole) {
       },
       [&](double* a, double*, Int* info) {
         std::array<double, kShort * kShort> right{};
-        magma_dgeev(MagmaNoVec, MagmaVec, kShort, a, kLong, vector.data(), tau_.data(), nullptr, 1,
-                    right.data(), kShort, nullptr, 0, info);
+        std::array<double, kShort> imaginary{};
+        magma_dgeev(MagmaNoVec, MagmaVec, kShort, a, kLong, vector.data(), imaginary.data(),
+                    nullptr, 1, right.data(), kShort, nullptr, 0, info);
       },
       [&](double* a, double* b, Int* info) {
         magma_dgelsd(kLong, kShort, kRhs, a, kLong, b, kLong, vector.data(), -1, &number, nullptr,

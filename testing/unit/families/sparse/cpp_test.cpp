@@ -35,7 +35,8 @@ TEST(CppSparse, SortsSumsMovesAndMultiplies) {
 }
 
 TEST(CppSparse, RefusesBadOperands) {
-  EXPECT_ILLEGAL(SparseOnHost(2, 2, {{0, 0, 1}, {magma::Index{1} << 32, 0, 1}}), "entry 1", "4294967296");
+  EXPECT_ILLEGAL(SparseOnHost(2, 2, {{0, 0, 1}, {magma::Index{1} << 32, 0, 1}}), "entry 1",
+                 "4294967296");
   EXPECT_ILLEGAL(SparseOnHost() * Column{1}, "never made");
   const SparseOnHost a(2, 2, {{0, 1, 1}, {1, 0, 1}});
   Column x{1, 2};
