@@ -25,6 +25,18 @@ void normalize_eigenvector(std::vector<std::complex<R>>& x, bool is_real) {
   if (!is_real) *peak = std::abs(std::ranges::max(x, {}, by_modulus));
 }
 
+// LAPACK's scaling can take the entries beside the active block so far that vectors overflow.
+template <Scalar T>
+bool is_near_overflow(HostView<const T> a) {
+  const auto limit = std::ldexp(Real<T>{1}, 5 * std::numeric_limits<Real<T>>::max_exponent / 8);
+  for (Index j = 0; j < a.cols(); ++j) {
+    for (Index i = 0; i < a.rows(); ++i) {
+      if (std::abs(a(i, j)) > limit) return true;
+    }
+  }
+  return false;
+}
+
 template <Scalar T>
 class HostNonsymmetric final : public NonsymmetricKernels<T> {
  public:
@@ -43,8 +55,12 @@ class HostNonsymmetric final : public NonsymmetricKernels<T> {
     queue_.submit([=, order = in_host(how.order), exponents = in_host(how.exponents)] {
       const Index n = a.rows();
       std::vector<R> record(n);
-      Lapack<T>::copy(Part::all, in_host(a), in_host(b));
-      const Range active = NonsymmetricLapack<T>::gebal(scales, in_host(b), record.data());
+      const auto balance = [&](bool with_scaling) {
+        Lapack<T>::copy(Part::all, in_host(a), in_host(b));
+        return NonsymmetricLapack<T>::gebal(with_scaling, in_host(b), record.data());
+      };
+      Range active = balance(scales);
+      if (scales && is_near_overflow<T>(in_host(b))) active = balance(false);
       std::iota(order.data(), order.data() + n, 0);
       const auto swap = [&](Index i) {
         std::swap(order(i), order(static_cast<Index>(record[i]) - 1));

@@ -292,6 +292,25 @@ TEST(Geev, BalancesTheMatrix) {
     EXPECT_LT(std::abs(std::pow(value, 7) - 1.0), 1e-12);
 }
 
+// Unbounded balancing would make one entry 2^800, and then a left vector wrong.
+TEST(Geev, KeepsBalancedEntriesFromOverflow) {
+  const Setting block_size("MAGMA_NB", "4");
+  const Initialized library;
+  static const std::vector<std::tuple<int, int, double>> entries{
+      {0, 4, -1.79e+222}, {0, 6, -1.52e-73}, {0, 7, 3.53e+86},   {0, 8, 8.47e-205},
+      {1, 2, 9.38e-78},   {1, 4, -8.89e-10}, {1, 6, -5.82e-147}, {1, 7, -3.17e-147},
+      {3, 4, 2.19e-223},  {3, 5, 1.78e-169}, {4, 2, -2.18e+272}, {4, 6, 7.2e+20},
+      {5, 2, -8.65e+161}, {5, 6, 2.53e-150}, {6, 0, 3.55e+100},  {7, 0, 2.15e+240},
+      {7, 4, -8.43e-72},  {7, 5, 4.63e+146}, {8, 4, 5.97e-11},   {8, 8, 7.57e+50}};
+  const auto entry = [](Wide, Place at) -> Wide {
+    for (const auto& [i, j, value] : entries) {
+      if (i == at.i && j == at.j) return value;
+    }
+    return 0;
+  };
+  Square<double>({"scattered", entry}, 9).check_eigenvectors();
+}
+
 // Products of these entries underflow.
 TEST(Gees, KeepsSmallComplexSchurVectorsOrthogonal) {
   const Initialized library;
