@@ -182,19 +182,19 @@ class HessenbergQr<T>::Iteration {
     }
     std::ranges::sort(candidates, {}, [](auto x) { return pivot_size(entry_size(x)); });
     Shifts pairs;
-    std::optional<std::complex<R>> single;
-    for (const auto x : candidates) {
+    const std::complex<R>* single = nullptr;
+    for (const auto& x : candidates) {
       if (2 * std::ssize(pairs) >= count) return pairs;
       if (!ComplexScalar<T> && x.imag() != 0) {
         pairs.push_back({x.real(), x.imag(), x.real(), -x.imag()});
-      } else if (single) {
+      } else if (single != nullptr) {
         pairs.push_back({single->real(), single->imag(), x.real(), x.imag()});
-        single.reset();
+        single = nullptr;
       } else {
-        single = x;
+        single = &x;
       }
     }
-    if (single && pairs.empty()) {
+    if (single != nullptr && pairs.empty()) {
       pairs.push_back({single->real(), single->imag(), single->real(), single->imag()});
     }
     return pairs;

@@ -12,9 +12,9 @@ namespace tephra::cuda {
 namespace {
 
 // Has a queue's handle to itself, with scalars on the host. A program may have chosen otherwise.
-class SparseSession {
+class HeldSparseHandle {
  public:
-  explicit SparseSession(CudaQueue& queue)
+  explicit HeldSparseHandle(CudaQueue& queue)
       : card_(queue.select()),
         lock_(queue.lock_blas()),
         api_(cusparse()),
@@ -22,9 +22,9 @@ class SparseSession {
     api_.check(api_.get_pointer_mode(handle_, &mode_), "cusparseGetPointerMode");
     api_.check(api_.set_pointer_mode(handle_, Cusparse::kHostPointers), "cusparseSetPointerMode");
   }
-  SparseSession(const SparseSession&) = delete;
-  SparseSession& operator=(const SparseSession&) = delete;
-  ~SparseSession() { api_.set_pointer_mode(handle_, mode_); }
+  HeldSparseHandle(const HeldSparseHandle&) = delete;
+  HeldSparseHandle& operator=(const HeldSparseHandle&) = delete;
+  ~HeldSparseHandle() { api_.set_pointer_mode(handle_, mode_); }
 
   Cusparse::Handle handle() const { return handle_; }
 
@@ -43,15 +43,15 @@ class CudaSparsePlan final : public SparseKernels<T>::Plan {
       : queue_(queue), api_(cusparse()), action_(action), a_(a) {}
 
   void apply(T alpha, const T* x, T beta, T* y) override {
-    const SparseSession session(queue_);
+    const HeldSparseHandle held(queue_);
     alignas(16) const T scalars[] = {alpha, beta};  // as CUDA's complex types are
-    if (!buffer_) prepare(session.handle(), scalars, x, y);
+    if (!buffer_) prepare(held.handle(), scalars, x, y);
     api_.check(api_.set_values(x_.get(), x), "cusparseDnVecSetValues");
     api_.check(api_.set_values(y_.get(), y), "cusparseDnVecSetValues");
     if (action_ == SparseAction::multiply) {
-      api_.check(multiply(api_.product, session.handle(), scalars, buffer_.get()), "cusparseSpMV");
+      api_.check(multiply(api_.product, held.handle(), scalars, buffer_.get()), "cusparseSpMV");
     } else {
-      api_.check(solve(api_.solve, session.handle(), scalars), "cusparseSpSV_solve");
+      api_.check(solve(api_.solve, held.handle(), scalars), "cusparseSpSV_solve");
     }
   }
 
