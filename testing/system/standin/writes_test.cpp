@@ -198,10 +198,10 @@ TEST_F(Writes, MatricesThatAreStagedWhole) {
                      1, nullptr, 1, nullptr, 0, info);
       },
       [&](double* a, double*, Int* info) {
-        std::array<double, kShort * kShort> right{};
-        std::array<double, kShort> imaginary{};
-        magma_dgeev(MagmaNoVec, MagmaVec, kShort, a, kLong, vector.data(), imaginary.data(),
-                    nullptr, 1, right.data(), kShort, nullptr, 0, info);
+        constexpr Int kOrder = 4;  // which leaves room for the vectors in the array that is watched
+        std::array<double, kOrder> imaginary{};
+        magma_dgeev(MagmaNoVec, MagmaVec, kOrder, a, kLong, vector.data(), imaginary.data(),
+                    nullptr, 1, a + std::ptrdiff_t{kOrder} * kLong, kLong, nullptr, 0, info);
       },
       [&](double* a, double* b, Int* info) {
         magma_dgelsd(kLong, kShort, kRhs, a, kLong, b, kLong, vector.data(), -1, &number, nullptr,
