@@ -69,8 +69,9 @@ std::vector<int> Array::integers() const {
   using Limits = std::numeric_limits<int>;
   std::vector<int> result(rows_);
   for (Index i = 0; i < rows_; ++i) {
-    result[i] = narrow(std::clamp<Index>(type_ == 'j' ? as<int>()(i) : as<magma_int_t>()(i),
-                                         Limits::min(), Limits::max()));
+    // NOLINTNEXTLINE(bugprone-branch-clone): the two differ with MAGMA_ILP64
+    const Index value = type_ == 'j' ? as<int>()(i) : as<magma_int_t>()(i);
+    result[i] = narrow(std::clamp<Index>(value, Limits::min(), Limits::max()));
   }
   return result;
 }
