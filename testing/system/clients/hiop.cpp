@@ -41,8 +41,8 @@ class DeviceSolver {
  public:
   DeviceSolver() {
     magma_queue_create(0, &queue_);
-    require(magma_dmalloc(&da_, kOrder * ldda_) == 0 && magma_dmalloc(&db_, ldda_) == 0 &&
-                magma_malloc(&dcounts_, 3 * sizeof(int)) == 0 &&
+    require(magma_dmalloc(&da_, std::size_t{kOrder} * ldda_) == 0 &&
+                magma_dmalloc(&db_, ldda_) == 0 && magma_malloc(&dcounts_, 3 * sizeof(int)) == 0 &&
                 magma_imalloc_pinned(&ipiv_, ldda_) == 0,
             "allocation");
   }
