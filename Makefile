@@ -121,6 +121,7 @@ check-report: $(venv)/ready
 
 lint: PACKAGES += $(mpi)
 lint: MAGMA_BUILD_PYTHON ?= ON
+lint: MAGMA_UNITY_KERNELS ?= ON
 lint: $(venv)/ready configure
 	@tools/install-packages clang-22 clang-format-14 clang-tidy-22
 	PATH="$(abspath $(venv))/bin:$$PATH" tools/lint $(BUILD)

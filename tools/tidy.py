@@ -77,6 +77,14 @@ def cuda_flags(build: Path) -> list[str]:
     ]
 
 
+def kernel_groups(build: Path, sources: set[Path]) -> list[list[Path]]:
+    """Those of MAGMA_UNITY_KERNELS, whose private names do not clash, and the rest one by one."""
+    kernels = {source for source in sources if source.suffix == ".cu"}
+    units = [re.findall('#include "(.*)"', unit.read_text()) for unit in build.glob("*/unit_*.cu")]
+    groups = [[path for path in map(Path, unit) if path in kernels] for unit in units]
+    return [*filter(None, groups), *([source] for source in kernels.difference(*groups))]
+
+
 def units_of(build: Path, sources: set[Path]) -> list[Unit]:
     alone = set(map(Path, (build / "compiled_alone.txt").read_text().splitlines()))
     groups: dict[tuple[str, ...], list[Path]] = defaultdict(list)
@@ -91,7 +99,7 @@ def units_of(build: Path, sources: set[Path]) -> list[Unit]:
         target = output.partition(".dir/")[0] if is_joined else output
         groups[(target, *shlex.split(flags)[1:])].append(source)
     units = [Unit(list(key[1:]), group) for key, group in groups.items()]
-    units += [Unit(cuda_flags(build), [source]) for source in sources if source.suffix == ".cu"]
+    units += [Unit(cuda_flags(build), group) for group in kernel_groups(build, sources)]
     if unknown := sources.difference(*(unit.sources for unit in units)):
         units += [Unit([], [source]) for source in unknown]
     return sorted(units, key=lambda unit: -len(unit.sources))
@@ -141,6 +149,8 @@ class Linter:
             return True
         # Compiling a source as a header leaves most templates uninstantiated, and halves the time.
         mode = ["-xc++-header", "-fno-pch-instantiate-templates", f"-o{scratch}"]
+        if unit.header == "kernels":
+            mode = ["-fsyntax-only"]
         command = [CLANG, *self.flags(unit), "-w", *mode]
         return all(run([*command, str(source)]) is None for source in unit.sources)
 
