@@ -11,6 +11,7 @@ namespace tephra::magmablas {
 namespace {
 
 constexpr std::size_t kRoomForCode = std::size_t{64} << 20;
+constexpr std::size_t kPackingBytes = std::size_t{272} << 20;
 constexpr int kTuringSharedBytes = 64 << 10;
 
 constinit const ListedKernel* first_listed = nullptr;
@@ -78,7 +79,9 @@ void check(cudaError_t result, const char* operation) {
 ListedKernel::ListedKernel(const void* kernel) noexcept
     : kernel(kernel), next(std::exchange(first_listed, this)) {}
 
-cudaError_t query_capabilities(bool portable, Capabilities& card) {
+cudaError_t query_capabilities(KernelChoice choice, Capabilities& card) {
+  const bool portable = choice == KernelChoice::portable;
+  card.choice = choice;
   check(cudaGetDevice(&card.ordinal), "cudaGetDevice");
   if (const cudaError_t result = require_room_for_code()) return result;
   cudaFuncAttributes code{};
@@ -100,7 +103,9 @@ cudaError_t query_capabilities(bool portable, Capabilities& card) {
 }
 
 Stream::~Stream() {
-  if (scratch_ != nullptr && cudaFree(scratch_) != cudaSuccess) cudaGetLastError();
+  for (void* const memory : std::initializer_list<void*>{scratch_, packing_area_.data()}) {
+    if (memory != nullptr && cudaFree(memory) != cudaSuccess) cudaGetLastError();
+  }
 }
 
 void Stream::set_bytes(void* memory, int value, std::size_t bytes) const {
@@ -117,6 +122,20 @@ Scratch* Stream::scratch() {
     scratch_ = fresh;
   }
   return scratch_;
+}
+
+std::span<std::byte> Stream::packing_area() {
+  if (!packing_area_.empty()) return packing_area_;
+  std::size_t free = 0;
+  std::size_t total = 0;
+  void* fresh = nullptr;
+  // The call is under way, so what it may still need for cuBLAS's code must stay free.
+  if (cudaMemGetInfo(&free, &total) == cudaSuccess && free >= 4 * kPackingBytes &&
+      cudaMalloc(&fresh, kPackingBytes) == cudaSuccess) {
+    packing_area_ = {static_cast<std::byte*>(fresh), kPackingBytes};
+  }
+  cudaGetLastError();
+  return packing_area_;
 }
 
 unsigned Stream::fresh_tags(unsigned count) {

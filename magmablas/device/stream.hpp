@@ -4,7 +4,9 @@
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
+#include <span>
 
+#include "core/kernel_choice.hpp"
 #include "core/view.hpp"
 
 namespace tephra::magmablas {
@@ -26,15 +28,15 @@ struct Capabilities {
   int cluster_blocks = 1;  // the largest cluster of blocks that each fill a multiprocessor
   bool hopper = false;     // dependent launches
   Architecture architecture = Architecture::generic;
+  KernelChoice choice = KernelChoice::automatic;
 
   // Whether tensor cores multiply in double precision faster than plain arithmetic does in single.
   bool has_fast_double_mma() const { return architecture == Architecture::sm_90; }
 };
 
 // For the current card, onto which it also loads every kernel and raises their limits.
-// `portable` keeps to sm_75's launches and shared memory.
 // Returns cudaErrorNoKernelImageForDevice or its like if this build has no code for the card.
-cudaError_t query_capabilities(bool portable, Capabilities& capabilities);
+cudaError_t query_capabilities(KernelChoice choice, Capabilities& capabilities);
 
 // Memory that consecutive kernels of one stream reuse. It starts as zeros.
 struct Scratch {
@@ -65,6 +67,10 @@ class Stream {
   // A device pointer, allocated at the first call.
   Scratch* scratch();
 
+  // Device memory for the operands of split products, allocated at the first call that finds the
+  // card with room to spare. It is empty until then.
+  std::span<std::byte> packing_area();
+
   // The first of `count` consecutive tags that the scratch memory does not hold yet.
   unsigned fresh_tags(unsigned count);
 
@@ -72,6 +78,7 @@ class Stream {
   cudaStream_t handle_;
   Capabilities card_;
   Scratch* scratch_ = nullptr;
+  std::span<std::byte> packing_area_;
   unsigned next_tag_ = 1;
 };
 

@@ -59,7 +59,7 @@ void show_cards(const Page& page, const cuda::Survey& survey) {
   for (const DeviceProperties& card : survey.cards) {
     page.line("GPU", describe(card));
     try {
-      cuda::open_device(0, card, cuda::KernelChoice::best)->start();
+      cuda::open_device(0, card, KernelChoice::automatic)->start();
     } catch (const Error& error) {
       page.line("Unusable", error.what());
     }

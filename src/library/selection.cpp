@@ -47,11 +47,9 @@ Devices open_devices(const Settings& settings) {
     notify("magma_init", "using the host back end, because " + survey.reason);
     return open_host_devices(1);
   }
-  const auto kernels =
-      settings.portable_kernels ? cuda::KernelChoice::portable : cuda::KernelChoice::best;
   Devices devices;
   for (const DeviceProperties& card : cards) {
-    devices.push_back(cuda::open_device(static_cast<int>(devices.size()), card, kernels));
+    devices.push_back(cuda::open_device(static_cast<int>(devices.size()), card, settings.kernels));
   }
   return devices;
 }

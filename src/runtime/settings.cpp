@@ -1,5 +1,6 @@
 #include "runtime/settings.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cstdlib>
 #include <memory>
@@ -11,6 +12,7 @@ namespace tephra {
 namespace {
 
 constexpr int kMaxInt = std::numeric_limits<int>::max();
+constexpr std::size_t kUnlimited = std::numeric_limits<std::size_t>::max();
 
 // Keeps a message on one short line, and shows what is invisible, such as a carriage return.
 std::string printable(std::string_view text) {
@@ -92,7 +94,6 @@ DeviceRequest read_devices() {
 }
 
 std::size_t read_device_memory() {
-  constexpr std::size_t kUnlimited = std::numeric_limits<std::size_t>::max();
   const Variable variable("MAGMA_DEVICE_MEMORY");
   if (variable.is_automatic()) return kUnlimited;
   std::string_view digits = variable.text();
@@ -109,11 +110,15 @@ std::size_t read_device_memory() {
                   "(such as 2G)");
 }
 
-bool read_portable_kernels() {
+KernelChoice read_kernels() {
   const Variable variable("MAGMA_KERNELS");
-  if (variable.is_automatic()) return false;
-  if (variable.text() == "portable") return true;
-  variable.reject("auto or portable");
+  // Split products take memory that a cap does not count.
+  if (variable.is_automatic()) {
+    return read_device_memory() == kUnlimited ? KernelChoice::automatic : KernelChoice::plain;
+  }
+  const auto* const name = std::ranges::find(kKernelChoiceNames, variable.text());
+  if (name == kKernelChoiceNames.end()) variable.reject("auto, plain, split or portable");
+  return static_cast<KernelChoice>(name - kKernelChoiceNames.begin());
 }
 
 std::optional<PanelKind> read_panel() {
@@ -144,7 +149,7 @@ Settings read_settings() {
   read_overrides();
   return {.devices = read_devices(),
           .device_memory = read_device_memory(),
-          .portable_kernels = read_portable_kernels(),
+          .kernels = read_kernels(),
           .trace_path = std::string(Variable("MAGMA_TRACE").text())};
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/kernel_choice.hpp"
 #include "core/limits.hpp"
 #include "runtime/device.hpp"
 
@@ -34,7 +35,7 @@ struct DeviceRequest {
 struct Settings {
   DeviceRequest devices;
   std::size_t device_memory = std::numeric_limits<std::size_t>::max();
-  bool portable_kernels = false;
+  KernelChoice kernels = KernelChoice::automatic;
   std::string trace_path;
 };
 

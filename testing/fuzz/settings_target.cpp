@@ -35,7 +35,9 @@ std::string spell_memory() {
   return std::to_string(bytes);
 }
 
-std::string spell_kernels() { return read_settings().portable_kernels ? "portable" : "auto"; }
+std::string spell_kernels() {
+  return kKernelChoiceNames.at(static_cast<std::size_t>(read_settings().kernels));
+}
 
 std::string spell_trace() { return read_settings().trace_path; }
 

@@ -5,12 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "core/kernel_choice.hpp"
 #include "runtime/device.hpp"
 
 namespace tephra::cuda {
-
-// Which kernels may run: all that the card supports, or only those of sm_75.
-enum class KernelChoice { best, portable };
 
 struct Survey {
   enum class Outcome {

@@ -30,7 +30,7 @@ StartedCard start_card(const DeviceProperties& card, KernelChoice kernels,
   const CurrentCard current(*context);
 
   magmablas::Capabilities capabilities;
-  require(magmablas::query_capabilities(kernels == KernelChoice::portable, capabilities));
+  require(magmablas::query_capabilities(kernels, capabilities));
   capabilities.multiprocessors = card.multiprocessors;
   int copy_pitch = 0;
   require(cudaDeviceGetAttribute(&copy_pitch, cudaDevAttrMaxPitch, card.ordinal));

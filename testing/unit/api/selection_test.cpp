@@ -53,8 +53,10 @@ TEST(Settings, MemoryTakesBinarySuffixes) {
 }
 
 TEST(Settings, ChoicesAreRead) {
-  EXPECT_TRUE(settings_with("MAGMA_KERNELS", "portable").portable_kernels);
-  EXPECT_FALSE(settings_with("MAGMA_KERNELS", "auto").portable_kernels);
+  EXPECT_EQ(settings_with("MAGMA_KERNELS", "portable").kernels, KernelChoice::portable);
+  EXPECT_EQ(settings_with("MAGMA_KERNELS", "plain").kernels, KernelChoice::plain);
+  EXPECT_EQ(settings_with("MAGMA_KERNELS", "split").kernels, KernelChoice::split);
+  EXPECT_EQ(settings_with("MAGMA_KERNELS", "auto").kernels, KernelChoice::automatic);
   const Setting panel("MAGMA_PANEL", "cpu");
   EXPECT_EQ(read_overrides().panel, PanelKind::cpu);
   panel.set("gpu");

@@ -18,8 +18,7 @@ std::unique_ptr<Device> open_test_device(int index) {
   }
   if (survey.cards.empty()) throw Error(Status::not_found, survey.reason);
   return cuda::open_device(
-      index, survey.cards.at(request.cards.empty() ? 0 : request.cards.front()),
-      settings.portable_kernels ? cuda::KernelChoice::portable : cuda::KernelChoice::best);
+      index, survey.cards.at(request.cards.empty() ? 0 : request.cards.front()), settings.kernels);
 }
 
 Device& test_device() {
