@@ -38,8 +38,8 @@ function(tephra_join_kernels)
   get_target_property(folder tephra_magmablas SOURCE_DIR)
   get_target_property(sources tephra_magmablas SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cu$")
-  # A test links another object in place of this one.
-  list(REMOVE_ITEM sources device/stream.cu)
+  # A test links another object in place of the first, and the second has flags of its own.
+  list(REMOVE_ITEM sources device/stream.cu blas/split_gemm.cu)
   list(TRANSFORM sources PREPEND "${folder}/")
   set(units "")
   foreach(source IN LISTS sources)

@@ -20,11 +20,17 @@ struct Product {
   T beta;
   DeviceView<T> c;
   Stairs stairs{};  // bound the part in place of the diagonal, and start in the corner
+
+  Index depth() const { return op_a == Op::none ? a.cols() : a.rows(); }
 };
 
 // Returns false, having done nothing, where cuBLAS is faster or the form is not covered.
 template <Scalar T>
 bool try_multiply(Stream& stream, const Product<T>& product);
+
+// The same for single precision, from half-precision parts on Hopper's tensor cores.
+template <Scalar T>
+bool try_multiply_split(Stream& stream, const Product<T>& product);
 
 // B <- inv(op(A)) B or B inv(op(A)). If `tau` is given, conj(tau) stands for the reciprocals of
 // A's diagonal.

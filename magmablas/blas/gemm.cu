@@ -42,16 +42,11 @@ __global__ void __launch_bounds__(Tiling::kThreads, Tiling::kBlocksPerSm)
   multiply_tile<N, Tiling, TransposeA, TransposeB>(job, blockIdx.x);
 }
 
-template <Scalar T>
-Index depth_of(const Product<T>& product) {
-  return product.op_a == Op::none ? product.a.cols() : product.a.rows();
-}
-
 template <class Tiling, Scalar T>
 void multiply(Stream& stream, const Product<T>& product) {
   using N = Number<T>;
   const Matrix<N> c = to_matrix(product.c);
-  const Index depth = depth_of(product);
+  const Index depth = product.depth();
   const bool stairs = product.stairs.gap > 0;
   const TileOrder order(stairs ? Part::all : product.part, ceil_div(c.rows, Tiling::kEdge),
                         ceil_div(c.cols, Tiling::kEdge));
@@ -104,7 +99,7 @@ void multiply(Stream& stream, const Product<T>& product) {
 
 template <Scalar T>
 bool try_multiply(Stream& stream, const Product<T>& product) {
-  const Index depth = depth_of(product);
+  const Index depth = product.depth();
   if (depth == 0 || (product.alpha != T{1} && product.alpha != T{-1}) ||
       std::imag(product.beta) != 0 || (product.op_a != Op::none && product.op_b != Op::none)) {
     return false;

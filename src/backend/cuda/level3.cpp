@@ -13,7 +13,11 @@ constexpr Index kLargestWholeHerk = 2048;  // measured on Hopper
 
 template <Scalar T>
 bool Level3<T>::try_multiply(const magmablas::Product<T>& product) const {
-  return queue.is_exclusive() && queue.launch(magmablas::try_multiply<T>, product);
+  if (!queue.is_exclusive()) return false;
+  if constexpr (std::same_as<Real<T>, float>) {
+    if (queue.launch(magmablas::try_multiply_split<T>, product)) return true;
+  }
+  return queue.launch(magmablas::try_multiply<T>, product);
 }
 
 template <Scalar T>

@@ -1,6 +1,6 @@
 tephra_test(hard_inputs
   SOURCES routes.cpp failed_cholesky_test.cpp infinite_pivots_test.cpp least_squares_test.cpp
-          overflow_test.cpp
+          overflow_test.cpp split_products_test.cpp
   USES tephra_catalogue PER_BACKEND SHARDS 7)
 
 tephra_test(eigen

@@ -134,7 +134,8 @@ TYPED_TEST(QrNearOverflow, OutOfCore) {
   using T = TypeParam;
   const auto a = support::generate<T>({.seed = 6}, 200, 260);
   for (Index j = 1; j < a.cols(); j += 3) raise_norm<T>(a.cols({j, j + 1}));
-  const DeviceMemoryCap cap(a.rows() * a.cols() * Index{sizeof(T)} / 2);
+  const RestartWith cap("MAGMA_DEVICE_MEMORY",
+                        std::to_string(a.rows() * a.cols() * Index{sizeof(T)} / 2));
   expect_finite_factors<T>(a, routes({Form::host, Form::host_on_two_devices}));
 }
 

@@ -157,13 +157,13 @@ Result<T> typed_qr(Form form, const Values& out) {
 
 }  // namespace
 
-DeviceMemoryCap::DeviceMemoryCap(Index bytes) {
+RestartWith::RestartWith(const char* name, const std::string& value) {
   magma_finalize();
-  const support::Setting cap("MAGMA_DEVICE_MEMORY", std::to_string(bytes).c_str());
+  const support::Setting setting(name, value.c_str());
   start_library();
 }
 
-DeviceMemoryCap::~DeviceMemoryCap() {
+RestartWith::~RestartWith() {
   magma_finalize();
   start_library();
 }

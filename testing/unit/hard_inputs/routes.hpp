@@ -37,13 +37,13 @@ std::vector<Route> routes(std::initializer_list<Form> forms = {
 
 bool on_gpu();
 
-// Restarts the library, for a scope, with so little device memory that host matrices are streamed.
-class DeviceMemoryCap {
+// Restarts the library, for a scope, with one of the settings that it reads only at the start.
+class RestartWith {
  public:
-  explicit DeviceMemoryCap(Index bytes);
-  DeviceMemoryCap(const DeviceMemoryCap&) = delete;
-  DeviceMemoryCap& operator=(const DeviceMemoryCap&) = delete;
-  ~DeviceMemoryCap();
+  RestartWith(const char* name, const std::string& value);
+  RestartWith(const RestartWith&) = delete;
+  RestartWith& operator=(const RestartWith&) = delete;
+  ~RestartWith();
 };
 
 // The cases for every back end, and on a GPU also those that reach its other kernels.
