@@ -6,13 +6,13 @@ add_subdirectory(scalapack)
 add_subdirectory(sparse)
 
 add_library(tephra_benchmark_support STATIC
-  cases.cpp contenders.cpp environment.cpp guarded_solver.cpp probes.cpp problem.cpp trials.cpp
+  cases.cpp contenders.cpp environment.cpp probes.cpp problem.cpp trials.cpp varying_solver.cpp
   host/host_machine.cpp)
 target_include_directories(tephra_benchmark_support PUBLIC .)
 target_link_libraries(tephra_benchmark_support PUBLIC tephra_catalogue)
 if(MAGMA_ENABLE_CUDA)
   target_sources(tephra_benchmark_support PRIVATE
-    cuda/cuda_machine.cpp cuda/guarded_peers.cpp cuda/nvidia_solver.cpp)
+    cuda/cuda_machine.cpp cuda/driver_peers.cpp cuda/nvidia_solver.cpp)
   target_link_libraries(tephra_benchmark_support PUBLIC CUDA::cusolver CUDA::curand)
   # For native_scalar.hpp. Linking the layer would put a second copy of the library in the program.
   target_include_directories(tephra_benchmark_support PUBLIC
@@ -65,7 +65,7 @@ if(MAGMA_BUILD_TESTS)
   smoke_run(solvers "" bench_factor "--benchmark_filter=^solve/.*/(48|96)x")
   smoke_run(batches "" bench_factor "--benchmark_filter=^batched/(.*/8x|copy|gemm/s)")
   smoke_run(eigensolvers "" bench_factor "--benchmark_filter=^eigen/.*/(48|8)x")
-  smoke_run(guarded "" bench_factor "--benchmark_filter=^varying/|^(svd|geev|ldl|mixed)/.*/(48|8)x")
+  smoke_run(drivers "" bench_factor "--benchmark_filter=^varying/|^(svd|geev|ldl|mixed)/.*/(48|8)x")
   smoke_run(scaling "" benchmark_scaling -n 70 -p z --niter 1 --model --json scaling.json)
   smoke_run(scaling_shares_work " [45][0-9].[0-9]% [(][0-9.]+[)] +[45][0-9].[0-9]% .*not a measurement of 2 cards"
     benchmark_scaling qr -n 200 --niter 1)

@@ -1,7 +1,6 @@
 #include "cases.hpp"
 
 #include <algorithm>
-#include <map>
 #include <random>
 
 #include "core/error.hpp"
@@ -9,8 +8,8 @@
 namespace tephra::bench {
 namespace {
 
-// A routine whose name ends in "_upper" gets that triangle, in "_saddle" a saddle-point matrix, and
-// in "_outliers" a few large members among small ones.
+// A routine whose name ends in "_upper" gets that triangle, and one in "_outliers" a few
+// large members among small ones.
 struct Benchmark {
   std::string_view routine;
   std::vector<const char*> timed;
@@ -41,7 +40,10 @@ void lowest_tenth(Call& call) {
 void thin_vectors(Call& call) { call.jobu = call.jobvt = 'S'; }
 
 Index uniform_order(Index member, Index largest) {
-  return 1 + static_cast<Index>(std::mt19937(member % kVaryingMembers)()) % largest;
+  static std::vector<Index> draws;
+  static std::mt19937 engine;
+  while (std::ssize(draws) <= member) draws.push_back(static_cast<Index>(engine()));
+  return 1 + draws[member] % largest;
 }
 
 Index order_with_outliers(Index member, Index largest) {
@@ -49,30 +51,20 @@ Index order_with_outliers(Index member, Index largest) {
 }
 
 // The sum over the members of a batch.
-double total(const Call& call, Index members, const std::function<double(const Call&)>& of) {
-  const Index kinds = call.entry->varies() ? std::min(kVaryingMembers, members) : 1;
+double total(const Case& task, Call call, double (*of)(const Call&)) {
+  if (task.input != Input::varying)
+    return of(call) * static_cast<double>(std::max<Index>(task.members, 1));
   double sum = 0;
-  for (Index kind = 0; kind < kinds; ++kind) {
-    sum += of(call.member(kind)) * static_cast<double>(ceil_div(members - kind, kinds));
+  for (Index member = 0; member < task.members; ++member) {
+    call.m = call.n = call.k = call.order_of(member, task.n);
+    sum += of(call);
   }
   return sum;
 }
 
-// A batch of varying size becomes one for each multiple of 8, to which its orders are rounded up.
-std::vector<Call> through(const char* entry, Call call) {
-  std::map<Index, Index> classes;
-  for (Index member = 0; call.entry->varies() && member < call.batch; ++member) {
-    ++classes[round_up(call.order_of(member, call.n), 8)];
-  }
-  call.entry = &catalogue::entry_named(entry);
-  if (classes.empty()) return {call};
-  std::vector<Call> calls;
-  for (const auto& [order, members] : classes) {
-    call.m = call.n = call.k = order;
-    call.batch = members;
-    calls.push_back(call);
-  }
-  return calls;
+// Full residuals of large members would take most of the run.
+support::Method method_for(Index order) {
+  return order <= 64 ? support::Method::full : support::Method::sampled;
 }
 
 const Benchmark& benchmark_named(std::string_view routine) {
@@ -115,40 +107,40 @@ const Benchmark& benchmark_named(std::string_view routine) {
       {"eigen/sygvd", {"sygvdx_gpu"}, hermitian, nullptr, with_vectors},
       {"eigen/syevd_batched", {"syevd_batched"}, catalogue, nullptr, with_vectors},
 
-      {"svd/gesvd", {"gesvd_gpu"}, guarded, nullptr, thin_vectors},
-      {"svd/gesvd_values", {"gesvd_gpu"}, guarded},
-      {"svd/gesvj_batched", {"gesvj_batched_strided"}, guarded, nullptr, thin_vectors},
-      {"svd/geqp3", {"geqp3_gpu"}, guarded, nullptr, nullptr, "geqrf2_gpu"},
-      {"geev/geev", {"geev_gpu"}, guarded, nullptr, [](Call& call) { call.jobvr = 'V'; }},
-      {"geev/geev_values", {"geev_gpu"}, guarded},
-      {"ldl/sytrf", {"sytrf_gpu"}, guarded},
-      {"ldl/sytrf_saddle", {"sytrf_gpu"}, guarded},
-      {"mixed/dsgesv", {"dsgesv_gpu"}, guarded, nullptr, nullptr, "gesv_gpu"},
-      {"mixed/dsgesv_iteref", {"dsgesv_iteref_gpu"}, guarded, nullptr, nullptr, "gesv_gpu"},
-      {"mixed/dhgesv_iteref", {"dhgesv_iteref_gpu"}, guarded, nullptr, nullptr, "gesv_gpu"},
-      {"mixed/dsposv", {"dsposv_gpu"}, guarded, nullptr, nullptr, "posv_gpu"},
+      {"svd/gesvd", {"gesvd_gpu"}, general, nullptr, thin_vectors},
+      {"svd/gesvd_values", {"gesvd_gpu"}, general},
+      {"svd/gesvj_batched", {"gesvj_batched_strided"}, catalogue, nullptr, thin_vectors},
+      {"svd/geqp3", {"geqp3_gpu"}, general, nullptr, nullptr, "geqrf2_gpu"},
+      {"geev/geev", {"geev_gpu"}, general, nullptr, [](Call& call) { call.jobvr = 'V'; }},
+      {"geev/geev_values", {"geev_gpu"}, general},
+      {"ldl/sytrf", {"sytrf_gpu"}, hermitian},
+      {"ldl/sytrf_saddle", {"sytrf_gpu"}, saddle_point},
+      {"mixed/dsgesv", {"dsgesv_gpu"}, general, nullptr, nullptr, "gesv_gpu"},
+      {"mixed/dsgesv_iteref", {"dsgesv_iteref_gpu"}, general, nullptr, nullptr, "gesv_gpu"},
+      {"mixed/dhgesv_iteref", {"dhgesv_iteref_gpu"}, general, nullptr, nullptr, "gesv_gpu"},
+      {"mixed/dsposv", {"dsposv_gpu"}, definite, nullptr, nullptr, "posv_gpu"},
 
       {"varying/gemm_vbatched",
        {"magmablas_gemm_vbatched_max_nocheck"},
-       guarded,
+       varying,
        nullptr,
        plain_product,
        "magmablas_gemm_batched"},
       {"varying/trsm_vbatched",
        {"magmablas_trsm_vbatched_max_nocheck"},
-       guarded,
+       varying,
        nullptr,
        plain_product,
        "magmablas_trsm_batched"},
       {"varying/getrf_vbatched",
        {"getrf_vbatched_max_nocheck_work"},
-       guarded,
+       varying,
        nullptr,
        nullptr,
        "getrf_batched"},
       {"varying/potrf_vbatched",
        {"potrf_vbatched_max_nocheck"},
-       guarded,
+       varying,
        nullptr,
        nullptr,
        "potrf_batched"},
@@ -169,8 +161,7 @@ Case case_of(std::string_view routine, char precision, Sizes sizes) {
     call.batch = sizes.members;
     if (routine.ends_with("_upper")) call.uplo = Part::upper;
     call.order_of = routine.ends_with("_outliers") ? order_with_outliers : uniform_order;
-    // Full residuals of large members would take most of the run.
-    call.method = sizes.n <= 64 ? support::Method::full : support::Method::sampled;
+    call.method = method_for(sizes.n);
     return call;
   };
   Case task{sizes, std::string(routine), precision, benchmark.input, {}, {}};
@@ -179,9 +170,23 @@ Case case_of(std::string_view routine, char precision, Sizes sizes) {
     task.timed.push_back(call_of(entry));
     if (benchmark.adjust != nullptr) benchmark.adjust(task.timed.back());
   }
-  if (benchmark.baseline != nullptr) task.baseline = through(benchmark.baseline, task.timed[0]);
-  if (routine.ends_with("_saddle")) task.kind = support::Kind::saddle_point;
   return task;
+}
+
+Case baseline_of(Case task) {
+  task.timed.front().entry = &catalogue::entry_named(benchmark_named(task.routine).baseline);
+  return task;
+}
+
+Case part_of(const Case& task, Index order, Index members) {
+  Case part = baseline_of(task);
+  Call& call = part.timed.front();
+  part.m = part.n = call.m = call.n = call.k = order;
+  part.members = call.batch = members;
+  part.input = Input::catalogue;
+  part.distinct = 3;
+  call.method = method_for(order);
+  return part;
 }
 
 std::string Case::name() const {
@@ -193,18 +198,16 @@ std::string Case::name() const {
 double Case::flops() const {
   double sum = 0;
   for (const Call& call : timed) {
-    if (call.routine().flops != nullptr)
-      sum += total(call, std::max<Index>(members, 1), call.routine().flops);
+    if (call.routine().flops != nullptr) sum += total(*this, call, call.routine().flops);
   }
   return sum;
 }
 
 Index Case::bytes() const {
-  const auto entries = [&](const Call& call) {
-    return static_cast<double>(call.entry->varies() ? call.m * call.n : m * n);
-  };
-  return static_cast<Index>(total(timed[0], std::max<Index>(members, 1), entries)) *
-         catalogue::bytes_of(precision);
+  const auto entries = [](const Call& call) { return static_cast<double>(call.n * call.n); };
+  const Index each = catalogue::bytes_of(precision);
+  if (input == Input::varying) return each * static_cast<Index>(total(*this, timed[0], entries));
+  return each * m * n * std::max<Index>(members, 1);
 }
 
 std::vector<Case> solve_cases(Index n) {

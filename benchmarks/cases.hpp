@@ -11,10 +11,18 @@ namespace tephra::bench {
 
 using catalogue::Call;
 
-// Where a case's matrices come from. The catalogue makes and checks its own on the CPU, and the
-// guarded ones it also lays out, as for a tester. That is slow, so the other kinds are made in
-// place, and checked by probes.hpp.
-enum class Input { catalogue, guarded, general, parallel_columns, definite, hermitian };
+// Where a case's matrices come from. The catalogue makes and checks its own on the CPU, also for
+// the parts of a batch of varying size. That is slow, so the other kinds are made in place, and
+// checked by probes.hpp.
+enum class Input {
+  catalogue,
+  varying,
+  general,
+  parallel_columns,
+  definite,
+  hermitian,
+  saddle_point
+};
 
 struct Sizes {
   Index m = 0;  // of A, and its leading dimension, so an odd m gives an odd one. m >= n.
@@ -29,8 +37,9 @@ struct Case : Sizes {
   Input input = Input::catalogue;
   std::vector<Call> before;  // each contender makes these calls once, outside the time
   std::vector<Call> timed;
-  std::vector<Call> baseline = {};              // the same work by Tephra's plainer routines
-  support::Kind kind = support::Kind::uniform;  // of a guarded matrix
+  // The members of a batch repeat after this many. It is a prime, so that those which share a warp
+  // or a block keep changing places.
+  Index distinct = 61;
 
   // Such as lu/d/4096x4096, solve/getrs/d/4096x4096x1024 or batched/lu/d/8x100000.
   std::string name() const;
@@ -39,10 +48,13 @@ struct Case : Sizes {
   Index bytes() const;  // of A
 };
 
-// The members of a guarded batch repeat after this many.
-inline constexpr Index kVaryingMembers = 1000;
-
 Case case_of(std::string_view routine, char precision, Sizes sizes);
+
+// The same work by a plainer routine of Tephra's, under the same name.
+Case baseline_of(Case task);
+
+// Members of one order, from a batch of varying size.
+Case part_of(const Case& task, Index order, Index members);
 
 inline constexpr std::array kFactorizations{"lu", "qr", "chol_lower", "chol_upper"};
 

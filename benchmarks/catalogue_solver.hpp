@@ -99,7 +99,7 @@ class CatalogueSolver : public Solver<T> {
       return {infos};
     }
     if (on_cpu_ && name.ends_with("work")) {
-      const Index length = 65 * (std::max(call.n, call.nrhs) + 64);  // for LAPACK's widest blocks
+      const Index length = 200 * (std::max(call.n, call.nrhs) + 64);  // for LAPACK's widest blocks
       return {.address = allocate(length * Index{sizeof(catalogue::Number)}, parameter.home),
               .length = length};
     }
@@ -108,8 +108,8 @@ class CatalogueSolver : public Solver<T> {
         return scratch(call, operand, parameter.home);
     }
     const Array& array = problem_.array(name);
-    return {parameter.listed ? list_members(array) : array.address(), array.ld(),
-            array.ld() * array.cols() / problem_.members()};
+    return {parameter.listed ? list_members(array) : array.address(),
+            std::max<Index>(array.ld(), 1), array.ld() * array.cols() / problem_.members()};
   }
 
   catalogue::Place scratch(const Call& call, const catalogue::Operand& operand,

@@ -3,14 +3,14 @@
 #include <magma_v2.h>
 
 #include "catalogue_solver.hpp"
-#include "guarded_solver.hpp"
 #include "host/host_machine.hpp"
 #include "host_solvers.hpp"
 #include "support/setting.hpp"
+#include "varying_solver.hpp"
 
 #ifdef MAGMA_HAVE_CUDA
 #include "cuda/cuda_machine.hpp"
-#include "cuda/guarded_peers.hpp"
+#include "cuda/driver_peers.hpp"
 #include "cuda/nvidia_solver.hpp"
 #endif
 
@@ -25,6 +25,16 @@ class HybridSolver final : public CatalogueSolver<T> {
 
  private:
   support::Setting panel_{"MAGMA_PANEL", "cpu"};
+};
+
+template <Scalar T>
+class PlainSolver final : public CatalogueSolver<T> {
+ public:
+  explicit PlainSolver(Problem<T>& problem)
+      : CatalogueSolver<T>(problem, problem.task().timed, false) {}
+
+ private:
+  Restart restart_{"MAGMA_KERNELS", "plain"};
 };
 
 // The memory bound: one copy of the whole batch.
@@ -47,23 +57,14 @@ class BatchCopy final : public Solver<T> {
 template <Scalar T>
 std::unique_ptr<Solver<T>> make_peer([[maybe_unused]] Contender contender, Problem<T>& problem) {
 #ifdef MAGMA_HAVE_CUDA
-  if (runs_on_gpu(contender)) return make_nvidia_solver(contender, problem);
+  if (runs_on_gpu(contender)) {
+    if constexpr (std::is_same_v<Real<T>, double>) {
+      if (auto peer = make_driver_peer(problem)) return peer;
+    }
+    return make_nvidia_solver(contender, problem);
+  }
 #endif
   return std::make_unique<CatalogueSolver<T>>(problem, problem.task().timed, true);
-}
-
-template <Scalar T>
-std::unique_ptr<Solver<T>> guarded_contender(Contender contender, const Case& task) {
-  if (contender == Contender::lapack) {
-    return make_guarded_solver<T>({with_matrix_in(catalogue::Home::host, task.timed.front())},
-                                  task.kind, lapacks_peer);
-  }
-#ifdef MAGMA_HAVE_CUDA
-  if (contender == Contender::cusolver)
-    return make_guarded_solver<T>(task.timed, task.kind, nvidias_peer);
-#endif
-  return make_guarded_solver<T>(contender == Contender::baseline ? task.baseline : task.timed,
-                                task.kind);
 }
 
 }  // namespace
@@ -83,9 +84,9 @@ std::shared_ptr<Machine<T>> open_machine([[maybe_unused]] Contender contender) {
 template <Scalar T>
 std::unique_ptr<Solver<T>> make_solver(Contender contender, Problem<T>& problem,
                                        HostBuffers& buffers) {
-  if constexpr (std::is_same_v<Real<T>, double>) {
-    if (problem.task().input == Input::guarded)
-      return guarded_contender<T>(contender, problem.task());
+  if constexpr (std::is_same_v<T, double>) {
+    if (problem.task().input == Input::varying)
+      return make_varying_solver(contender, problem.task());
   }
   if (problem.task().routine == "batched/copy") return std::make_unique<BatchCopy<T>>(problem);
   std::vector<Call> timed = problem.task().timed;
@@ -94,9 +95,12 @@ std::unique_ptr<Solver<T>> make_solver(Contender contender, Problem<T>& problem,
       timed.front().entry = &catalogue::entry_named("geqrf_gpu");
       [[fallthrough]];
     case Contender::tephra:
+    case Contender::baseline:
       return std::make_unique<CatalogueSolver<T>>(problem, timed, false);
     case Contender::hybrid:
       return std::make_unique<HybridSolver<T>>(problem);
+    case Contender::plain:
+      return std::make_unique<PlainSolver<T>>(problem);
     case Contender::host_pageable:
       return std::make_unique<HostMatrixSolver<T>>(problem, HostMemory::pageable, buffers);
     case Contender::host_pinned:

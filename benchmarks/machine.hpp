@@ -36,6 +36,7 @@ class Machine {
 
   // c = op(a) + beta b, where c overlaps neither.
   virtual void add(Op op, In a, T beta, In b, Out c) = 0;
+  virtual void multiply(Op op, In a, In b, Out c) = 0;  // c = op(a) b
   virtual void set_diagonal(T value, Out a) = 0;
 
   virtual double frobenius_norm(In packed) = 0;

@@ -33,7 +33,8 @@ class Runner {
  private:
   template <Scalar T>
   Problem<T>& problem_for(const Trial& trial) {
-    const std::string key = concat(trial.task.name(), runs_on_gpu(trial.contender));
+    const std::string key =
+        concat(trial.task.name(), trial.task.timed.back().name(), runs_on_gpu(trial.contender));
     if (key != problem_key_) {
       problem_key_.clear();
       problem_.emplace<Problem<T>>(trial.task, open_machine<T>(trial.contender));
@@ -53,6 +54,8 @@ class Runner {
     state.counters["residual"] = timed.residual;
     state.counters["runs"] = trial.repetitions();
     state.counters["spread"] = timed.spread;
+    // A refinement's time means little if it gave up, which a negative count shows.
+    if (problem.has("iter")) state.counters["iter"] = problem.array("iter").integers().front();
     for (const auto& [name, count] : solver->counters()) {
       state.counters[name] = static_cast<double>(count);
     }

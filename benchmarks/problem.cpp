@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <random>
 
 #include "core/error.hpp"
 #include "probes.hpp"
@@ -9,9 +10,6 @@
 
 namespace tephra::bench {
 namespace {
-
-// A prime, so that the members which share a warp or a block keep changing places.
-constexpr Index kDistinctMembers = 61;
 
 // The rest of the matrix has a spectral radius near 2.3 sqrt(n) at most. A diagonal of n would also
 // be definite, but would hide errors off the diagonal from the check.
@@ -45,7 +43,7 @@ bool any_writes(const std::vector<Call>& calls, const std::string& name) {
 template <Scalar T>
 Problem<T>::Problem(const Case& task, std::shared_ptr<Machine<T>> machine)
     : task_(task), machine_(std::move(machine)) {
-  if (task.input == Input::guarded) return;
+  if (task.input == Input::varying) return;
   for (const std::vector<Call>& calls : {task.before, task.timed}) {
     for (const Call& call : calls) {
       for (const catalogue::Operand& shape : catalogue::operands_of(call)) {
@@ -79,9 +77,9 @@ void Problem<T>::allocate(const Call& call, const catalogue::Operand& shape) {
 
 template <Scalar T>
 void Problem<T>::generate_in_place() {
-  // With A's seed, B would be A's first columns.
-  for (unsigned seed = 0; const char* name : {"A", "B", "C"}) {
-    if (operands_.contains(name)) machine_->randomize(input(name), seed++);
+  // With A's seed, B would be A's first columns. A result must not start as an earlier one.
+  for (unsigned seed = 0; const char* name : {"A", "B", "C", "U", "VT", "VR", "X"}) {
+    if (has(name) && !input(name).empty()) machine_->randomize(input(name), seed++);
   }
   const auto make_hermitian = [&](const char* name, bool definite) {
     machine_->copy(input(name), work(name));
@@ -90,6 +88,10 @@ void Problem<T>::generate_in_place() {
     machine_->set_diagonal(static_cast<Real<T>>(definite_diagonal(task_.n)), input(name));
   };
   if (task_.input == Input::definite) make_hermitian("A", true);
+  if (task_.input == Input::saddle_point) {
+    make_hermitian("A", false);
+    make_saddle_point();
+  }
   if (task_.input == Input::hermitian) {
     make_hermitian("A", false);
     if (has("B")) make_hermitian("B", true);
@@ -109,12 +111,33 @@ void Problem<T>::generate_in_place() {
   }
 }
 
+// As an interior-point method makes it: a definite block whose diagonal spreads over four decades,
+// dense constraints on a third of the rows, and a block of zeros.
+template <Scalar T>
+void Problem<T>::make_saddle_point() {
+  const Range variables{0, task_.n - task_.n / 3}, constraints{variables.end, task_.n};
+  machine_->copy(input(), work());
+  const auto scale = [&](Range part, double factor) {
+    const DeviceView<T> block = work().block(part, part);
+    machine_->add(Op::none, block, static_cast<Real<T>>(factor - 1), block,
+                  input().block(part, part));
+  };
+  scale(variables, 1e-4 / definite_diagonal(variables.size()));
+  scale(constraints, 0);
+  std::mt19937 engine;
+  std::uniform_real_distribution<Real<T>> decades(-4, 0);
+  std::vector<T> diagonal(variables.size());
+  for (T& entry : diagonal) entry = std::pow(Real<T>{10}, decades(engine));
+  machine_->copy(HostView<T>(diagonal.data(), 1, variables.size(), 1),
+                 DeviceView<T>(input().data(), 1, variables.size(), input().ld() + 1));
+}
+
 template <Scalar T>
 void Problem<T>::generate_by_catalogue() {
   Call call = task_.timed.front();
-  call.batch = std::min(kDistinctMembers, members());
+  call.batch = std::min(task_.distinct, members());
   catalogue::Inputs inputs{.first = {.matrix = {.seed = 1}}, .distinct = call.batch};
-  if (call.routine().positive_definite) {
+  if (call.routine().positive_definite || call.takes("diag")) {
     inputs.first.edit = [](HostView<catalogue::Number> a) {
       for (Index i = 0; i < a.cols(); ++i) a(i, i) = definite_diagonal(a.cols());
     };
@@ -154,7 +177,8 @@ Array Problem<T>::download(const Array& array) const {
 
 template <Scalar T>
 void Problem<T>::copy(const Array& from, const Array& to) const {
-  if (from.address() != to.address()) machine_->copy_region(region_of(from), region_of(to));
+  if (from.address() == to.address() || from.rows() == 0) return;
+  machine_->copy_region(region_of(from), region_of(to));
 }
 
 template <Scalar T>
@@ -187,7 +211,7 @@ std::vector<Index> Problem<T>::sample() const {
 template <Scalar T>
 double Problem<T>::residual(const Outputs<T>& outputs) {
   if (outputs.info != 0) throw Error(Status::unknown, "info is ", outputs.info);
-  if (task_.input == Input::guarded) return outputs.residual;
+  if (task_.input == Input::varying) return outputs.residual;
   if (task_.input != Input::catalogue) return probe(*this, outputs);
   double worst = 0;
   for (const Index index : sample()) worst = support::worst(worst, catalogue_ratio(index));

@@ -22,7 +22,7 @@ struct Outputs {
   Index info = 0;  // the first that is not 0
   DeviceView<const T> inverted_blocks =
       {};               // geqrf_gpu's inverses of R's diagonal blocks, in a row
-  double residual = 0;  // of a guarded case, whose operands are the contender's
+  double residual = 0;  // of a batch of varying size, whose operands are the contender's
 };
 
 template <Scalar T>
@@ -83,6 +83,7 @@ class Problem {
   const Operand& at(const std::string& name) const { return operands_.at(name); }
   void allocate(const Call& call, const catalogue::Operand& shape);
   void generate_in_place();
+  void make_saddle_point();
   void generate_by_catalogue();
   double catalogue_ratio(Index index);
 

@@ -73,6 +73,14 @@ TYPED_TEST(ResidualCheck, RefusesWrongPivotsAndInfo) {
   EXPECT_THROW(problem.residual(outputs), Error);
 }
 
+TYPED_TEST(ResidualCheck, RefusesAWrongMultiplierOfATallMatrix) {
+  auto problem = this->problem_of("lu", 90, 12);
+  const auto outputs = this->solve(problem);
+  EXPECT_LT(problem.residual(outputs), support::ratio_limit);
+  problem.machine().set_diagonal(2, problem.work().block(80, 5, 1, 1));
+  EXPECT_GT(problem.residual(outputs), support::ratio_limit);
+}
+
 TYPED_TEST(ResidualCheck, RefusesAWrongReflectorOfATallMatrix) {
   auto problem = this->problem_of("qr", 90, 12);
   auto outputs = this->solve(problem);
@@ -113,6 +121,15 @@ class ResultCheck : public ResidualCheck<double> {
         spoil(problem, *solver);
       }
     }
+  }
+
+  static void expect_refusal_of_a_wrong_entry(Problem<double>& problem, const char* name) {
+    const Array right = problem.download(problem.array(name));
+    const Array wrong = right.copy();
+    wrong.as<double>()(1) += 1e-7;
+    problem.copy(wrong, problem.array(name));
+    EXPECT_FALSE(support::passes(problem.residual({}))) << name;
+    problem.copy(right, problem.array(name));
   }
 
   static std::vector<Case> batches() {
@@ -163,44 +180,46 @@ TEST_F(ResultCheck, RefusesASlightlyWrongEigenvalueOrVectorAndACallThatDidNothin
   std::erase_if(cases, [](const Case& task) { return task.precision != 'd'; });
   cases.push_back(case_of("eigen/syevd_batched", 'd', {9, 9, 0, 70}));
   for_each_result(cases, [](Problem<double>& problem, Solver<double>& solver) {
-    const Outputs<double> outputs = solver.finish();
-    for (const char* name : {"w", "A"}) {
-      if (name[0] == 'A' && problem.task().timed.back().jobz != 'V') continue;
-      const Array right = problem.download(problem.array(name));
-      const Array wrong = right.copy();
-      wrong.as<double>()(1) += 1e-7;
-      problem.copy(wrong, problem.array(name));
-      EXPECT_FALSE(support::passes(problem.residual(outputs))) << name;
-      problem.copy(right, problem.array(name));
-    }
+    expect_refusal_of_a_wrong_entry(problem, "w");
+    if (problem.task().timed.back().jobz == 'V') expect_refusal_of_a_wrong_entry(problem, "A");
     prepare(problem, solver);
     EXPECT_THROW(check(problem, solver), Error);
   });
 }
 
-TEST_F(ResultCheck, RefusesAGuardedCallThatDidNothing) {
-  std::vector<Case> cases;
-  for (const char* routine : {"svd/gesvd", "svd/gesvd_values", "geev/geev", "geev/geev_values",
-                              "ldl/sytrf_saddle", "mixed/dsgesv"}) {
-    cases.push_back(case_of(routine, 'd', {17, 17, 1}));
+TEST_F(ResultCheck, RefusesOneSlightlyWrongEntryOfEachResultOfADriver) {
+  const std::pair<const char*, std::vector<const char*>> drivers[] = {
+      {"svd/gesvd", {"U", "s", "VT"}}, {"svd/gesvd_values", {"s"}}, {"geev/geev", {"w", "VR"}},
+      {"geev/geev_values", {"w"}},     {"ldl/sytrf", {"A"}},        {"ldl/sytrf_saddle", {"A"}},
+      {"mixed/dsgesv", {"X"}}};
+  for (const auto& [routine, results] : drivers) {
+    for_each_result({case_of(routine, 'd', {17, 17, 1})},
+                    [&results = results](Problem<double>& problem, Solver<double>& solver) {
+                      for (const char* name : results)
+                        expect_refusal_of_a_wrong_entry(problem, name);
+                      prepare(problem, solver);
+                      EXPECT_ANY_THROW(check(problem, solver));
+                    });
   }
-  for (const char* routine : {"svd/gesvj_batched", "varying/gemm_vbatched_outliers"}) {
-    cases.push_back(case_of(routine, 'd', {16, 16, 0, 9}));
-  }
-  for_each_result(cases, [](Problem<double>& problem, Solver<double>& solver) {
-    prepare(problem, solver);
-    EXPECT_ANY_THROW(check(problem, solver));
-  });
 }
 
-TEST(Baseline, HasEachMemberOnceInTheClassOfItsOrder) {
-  const Case task = case_of("varying/getrf_vbatched_outliers", 'd', {512, 512, 0, 10000});
-  std::map<Index, Index> members;
-  for (const Call& call : task.baseline) members[call.n] = call.batch;
-  EXPECT_EQ(members.size(), 17U);
-  EXPECT_EQ(members[512], 100);
-  for (Index i = 0; i < 10000; ++i) --members[round_up(task.timed[0].member(i).n, 8)];
-  for (const auto& [order, left] : members) EXPECT_EQ(left, 0) << order;
+TEST_F(ResultCheck, RefusesColumnsInTheWrongOrder) {
+  Problem<double> problem(case_of("svd/geqp3", 'd', {17, 17}),
+                          open_machine<double>(Contender::tephra));
+  const auto solver = make_solver(Contender::tephra, problem, buffers_);
+  EXPECT_LT(measure(problem, *solver, 2).residual, support::ratio_limit);
+  const HostView<magma_int_t> order = problem.array("jpvt").as<magma_int_t>();
+  std::swap(order(3), order(4));
+  EXPECT_THROW(check(problem, *solver), Error);
+}
+
+TEST_F(ResultCheck, RefusesABatchOfJacobiOrOfVaryingSizeThatWasNotTouched) {
+  for_each_result({case_of("svd/gesvj_batched", 'd', {16, 16, 0, 9}),
+                   case_of("varying/gemm_vbatched_outliers", 'd', {16, 16, 0, 9})},
+                  [](Problem<double>& problem, Solver<double>& solver) {
+                    prepare(problem, solver);
+                    EXPECT_THROW(check(problem, solver), Error);
+                  });
 }
 
 TEST_F(ResultCheck, RefusesAWrongOrMissingEstimate) {

@@ -20,8 +20,19 @@ struct BatchSize {
 
 constexpr std::array<BatchSize, 7> kMainSizes{
     {{8, 100000}, {16, 100000}, {32, 100000}, {64, 10000}, {128, 4000}, {256, 1000}, {512, 500}}};
-constexpr std::array<BatchSize, 6> kSizesBetween{
-    {{12, 100000}, {17, 100000}, {24, 100000}, {33, 100000}, {48, 20000}, {100, 4000}}};
+// A batched kernel may give way to another after each of these orders.
+constexpr std::array<BatchSize, 12> kLimits{{{8, 100000},
+                                             {16, 100000},
+                                             {24, 100000},
+                                             {32, 100000},
+                                             {40, 20000},
+                                             {48, 20000},
+                                             {56, 20000},
+                                             {64, 10000},
+                                             {72, 10000},
+                                             {112, 4000},
+                                             {128, 4000},
+                                             {256, 1000}}};
 constexpr std::array kSolveSizes{kMainSizes[0], kMainSizes[2], kMainSizes[4], kMainSizes[6]};
 constexpr std::array<BatchSize, 9> kEigenSizes{{{3, 100000},
                                                 {8, 100000},
@@ -32,6 +43,9 @@ constexpr std::array<BatchSize, 9> kEigenSizes{{{3, 100000},
                                                 {128, 500},
                                                 {256, 200},
                                                 {512, 64}}};
+
+constexpr std::array<BatchSize, 6> kJacobiSizes{
+    {{3, 100000}, {8, 100000}, {12, 20000}, {16, 20000}, {24, 10000}, {32, 10000}}};
 
 std::vector<Case> factorization_cases() {
   std::vector<Case> cases;
@@ -48,6 +62,8 @@ std::vector<Case> factorization_cases() {
       for (const Index n : {4096, 16384}) cases.push_back(case_of(routine, precision, {n, n}));
     }
   }
+  for (const Sizes tall : {Sizes{1000003, 10}, Sizes{500000, 100}, Sizes{100001, 1000}})
+    cases.push_back(case_of("lu", 'd', tall));
   cases.push_back(case_of("qr", 'd', {131072, 512}));
   cases.push_back(case_of("qr", 'd', {1048576, 64}));
   cases.push_back(case_of("qr_illcond", 'd', {4096, 4096}));
@@ -73,8 +89,10 @@ class Plan {
     add_host_matrices();
     add_batches();
     add_eigensolvers();
-    add_guarded_matrices();
-    add_guarded_batches();
+    add_svd();
+    add_geev();
+    add_systems();
+    add_varying_batches();
     // LAPACK goes last, so that the card is never left idle before a short trial.
     for (const Case& task : cases) {
       if (suits_cpu(task)) trials.push_back({task, Contender::lapack});
@@ -94,7 +112,8 @@ class Plan {
     for (const Contender contender : contenders) {
       const bool is_nvidias = contender == Contender::cusolver || contender == Contender::jacobi ||
                               contender == Contender::host_cusolver;
-      if (fits(task) && (on_gpu_ || !is_nvidias)) trials.push_back({task, contender});
+      if (!fits(task) || (is_nvidias && !on_gpu_)) continue;
+      trials.push_back({contender == Contender::baseline ? baseline_of(task) : task, contender});
     }
   }
 
@@ -103,6 +122,7 @@ class Plan {
     if (task.calls("gemm")) return;
     add(task, {Contender::tephra});
     if (task.routine == "qr" && task.precision == 'd') add(task, {Contender::tephra_dt});
+    if (on_gpu_ && catalogue::real_type(task.precision) == 's') add(task, {Contender::plain});
     if (suits_hybrid(task)) add(task, {Contender::hybrid});
   }
 
@@ -152,12 +172,19 @@ class Plan {
 
     for (const char* routine : kFactorizations) {
       for (const BatchSize size : kMainSizes) add_batch(routine, 'd', size);
-      for (const BatchSize size : kSizesBetween) add_batch(routine, 'd', size);
     }
     for (const BatchSize size : kSolveSizes) {
       add_batch("getrs", 'd', size, 1);
       add_batch("potrs_lower", 'd', size, 1);
-      if (size.n <= 128) add_batch("getri", 'd', size);
+    }
+    for (const BatchSize size : kMainSizes) add_batch("getri", 'd', size);
+    for (const auto [limit, members] : kLimits) {
+      for (const Index order : {limit, limit + 1}) {
+        if (std::ranges::count(kMainSizes, order, &BatchSize::n) > 0) continue;
+        add_batch("getri", 'd', {order, members});
+        for (const char* routine : {"batched/lu", "batched/qr", "batched/chol_lower"})
+          add(batch_of(routine, 'd', {order, members}), {Contender::tephra});
+      }
     }
     for (const char precision : {'s', 'c', 'z'}) {
       for (const char* routine : kFactorizations) {
@@ -181,46 +208,50 @@ class Plan {
     }
   }
 
-  void add_guarded(const Case& task, bool has_peer = true) {
-    // The host holds the input, the image of the operands, and the check's copies.
-    if (8 * task.bytes() > host_bytes_) return;
-    if (has_peer) add(task, {Contender::cusolver});
-    if (!task.baseline.empty()) add(task, {Contender::baseline});
-    add(task, {Contender::tephra});
+  void add_svd() {
+    using enum Contender;
+    for (const Index n : {48, 1024, 4096, 16384}) {
+      add(case_of("svd/gesvd", 'd', {n, n}), {cusolver, tephra});
+      add(case_of("svd/gesvd_values", 'd', {n, n}), {cusolver, tephra});
+      add(case_of("svd/geqp3", 'd', {n, n}), {baseline, tephra});
+    }
+    add(case_of("svd/gesvd", 'd', {131072, 512}), {cusolver, tephra});
+    for (const BatchSize size : kJacobiSizes)
+      add(batch_of("svd/gesvj_batched", 'd', size), {cusolver, tephra});
   }
 
-  void add_guarded_matrices() {
-    for (const Index n : {48, 1024, 4096, 16384}) {
-      for (const char* routine :
-           {"svd/gesvd", "svd/gesvd_values", "ldl/sytrf", "ldl/sytrf_saddle"}) {
-        add_guarded(case_of(routine, 'd', {n, n}));
-      }
-      add_guarded(case_of("svd/geqp3", 'd', {n, n}), false);
-    }
-    add_guarded(case_of("svd/gesvd", 'd', {131072, 512}));
+  void add_geev() {
     for (const Index n : {48, 256, 1024, 4096, 8192}) {
       for (const Case& task : {case_of("geev/geev", 'd', {n, n}), case_of("geev/geev", 'z', {n, n}),
                                case_of("geev/geev_values", 'd', {n, n})}) {
-        add_guarded(task);
+        add(task, {Contender::cusolver, Contender::tephra});
         if (n <= 4096) add(task, {Contender::lapack});
       }
     }
+  }
+
+  void add_systems() {
+    using enum Contender;
+    for (const Index n : {48, 1024, 4096, 16384}) {
+      for (const char* routine : {"ldl/sytrf", "ldl/sytrf_saddle"})
+        add(case_of(routine, 'd', {n, n}), {cusolver, tephra});
+    }
     for (const Index n : {48, 4096, 16384, 32768}) {
-      for (const char* routine : {"mixed/dsgesv", "mixed/dsgesv_iteref", "mixed/dhgesv_iteref"}) {
-        add_guarded(case_of(routine, 'd', {n, n, 1}));
-      }
-      add_guarded(case_of("mixed/dsposv", 'd', {n, n, 1}), false);
+      for (const char* routine : {"mixed/dsgesv", "mixed/dsgesv_iteref", "mixed/dhgesv_iteref"})
+        add(case_of(routine, 'd', {n, n, 1}), {cusolver, baseline, tephra});
+      add(case_of("mixed/dsposv", 'd', {n, n, 1}), {baseline, tephra});
     }
   }
 
-  void add_guarded_batches() {
-    for (const BatchSize size : std::span(kEigenSizes).first(4))
-      add_guarded(batch_of("svd/gesvj_batched", 'd', size));
+  void add_varying_batches() {
     const Index largest = on_gpu_ ? 128 : 12;
     for (const std::string routine : {"gemm", "trsm", "getrf", "potrf"}) {
       const std::string name = "varying/" + routine + "_vbatched";
-      add_guarded(batch_of(name, 'd', {largest, 10000}), routine == "gemm");
-      add_guarded(batch_of(name + "_outliers", 'd', {4 * largest, 10000}), routine == "gemm");
+      for (const Case& task : {batch_of(name, 'd', {largest, 10000}),
+                               batch_of(name + "_outliers", 'd', {4 * largest, 10000})}) {
+        if (routine == "gemm") add(task, {Contender::cusolver});
+        add(task, {Contender::baseline, Contender::tephra});
+      }
     }
   }
 
@@ -250,14 +281,27 @@ int solve_repetitions(const Trial& trial) {
   return seconds > 5e-4 ? 41 : 101;
 }
 
-int repetitions_by_order(const Case& task) {
-  if (task.n >= 8192) return 1;
+bool is_in(const Case& task, std::initializer_list<const char*> groups) {
+  return std::ranges::any_of(groups, [&](auto group) { return task.routine.starts_with(group); });
+}
+
+// These take seconds, beside which a first call's allocations are short.
+bool is_long(const Case& task) {
+  if (is_in(task, {"geev/"})) return task.n >= 4096;
+  return is_in(task, {"eigen/", "svd/"}) && task.n >= 16384;
+}
+
+int repetitions_by_order(const Trial& trial) {
+  const Case& task = trial.task;
+  if (task.input == Input::varying) return 5;
+  if (is_long(task) || task.n >= 32768 || (is_in(task, {"eigen/"}) && task.n >= 8192)) return 1;
+  if (is_in(task, {"geev/"}) && task.n >= 1024) return trial.contender == Contender::lapack ? 1 : 3;
   return task.n >= 4096 ? 3 : 9;
 }
 
 bool stays_on_card(Contender contender) {
   return contender == Contender::tephra || contender == Contender::tephra_dt ||
-         contender == Contender::cusolver;
+         contender == Contender::plain || contender == Contender::cusolver;
 }
 
 // Rough seconds on a data-centre GPU with 16 CPU cores: arithmetic, plus the traffic.
@@ -272,8 +316,8 @@ double nominal_seconds(const Trial& trial) {
 
 std::string Trial::name() const {
   static constexpr std::array contenders{
-      "tephra", "tephra_dt",     "hybrid",      "baseline",    "cusolver",     "jacobi",
-      "lapack", "host_pageable", "host_pinned", "host_capped", "host_cusolver"};
+      "tephra", "tephra_dt", "hybrid",        "plain",       "baseline",    "cusolver",
+      "jacobi", "lapack",    "host_pageable", "host_pinned", "host_capped", "host_cusolver"};
   const char* who = contenders.at(static_cast<std::size_t>(contender));
   if (task.routine.starts_with("batched/") && contender == Contender::cusolver) who = "nvidia";
   if (task.calls("gemm")) who = contender == Contender::cusolver ? "cublas" : "blas";
@@ -282,8 +326,8 @@ std::string Trial::name() const {
 }
 
 int Trial::repetitions() const {
-  if (task.input == Input::guarded || task.routine.starts_with("eigen/"))
-    return repetitions_by_order(task);
+  if (is_in(task, {"eigen/", "svd/", "geev/", "ldl/", "mixed/", "varying/"}))
+    return repetitions_by_order(*this);
   if (task.members > 0) return batch_repetitions(*this);
   if (task.routine.starts_with("solve/")) return solve_repetitions(*this);
   const double seconds = nominal_seconds(*this);
@@ -292,14 +336,12 @@ int Trial::repetitions() const {
   if (seconds > 0.5) return on_card ? 3 : 1;
   if (seconds > 5e-3) return on_card && task.precision == 'd' ? 7 : 3;
   if (seconds > 5e-4) return 7;
-  return 15;
+  return on_card && task.m <= 256 ? 101 : 15;
 }
 
-// LAPACK keeps nothing between calls, so a long run of it has nothing to warm. The largest
-// eigenproblems take seconds, beside which a first call's allocations are short.
+// LAPACK keeps nothing between calls, so a long run of it has nothing to warm.
 bool Trial::warms_up() const {
-  if (task.routine.starts_with("eigen/")) return task.n < 16384;
-  return contender != Contender::lapack || repetitions() > 1;
+  return !is_long(task) && (contender != Contender::lapack || repetitions() > 1);
 }
 
 std::vector<Trial> plan_trials(Index gpu_bytes) { return Plan(gpu_bytes).trials; }

@@ -9,7 +9,8 @@ enum class Contender {
   tephra,     // the case's own calls
   tephra_dt,  // geqrf_gpu, which also fills dT
   hybrid,     // as tephra, with MAGMA_PANEL=cpu
-  baseline,   // the case's plainer calls
+  plain,      // as tephra, with MAGMA_KERNELS=plain
+  baseline,   // as tephra, for a case from baseline_of
   cusolver,   // cuBLAS for GEMM and for most batches
   jacobi,     // cuSOLVER's syevjBatched
   lapack,     // on the CPU; BLAS for GEMM

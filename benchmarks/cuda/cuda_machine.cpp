@@ -40,6 +40,15 @@ class CudaMachine final : public Machine<T> {
                             native(b.data()), narrow(b.ld()), native(c.data()), narrow(c.ld())));
   }
 
+  void multiply(Op op, In a, In b, Out c) override {
+    const auto one = native_value(T{1});
+    const auto zero = native_value(T{0});
+    CHECKED(CUBLAS(T, gemm)(with_.blas, operation<T>(op), CUBLAS_OP_N, narrow(c.rows()),
+                            narrow(c.cols()), narrow(b.rows()), &one, native(a.data()),
+                            narrow(a.ld()), native(b.data()), narrow(b.ld()), &zero,
+                            native(c.data()), narrow(c.ld())));
+  }
+
   void set_diagonal(T value, Out a) override {
     const DeviceArray<T> diagonal(Vector(a.cols(), value));
     CHECKED(CUBLAS(T, copy)(with_.blas, narrow(a.cols()), native(diagonal.data()), 1,

@@ -51,6 +51,10 @@ class HostMachine final : public Machine<T> {
     }
   }
 
+  void multiply(Op op, In a, In b, Out c) override {
+    Lapack<T>::gemm(op, Op::none, T{1}, in_host(a), in_host(b), T{0}, in_host(c));
+  }
+
   void set_diagonal(T value, Out a) override {
     for (Index i = 0; i < a.cols(); ++i) in_host(a)(i, i) = value;
   }

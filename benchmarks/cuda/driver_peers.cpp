@@ -1,32 +1,33 @@
-#include "cuda/guarded_peers.hpp"
-
-#include <numeric>
+#include "cuda/driver_peers.hpp"
 
 #include "cuda/vendor.hpp"
 
 namespace tephra::bench {
 namespace {
 
-// The operands have no room between their columns or their members.
-class Operands {
- public:
-  explicit Operands(const catalogue::Problem& problem) : places_(problem.places()) {}
+// What takes the place of Tephra's call. `finish` leaves the results where that call would.
+struct Peer {
+  DeviceArray<int> infos;
+  Action run;
+  Action finish = [] {};
+  Action prepare = [] {};
+};
 
+// A problem's operands, whatever their precision.
+struct Operands {
   template <class T = double>
   T* at(const char* name) const {
-    return static_cast<T*>(places_.at(name).address);
+    return array(name).as<T>().data();
   }
 
-  // To the host or the device, whichever holds the operand.
+  // For one in host memory.
   template <class T>
   void put(const char* name, const std::vector<T>& values) const {
     using Ours = std::conditional_t<std::is_integral_v<T>, magma_int_t, T>;
-    const std::vector<Ours> ours(values.begin(), values.end());
-    CHECKED(cudaMemcpy(at(name), ours.data(), ours.size() * sizeof(Ours), cudaMemcpyDefault));
+    std::ranges::copy(values, at<Ours>(name));
   }
 
- private:
-  catalogue::Places places_;
+  std::function<Array(const char*)> array;
 };
 
 template <class T>
@@ -51,6 +52,7 @@ Peer gesvdp(const Call& call, const Operands& operands) {
                     vectors ? u : spare_u.data(), m, CUDA_R_64F, v.data(), n, CUDA_R_64F, rest...));
   };
   return {
+      .infos = info,
       .run = with_workspace([&](auto... sizes) { invoke(cusolverDnXgesvdp_bufferSize, sizes...); },
                             [=](auto... work) {
                               double perturbation = 0;
@@ -59,7 +61,6 @@ Peer gesvdp(const Call& call, const Operands& operands) {
       .finish =
           [=] {
             operands.put("s", s.download());
-            operands.put("info", info.download());
             if (!vectors) return;
             const double one = 1;
             const double zero = 0;
@@ -71,7 +72,6 @@ Peer gesvdp(const Call& call, const Operands& operands) {
           [=] {
             clear(s);
             clear(v);
-            clear(info);
           }};
 }
 
@@ -87,16 +87,14 @@ Peer gesvdj_batched(const Call& call, const Operands& operands) {
     CHECKED(routine(handles().solver, CUSOLVER_EIG_MODE_VECTOR, n, n, a.data(), n, s, u, n, v, n,
                     rest..., defaults.get(), members));
   };
-  return {.run = with_work_array<double>(
+  return {.infos = infos,
+          .run = with_work_array<double>(
               [&](int* length) { invoke(cusolverDnDgesvdjBatched_bufferSize, length); },
               [=](auto... work) { invoke(cusolverDnDgesvdjBatched, work..., infos.data()); }),
-          .finish = [=] { operands.put("info", infos.download()); },
-          .prepare =
-              [=] {
-                CHECKED(cudaMemcpy(a.data(), operands.at("A"), a.size() * sizeof(double),
-                                   cudaMemcpyDefault));
-                clear(infos);
-              }};
+          .prepare = [=] {
+            CHECKED(cudaMemcpy(a.data(), operands.at("A"), a.size() * sizeof(double),
+                               cudaMemcpyDefault));
+          }};
 }
 
 // The values of a real matrix come as n real parts and then n imaginary parts.
@@ -116,6 +114,7 @@ Peer geev([[maybe_unused]] const Call& call, [[maybe_unused]] const Operands& op
                     type, w.data(), type, nullptr, n, type, vr, n, type, rest...));
   };
   return {
+      .infos = info,
       .run = with_workspace([&](auto... sizes) { invoke(cusolverDnXgeev_bufferSize, sizes...); },
                             [=](auto... work) { invoke(cusolverDnXgeev, work..., info.data()); }),
       .finish =
@@ -126,13 +125,8 @@ Peer geev([[maybe_unused]] const Call& call, [[maybe_unused]] const Operands& op
               parts.resize(n);
             }
             operands.put("w", parts);
-            operands.put("info", info.download());
           },
-      .prepare =
-          [=] {
-            clear(w);
-            clear(info);
-          }};
+      .prepare = [=] { clear(w); }};
 #endif
 }
 
@@ -141,7 +135,8 @@ Peer sytrf(const Call& call, const Operands& operands) {
   double* const a = operands.at("A");
   const DeviceArray<int> pivots(n);
   const DeviceArray<int> info(1);
-  return {.run = with_work_array<double>(
+  return {.infos = info,
+          .run = with_work_array<double>(
               [&](int* length) {
                 CHECKED(cusolverDnDsytrf_bufferSize(handles().solver, n, a, n, length));
               },
@@ -149,16 +144,8 @@ Peer sytrf(const Call& call, const Operands& operands) {
                 CHECKED(cusolverDnDsytrf(handles().solver, uplo, n, a, n, pivots.data(), work...,
                                          info.data()));
               }),
-          .finish =
-              [=] {
-                operands.put("ipiv", pivots.download());
-                operands.put("info", info.download());
-              },
-          .prepare =
-              [=] {
-                clear(pivots);
-                clear(info);
-              }};
+          .finish = [=] { operands.put("ipiv", pivots.download()); },
+          .prepare = [=] { clear(pivots); }};
 }
 
 // From single precision, or from half.
@@ -175,70 +162,43 @@ Peer refining_gesv(const Call& call, const Operands& operands) {
   std::size_t bytes = 0;
   invoke(half ? cusolverDnDHgesv_bufferSize : cusolverDnDSgesv_bufferSize, nullptr, &bytes);
   const DeviceArray<std::byte> work(bytes);
-  return {.run =
+  return {.infos = info,
+          .run =
               [=] {
                 invoke(half ? cusolverDnDHgesv : cusolverDnDSgesv, work.data(), bytes, steps.get(),
                        info.data());
               },
-          .finish =
-              [=] {
-                const std::vector<int> swaps = pivots.download();
-                std::vector<int> places(n);
-                std::iota(places.begin(), places.end(), 1);
-                for (int row = n; row-- > 0;) std::swap(places[row], places.at(swaps[row] - 1));
-                operands.put("ipiv", swaps);
-                operands.put("places", places);
-                operands.put("iter", std::vector{*steps});
-                operands.put("info", info.download());
-              },
-          .prepare =
-              [=] {
-                clear(pivots);
-                clear(info);
-              }};
+          .finish = [=] { operands.put("iter", std::vector{*steps}); }};
 }
 
-// C = A B, with a group for each order.
-Peer grouped_gemm([[maybe_unused]] const catalogue::Problem& problem) {
-#if CUBLAS_VERSION < 120500
-  throw Error(Status::not_supported, "cublasDgemmGroupedBatched needs cuBLAS 12.5");
-#else
-  const Index members = problem.call().batch;
-  std::map<Index, std::vector<Index> > groups;
-  for (Index member = 0; member < members; ++member)
-    groups[problem.call(member).n].push_back(member);
-  std::vector<int> orders;
-  std::vector<int> counts;
-  for (const auto& [order, group] : groups) {
-    orders.push_back(narrow(order));
-    counts.push_back(narrow(std::ssize(group)));
+template <Scalar T>
+class PeerSolver final : public Solver<T> {
+ public:
+  explicit PeerSolver(Peer peer) : peer_(std::move(peer)) {}
+
+  void prepare() override {
+    clear(peer_.infos);
+    peer_.prepare();
   }
-  const auto by_group = [&](const char* name) {
-    std::vector<double*> all(members);
-    CHECKED(cudaMemcpy(static_cast<void*>(all.data()), Operands(problem).at(name),
-                       members * sizeof(double*), cudaMemcpyDefault));
-    std::vector<double*> sorted;
-    for (const auto& [order, group] : groups) {
-      for (const Index member : group) sorted.push_back(all[member]);
+
+  void run() override { peer_.run(); }
+
+  Outputs<T> finish() override {
+    for (const int info : peer_.infos.download()) {
+      if (info != 0) return {info};
     }
-    return DeviceArray<double*>(sorted);
-  };
-  const std::vector<cublasOperation_t> plain(groups.size(), CUBLAS_OP_N);
-  const std::vector<double> ones(groups.size(), 1);
-  const std::vector<double> zeros(groups.size(), 0);
-  return {[=, a = by_group("A"), b = by_group("B"), c = by_group("C")] {
-    const int* const n = orders.data();
-    CHECKED(cublasDgemmGroupedBatched(handles().blas, plain.data(), plain.data(), n, n, n,
-                                      ones.data(), a.data(), n, b.data(), n, zeros.data(), c.data(),
-                                      n, narrow(std::ssize(counts)), counts.data()));
-  }};
-#endif
-}
+    peer_.finish();
+    return {};
+  }
+
+ private:
+  Peer peer_;
+};
 
 }  // namespace
 
-Peer nvidias_peer(const catalogue::Problem& problem) {
-  if (problem.call().entry->varies()) return grouped_gemm(problem);
+template <Scalar T>
+std::unique_ptr<Solver<T>> make_driver_peer(const Problem<T>& problem) {
   static const std::map<std::string, Peer (*)(const Call&, const Operands&)> peers{
       {"gesvd_gpu", gesvdp},
       {"gesvj_batched_strided", gesvdj_batched},
@@ -247,7 +207,39 @@ Peer nvidias_peer(const catalogue::Problem& problem) {
       {"dsgesv_gpu", refining_gesv},
       {"dsgesv_iteref_gpu", refining_gesv},
       {"dhgesv_iteref_gpu", refining_gesv}};
-  return peers.at(problem.call().entry->name)(problem.call(), Operands(problem));
+  const Call& call = problem.task().timed.front();
+  const auto found = peers.find(call.entry->name);
+  if (found == peers.end()) return nullptr;
+  const Operands operands{[&problem](const char* name) { return problem.array(name); }};
+  return std::make_unique<PeerSolver<T>>(found->second(call, operands));
+}
+
+#define INSTANTIATE(T) template std::unique_ptr<Solver<T>> make_driver_peer(const Problem<T>&);
+INSTANTIATE(double)
+INSTANTIATE(std::complex<double>)
+
+Action grouped_gemm([[maybe_unused]] const std::map<Index, Index>& counts, [[maybe_unused]] void* a,
+                    [[maybe_unused]] void* b, [[maybe_unused]] void* c) {
+#if CUBLAS_VERSION < 120500
+  throw Error(Status::not_supported, "cublasDgemmGroupedBatched needs cuBLAS 12.5");
+#else
+  std::vector<int> orders;
+  std::vector<int> sizes;
+  for (const auto& [order, count] : counts) {
+    orders.push_back(narrow(order));
+    sizes.push_back(narrow(count));
+  }
+  const std::vector<cublasOperation_t> plain(counts.size(), CUBLAS_OP_N);
+  const std::vector<double> ones(counts.size(), 1);
+  const std::vector<double> zeros(counts.size(), 0);
+  return [=] {
+    const int* const n = orders.data();
+    CHECKED(cublasDgemmGroupedBatched(
+        handles().blas, plain.data(), plain.data(), n, n, n, ones.data(), static_cast<double**>(a),
+        n, static_cast<double**>(b), n, zeros.data(), static_cast<double**>(c), n,
+        narrow(std::ssize(sizes)), sizes.data()));
+  };
+#endif
 }
 
 }  // namespace tephra::bench
