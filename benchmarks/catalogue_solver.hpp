@@ -107,6 +107,7 @@ class CatalogueSolver : public Solver<T> {
       if (operand.name == name && !belongs_to_problem(operand))
         return scratch(call, operand, parameter.home);
     }
+    if (!problem_.has(name)) return {};  // in this precision
     const Array& array = problem_.array(name);
     return {parameter.listed ? list_members(array) : array.address(),
             std::max<Index>(array.ld(), 1), array.ld() * array.cols() / problem_.members()};
