@@ -1,8 +1,7 @@
 // The way that each call goes.
 #pragma once
 
-#include <array>
-#include <string_view>
+#include <algorithm>
 #include <type_traits>
 
 #include "standin/common/settings.hpp"
@@ -28,13 +27,6 @@ constinit Tally tally{Precision, Call::kStem};
 template <class Call, char Precision>
 constinit std::atomic<void*> shortcut = nullptr;
 inline constinit std::atomic<int> shortcut_order = 0;
-
-// These have no measured crossover, so they go to Tephra only if the user has chosen one.
-constexpr bool is_unmeasured(std::string_view stem) {
-  constexpr std::array kStems{"gesvd", "gesdd", "gelsd", "geqp3", "sytrf", "hetrf", "sysv",
-                              "hesv",  "sgesv", "cgesv", "sposv", "cposv", "geev"};
-  return std::ranges::find(kStems, stem) != kStems.end();
-}
 
 template <class Call>
 bool is_for_tephra(const Call& call, int order) {
@@ -139,11 +131,6 @@ template <char Precision, class Call>
     return call.on_lapack(lapack.address);
   }
 
-  constexpr bool kNeedsChoice = is_unmeasured(Call::kStem);
-  if (kNeedsChoice && !chosen.crossover.is_chosen) {
-    count(Way::usual);
-    return call.on_lapack(lapack.address);  // whose own calls may still go to Tephra
-  }
   if (may_lack_work<Precision>(call, order, lapack.address)) {
     count(Way::without_work);
     if (!ends_as_not_finite<Precision>(call, order)) call.on_lapack(lapack.address);

@@ -259,7 +259,7 @@ class Settings(Case):
                     MOCK_INFO="1",
                 )
 
-    def test_a_routine_without_a_measured_crossover_stays_unless_one_is_chosen(self) -> None:
+    def test_a_call_stays_if_the_library_lacks_its_routine(self) -> None:
         # LAPACK's dsposv tries spotrf and then dpotrf, and both end at the first column.
         command = python(
             f"lapack, by, size = {module('linked_module')}, ctypes.byref, 8 * 4096**2",
@@ -271,11 +271,8 @@ class Settings(Case):
         )
         h100 = {"MAGMA_DEVICES": "host", "MOCK_CARD": "900 132 2", "MOCK_INFO": "1"}
         h100["LD_PRELOAD"] = self.with_mock()
-        self.expect(command, Counts(2, 1), says=(), prints="^$", MAGMA_LAPACK_MIN_N="", **h100)
         says = ("usual LAPACK does this call.*magma_dsposv",)  # which the mock lacks
-        self.expect(
-            command, Counts(0, 1), says=says, prints="^$", MAGMA_LAPACK_MIN_N="4096", **h100
-        )
+        self.expect(command, Counts(0, 1), says=says, prints="^$", MAGMA_LAPACK_MIN_N="", **h100)
 
     def test_eigenvalues_alone_go_from_half_the_crossover(self) -> None:
         self.expect(syev_of_zeros(9), Counts(0, 1), prints="^0 0.0$")
