@@ -28,6 +28,10 @@ def test_eig(kind, case):
     a = mostly_nonsymmetric(case)
     w, vl, vr = map(kind.get, tephra.eig(case.put(a), left=True))
     expected = np.linalg.eig(a)
+    if (
+        not np.iscomplexobj(a) and not expected.eigenvalues.imag.any()
+    ):  # NumPy 2.5 keeps them complex
+        expected = expected._make(x.real for x in expected)
     assert forms([w, vl, vr]) == forms([*expected, expected.eigenvectors])
     case.close(a @ vr, vr * w[..., None, :])
     case.close(adjoint(vl) @ a, w[..., None] * adjoint(vl))

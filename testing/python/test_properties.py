@@ -242,7 +242,7 @@ def test_batched_q_of_hard_matrices(kind, dtype):
     hard += [np.eye(48) - np.tri(48, k=-1), np.eye(48, k=-1) + 1e-3 * np.tri(48)]
     a = np.array(hard, dtype)
     for member, q, r in zip(a, *map(kind.get, tephra.qr(kind.put(a))), strict=True):
-        assert np.abs(adjoint(q) @ q - np.eye(48)).max() < 48 * np.finfo(dtype).eps
+        assert np.abs(adjoint(q) @ q - np.eye(48)).sum(axis=0).max() < 10 * 48 * np.finfo(dtype).eps
         case.close(q @ r, member)
 
 

@@ -89,6 +89,12 @@ void define(nb::module_& module) {
       },
       array, array, array, other);
   module.def(
+      "gesv",
+      [](const Output& a, const Output& b) {
+        return dispatch(a, [&](auto routines) { return routines.gesv(a, b); });
+      },
+      array, array);
+  module.def(
       "potrf",
       [](const Output& a, bool lower) {
         return dispatch(a, [&](auto routines) { return routines.potrf(a, uplo(lower)); });

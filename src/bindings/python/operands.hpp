@@ -104,12 +104,12 @@ class Staged {
   Scratch on_device_;
 };
 
-// The sizes of a stack that is not empty.
+// The sizes of a stack that is not empty. An array with one dimension is one column.
 struct Stack {
   template <class Array>
   explicit Stack(const Array& array)
       : rows(array.shape(array.ndim() - 1)),
-        cols(array.shape(array.ndim() - 2)),
+        cols(array.ndim() > 1 ? array.shape(array.ndim() - 2) : 1),
         entries(rows * cols),
         count(static_cast<Index>(array.size()) / entries),
         stride(count > 1 ? entries : 0),

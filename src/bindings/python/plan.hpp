@@ -24,6 +24,8 @@ struct MoreRoutines;
   struct MoreRoutines<T> : magma::detail::Routines<T> {                       \
     static constexpr auto getrf_host = magma_##x##getrf;                      \
     static constexpr auto getrs_host = magma_##x##getrs;                      \
+    static constexpr auto gesv_host = magma_##x##gesv;                        \
+    static constexpr auto gesv_gpu = magma_##x##gesv_gpu;                     \
     static constexpr auto potrf_host = magma_##x##potrf;                      \
     static constexpr auto potrs_host = magma_##x##potrs;                      \
     static constexpr auto geqrf_host = magma_##x##geqrf;                      \

@@ -65,6 +65,16 @@ struct Routines : RankRevealing<T>, Nonsymmetric<T> {
     b.store();
   }
 
+  // For a single matrix. It returns the info.
+  static Index gesv(const Output& matrix, const Output& sides) {
+    const Stack s(sides);
+    const Staged<T> a(matrix, s.space, Access::update);
+    const Staged<T> b(sides, s.space, Access::update);
+    std::vector<magma_int_t> ipiv(s.rows);
+    return call_with_info(Plan(s).choose(C::gesv_host, C::gesv_gpu), s.rows, s.cols, a.at(), s.rows,
+                          ipiv.data(), b.at(), s.rows);
+  }
+
   static Failure potrf(const Output& matrices, magma_uplo_t uplo) {
     const Stack s(matrices);
     const Plan plan(s);

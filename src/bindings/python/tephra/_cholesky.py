@@ -14,7 +14,7 @@ def cholesky(a: Array, /, *, upper: bool = False, overwrite_a: bool = False) -> 
     `LinAlgError`.
     """
     with operands(a) as (library, (a,)):
-        return library.triangle(_factor(library, a, not upper, overwrite_a), not upper)
+        return _factor(library, a, not upper, overwrite_a, cut=True)
 
 
 def cho_factor(
@@ -79,7 +79,7 @@ def solve_triangular(
         return systems.solutions()
 
 
-def _factor(library: Library, a: Array, lower: bool, overwrite: bool) -> Array:
+def _factor(library: Library, a: Array, lower: bool, overwrite: bool, cut: bool = False) -> Array:
     require_square(a)
     # The factor of the transpose, from the other triangle, is the transpose of the factor.
     as_is = not library.is_column_major(a)
@@ -88,4 +88,7 @@ def _factor(library: Library, a: Array, lower: bool, overwrite: bool) -> Array:
         number, order = failure
         problem = f"is not positive definite: its leading minor of order {order} is not positive"
         raise member_error(problem, tuple(a.shape[:-2]), number)
-    return library.array(factor) if as_is else library.matrices(factor)
+    factor = library.array(factor)
+    if cut:
+        factor = library.cut(factor, lower == as_is)
+    return factor if as_is else library.transpose(factor)

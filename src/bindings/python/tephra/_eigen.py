@@ -88,13 +88,14 @@ def _eigh(
     with operands(*([a] if b is None else [a, b])) as (library, given):
         a, b = given[0], given[-1]
         require_square(a)
-        require_square(b, "b")
-        n = a.shape[-1]
-        if b.shape[-1] != n:
-            raise ValueError(f"a has order {n}, but b has order {b.shape[-1]}")
+        batch, n = tuple(a.shape[:-2]), a.shape[-1]
+        if len(given) == 2:
+            require_square(b, "b")
+            if b.shape[-1] != n:
+                raise ValueError(f"a has order {n}, but b has order {b.shape[-1]}")
+            batch = np.broadcast_shapes(batch, tuple(b.shape[:-2]))
         if check_finite:
             require_finite(library, **dict(zip("ab", given, strict=False)))
-        batch = np.broadcast_shapes(*(tuple(x.shape[:-2]) for x in given))
         kind, low, high = _range(n, batch, subset_by_index, subset_by_value)
 
         # A real matrix is its own transpose, with the triangles exchanged.
@@ -112,7 +113,7 @@ def _eigh(
 
         # The batched routine finds all the eigenvalues.
         wanted = slice(int(low) - 1, int(high)) if batch and kind == "I" else slice(found)
-        w = library.array(w)[..., wanted]
+        w = library.array(w) if kind == "A" else library.array(w)[..., wanted]
         if not vectors:
             return EighResult(w, None)
         v = library.array(v)

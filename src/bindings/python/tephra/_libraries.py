@@ -6,9 +6,8 @@ So the buffer of a matrix holds its transpose.
 """
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -36,8 +35,9 @@ class Library:
         self.placement = {"device": like.device}
         self.on_host = like.__dlpack_device__()[0] in ON_HOST
 
-    def make_current(self) -> AbstractContextManager[object]:
-        return nullcontext()
+    def make_current(self) -> Any:
+        """A context in which the library computes on this device, if it needs one."""
+        return None
 
     def supported(self, name: str) -> Any:
         """The dtype of that name, which JAX narrows unless 64-bit numbers are enabled."""
@@ -74,6 +74,10 @@ class Library:
 
     def triangle(self, x: Array, lower: bool, offset: int = 0) -> Array:
         return (self.xp.tril if lower else self.xp.triu)(x, k=offset)
+
+    def cut(self, x: Array, lower: bool) -> Array:
+        """As `triangle`, for an array that may be destroyed."""
+        return self.triangle(x, lower)
 
     def conjugate(self, x: Array) -> Array:
         return self.xp.conj(x) if self.is_complex(x) else x
@@ -116,10 +120,13 @@ class Library:
     def call(
         self, routine: Callable[..., Result], buffers: list[Array], *options: object
     ) -> Result | None:
-        """Runs a native routine, unless a buffer is empty."""
-        if any(0 in getattr(buffer, "shape", ()) for buffer in buffers):
-            return None
-        exported = [None if buffer is None else self.export(buffer) for buffer in buffers]
+        """Runs a native routine, unless a buffer is empty. NumPy's arrays serve as buffers too."""
+        exported = []
+        for buffer in buffers:
+            if 0 in getattr(buffer, "shape", ()):
+                return None
+            is_ready = buffer is None or type(buffer) is np.ndarray
+            exported.append(buffer if is_ready else self.export(buffer))
         return routine(*exported, *options)
 
     def columns(self, x: Array, dtype: Any, *, reuse: bool = False, written: bool = True) -> Array:
@@ -134,8 +141,19 @@ class Library:
 class Writable(Library):
     """A library like NumPy, whose own arrays serve as buffers."""
 
+    promotions: ClassVar[dict[tuple[Any, ...], Any]] = {}
+
     def supported(self, name: str) -> Any:
-        return getattr(self.xp, name)
+        return np.dtype(name)
+
+    def promote(self, *arrays: Array) -> Any:
+        key = self.xp, *[x.dtype for x in arrays]
+        if (dtype := self.promotions.get(key)) is None:
+            dtype = self.promotions[key] = super().promote(*arrays)
+        return dtype
+
+    def is_complex(self, x: Array) -> bool:
+        return bool(x.dtype.kind == "c")
 
     def astype(self, x: Array, dtype: Any) -> Array:
         return x.astype(dtype, copy=False)
@@ -164,12 +182,13 @@ class Writable(Library):
     def buffer(self, x: Array, dtype: Any, *, reuse: bool = False, written: bool = True) -> Array:
         if reuse and x.dtype == dtype and self.can_be_buffer(x, written):
             return x
-        copy = self.empty(x.shape, dtype)
-        self.assign(copy, x)
-        return copy
+        return self.copy(x, dtype)
 
-    def assign(self, copy: Array, x: Array) -> None:
-        copy[...] = x
+    def copy(self, x: Array, dtype: Any) -> Array:
+        return x.astype(dtype, order="C")
+
+    def array(self, buffer: Array) -> Array:
+        return buffer
 
     def export(self, buffer: Array) -> object:
         return self.capsule(buffer)
@@ -182,29 +201,26 @@ class NumPy(Writable):
     def name_of(self, dtype: Any) -> str:
         return str(dtype.type.__name__ if dtype.kind in "fc" else dtype.name)
 
-    def assign(self, copy: Array, x: Array) -> None:
+    def copy(self, x: Array, dtype: Any) -> Array:
         if x.ndim < 2 or x.shape[-1] <= 512 or not self.is_column_major(x):
-            copy[...] = x
-            return
+            return x.astype(dtype, order="C")
         # Strips stay in the cache, which makes a large transposition twice as fast.
+        copy = np.empty(x.shape, dtype)
         for first in range(0, x.shape[-1], 128):
             copy[..., first : first + 128] = x[..., first : first + 128]
+        return copy
 
     def can_be_buffer(self, x: Array, written: bool) -> bool:
         allowed = x.flags.writeable or not written
         return bool(allowed and x.flags.c_contiguous and x.ctypes.data % x.itemsize == 0)
-
-    def export(self, buffer: Array) -> object:
-        return buffer
 
 
 class CuPy(Writable):
     def __init__(self, xp: Any, like: Array) -> None:
         self.xp, self.device, self.placement, self.on_host = xp, like.device, {}, False
 
-    def make_current(self) -> AbstractContextManager[object]:
-        context: AbstractContextManager[object] = self.xp.cuda.Device(self.device.id)
-        return context
+    def make_current(self) -> Any:
+        return self.xp.cuda.Device(self.device.id)
 
 
 class PyTorch(Writable):
@@ -215,10 +231,37 @@ class PyTorch(Writable):
                 "pass tensor.detach() if you do not need them"
             )
         self.xp, self.device, self.on_host = xp, like.device, like.is_cpu
-        self.placement = {"device": like.device}
+        self.placement = {"device": self.device}
+        # Ordering two streams takes as long as factoring a small matrix, and so does the public way
+        # of asking which one is current.
+        stream_of = getattr(xp._C, "_cuda_getCurrentRawStream", None)
+        self.is_in_order = self.on_host or bool(
+            like.is_cuda and stream_of and stream_of(self.device.index) == 0
+        )
 
-    def make_current(self) -> AbstractContextManager[object]:
-        return nullcontext() if self.on_host else self.xp.cuda.device(self.device)
+    def make_current(self) -> Any:
+        return None if self.is_in_order else self.xp.cuda.device(self.device)
+
+    def export(self, buffer: Array) -> object:
+        return self.xp.to_dlpack(buffer) if self.is_in_order else self.capsule(buffer)
+
+    def supported(self, name: str) -> Any:
+        return getattr(self.xp, name)
+
+    def is_complex(self, x: Array) -> bool:
+        return bool(x.is_complex())
+
+    def empty(self, shape: tuple[int, ...], dtype: Any) -> Array:
+        return self.xp.empty(shape, dtype=dtype, device=self.device)
+
+    def copy(self, x: Array, dtype: Any) -> Array:
+        return x.to(dtype, copy=True, memory_format=self.xp.contiguous_format)
+
+    def transpose(self, x: Array) -> Array:
+        return x.mT
+
+    def cut(self, x: Array, lower: bool) -> Array:
+        return x.tril_() if lower else x.triu_()
 
     def astype(self, x: Array, dtype: Any) -> Array:
         return x.to(dtype)
@@ -227,7 +270,8 @@ class PyTorch(Writable):
         return x.conj().resolve_conj()
 
     def is_column_major(self, x: Array) -> bool:
-        return bool(x.stride(-2) < x.stride(-1))
+        strides = x.stride()
+        return bool(strides[-2] < strides[-1])
 
     def can_be_buffer(self, x: Array, written: bool) -> bool:
         # DLPack cannot express a pending conjugation or negation.
@@ -239,11 +283,12 @@ class PyTorch(Writable):
 
 
 NUMPY = NumPy()
+NUMPY_TYPES = np.ndarray, np.generic
 
 
 def library_of(x: object) -> tuple[Library, Array]:
     """The library of x, and x as one of its arrays."""
-    if isinstance(x, np.ndarray | np.generic):
+    if isinstance(x, NUMPY_TYPES):
         return NUMPY, np.asarray(x)
     # A library that has not been imported has no arrays.
     if (torch := sys.modules.get("torch")) and isinstance(x, torch.Tensor):
@@ -264,17 +309,32 @@ def library_of(x: object) -> tuple[Library, Array]:
     return NUMPY, np.from_dlpack(x)
 
 
-@contextmanager
-def operands(*given: object) -> Iterator[tuple[Library, list[Array]]]:
-    """The common library of the arguments, and those as its arrays. Their device is current."""
-    found = [library_of(x) for x in given]
-    library = found[0][0]
-    for other, _ in found[1:]:
-        if other.xp is not library.xp or other.device != library.device:
-            raise TypeError(
-                "the arrays must be of one kind and on one device, but they are of "
-                f"{library.xp.__name__} on {library.device} "
-                f"and of {other.xp.__name__} on {other.device}"
-            )
-    with library.make_current():
-        yield library, [x for _, x in found]
+class operands:
+    """Gives the common library of the arguments, and those as its arrays, with their device current.
+
+    It is a class because a generator would add microseconds to every call.
+    """
+
+    def __init__(self, first: object, *rest: object) -> None:
+        library, array = library_of(first)
+        arrays = [array]
+        for x in rest:
+            other, array = library_of(x)
+            if other.xp is not library.xp or other.device != library.device:
+                raise TypeError(
+                    "the arrays must be of one kind and on one device, but they are of "
+                    f"{library.xp.__name__} on {library.device} "
+                    f"and of {other.xp.__name__} on {other.device}"
+                )
+            arrays.append(array)
+        self.found = library, arrays
+        self.device = library.make_current()
+
+    def __enter__(self) -> tuple[Library, list[Array]]:
+        if self.device is not None:
+            self.device.__enter__()
+        return self.found
+
+    def __exit__(self, *exception: object) -> None:
+        if self.device is not None:
+            self.device.__exit__(*exception)

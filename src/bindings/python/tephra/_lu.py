@@ -8,6 +8,7 @@ from . import _native
 from ._checks import (
     LinAlgError,
     find_singular,
+    member_error,
     require_finite,
     require_matrices,
     require_square,
@@ -126,6 +127,11 @@ def _substitute(systems: Systems, lu: Array, pivots: Array, dtype: Any, trans: s
 def _solve(library: Library, a: Array, b: Array, overwrite_a: bool, overwrite_b: bool) -> Array:
     dtype = library.promote(a, b)
     systems = Systems(library, a, b, dtype, overwrite_b)
+    if not systems.batch and 0 not in b.shape:  # one call, so that the pivots need not travel
+        lu = library.columns(a, dtype, reuse=overwrite_a)
+        if column := library.call(_native.gesv, [lu, systems.buffer]):
+            raise member_error(f"is singular: pivot {column - 1} is zero", (), 0)
+        return systems.solutions()
     lu, pivots, singular = _factor(library, a, dtype, overwrite_a)
     if singular:
         raise singular

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, TypedDict, Unpack, overload
 
 from . import _native
 from ._checks import require_finite, require_matrices
-from ._libraries import Array, Library, operands
+from ._libraries import NUMPY, Array, Library, operands
 from ._systems import broadcast
 
 MODES = "reduced", "economic", "complete", "full", "r", "raw"
@@ -80,7 +80,12 @@ def _qr(
             require_finite(library, a=a)
         *batch, m, n = a.shape
         h = library.columns(a, dtype, reuse=overwrite_a)
-        tau = library.empty((*batch, min(m, n)), dtype)
+        width = m if mode in ("complete", "full") or (pivoting and mode == "r") else min(m, n)
+        as_batch = n == 0 or _native.is_batched(math.prod(batch), m * max(n, width))
+        if as_batch or pivoting or mode == "raw":
+            tau = library.empty((*batch, min(m, n)), dtype)
+        else:  # where the routines for one matrix want it
+            tau = NUMPY.empty((*batch, min(m, n)), library.name_of(dtype))
         if pivoting:
             # Without rows, the columns stay in this order.
             numbers = xp.arange(n, dtype=xp.int32, **library.placement)
@@ -91,14 +96,13 @@ def _qr(
         if mode == "raw" and not pivoting:
             return library.array(h), library.array(tau)
 
-        width = m if mode in ("complete", "full") or (pivoting and mode == "r") else min(m, n)
         factors = library.matrices(h)
-        r = library.triangle(factors[..., :width, :], lower=False)
+        r = library.triangle(factors if width == m else factors[..., :width, :], lower=False)
         if mode == "r":
             return (r, library.array(order)) if pivoting else r
         if mode == "raw":
             return (factors, library.array(tau)), r, library.array(order)
-        if n == 0 or _native.is_batched(math.prod(batch), m * max(n, width)):
+        if as_batch:
             q = _batched_q(library, factors, library.array(tau), width)
         else:
             buffer = library.empty((*batch, width, m), dtype)

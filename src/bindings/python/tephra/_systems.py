@@ -19,18 +19,20 @@ class Systems:
     def __init__(self, library: Library, a: Array, b: Array, dtype: Any, overwrite: bool) -> None:
         require_square(a)
         self.library = library
-        self.is_vector = b.ndim == 1
-        if b.ndim == 0 or b.shape[0 if self.is_vector else -2] != a.shape[-1]:
+        left, right = tuple(a.shape), tuple(b.shape)
+        self.is_vector = len(right) == 1
+        if not right or right[0 if self.is_vector else -2] != left[-1]:
             raise ValueError(
-                f"a has the shape {tuple(a.shape)}, so b must have the shape ({a.shape[-1]},) or "
-                f"(..., {a.shape[-1]}, k), but has {tuple(b.shape)}"
+                f"a has the shape {left}, so b must have the shape ({left[-1]},) or "
+                f"(..., {left[-1]}, k), but has {right}"
             )
-        if self.is_vector:
-            b = b[:, None]
-        self.batch = tuple(a.shape[:-2])
-        if self.batch != b.shape[:-2]:
-            self.batch = np.broadcast_shapes(self.batch, tuple(b.shape[:-2]))
-        self.buffer = library.columns(broadcast(library, b, self.batch), dtype, reuse=overwrite)
+        self.batch = left[:-2]
+        if self.batch != right[:-2]:
+            self.batch = np.broadcast_shapes(self.batch, right[:-2])
+            b = broadcast(library, b[:, None] if self.is_vector else b, self.batch)
+        self.is_column = self.is_vector and not self.batch  # which needs no second dimension
+        prepare = library.buffer if self.is_column else library.columns
+        self.buffer = prepare(b, dtype, reuse=overwrite)
 
     def factor(self, x: Array, dtype: Any, dimensions: int = 2) -> Array:
         """A read-only buffer of x with a member for each system, or one that they all share."""
@@ -39,6 +41,8 @@ class Systems:
         return self.library.buffer(x, dtype, reuse=True, written=False)
 
     def solutions(self) -> Array:
+        if self.is_column:
+            return self.library.array(self.buffer)
         x = self.library.matrices(self.buffer)
         return x[..., 0] if self.is_vector else x
 
