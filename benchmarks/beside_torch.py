@@ -29,15 +29,18 @@ ERRORS: dict[str, Callable[..., float]] = {
 
 
 def measure(function: Callable[..., Tensor], arguments: list[Tensor]) -> tuple[float, Tensor]:
-    """The median milliseconds of the calls that fill 0.1 s after a warm-up, and a result."""
+    """The median milliseconds of the calls that fill 0.05 s after a warm-up, and a result.
+
+    A call of over a second needs no warm-up, since smaller sizes have loaded its kernels.
+    """
     times: list[float] = []
-    while sum(times[1:]) < 0.1:
+    while sum(times[1:]) < 0.05 and sum(times) < 1:
         start = time.perf_counter()
         result = function(*arguments)
         if arguments[0].is_cuda:
             torch.cuda.synchronize()
         times.append(time.perf_counter() - start)
-    return 1e3 * statistics.median(times[1:]), result
+    return 1e3 * statistics.median(times[1:] or times), result
 
 
 def compare(count: int, n: int, dtype: Any, device: str) -> None:
@@ -46,6 +49,7 @@ def compare(count: int, n: int, dtype: Any, device: str) -> None:
     identity = torch.eye(n, dtype=dtype, device=device)
     definite = general @ general.mT / n + identity
     shifted = general + 3 * n**0.5 * identity.flip(0)  # well conditioned, and needs row exchanges
+    cells = []
     for name, error_of in ERRORS.items():
         arguments = [definite if name in ("cholesky", "eigh") else shifted]
         if name == "solve":
@@ -55,8 +59,9 @@ def compare(count: int, n: int, dtype: Any, device: str) -> None:
         error = error_of(result, *arguments) / (n * torch.finfo(dtype).eps)
         if not error < 30:
             raise SystemExit(f"{name} of {shape} in {dtype} has the error ratio {error}")
-        case = f"{name:9}{dtype!s:14}{count:6}{n:6}"
-        print(f"{case}{theirs:10.3f}{ours:10.3f}{theirs / ours:8.2f}", flush=True)
+        cells.append(f"{ours:.3g} ({theirs / ours:.2f})")
+    kind = str(dtype).removeprefix("torch.")
+    print(f"| {' x '.join(map(str, shape))} | {kind} | {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:
@@ -68,8 +73,9 @@ def main() -> None:
     options = parser.parse_args()
     torch.manual_seed(0)
     name = options.device if options.device == "cpu" else torch.cuda.get_device_name(options.device)
-    print(f"{name}, PyTorch {torch.__version__}, Tephra {tephra.__version__}")
-    print(f"{'':23}{'count':>6}{'n':>6}{'torch ms':>10}{'tephra ms':>10}{'ratio':>8}")
+    print(f"{name}, PyTorch {torch.__version__}. Tephra's ms, and PyTorch's time over that.\n")
+    print(f"| Shape | Type | {' | '.join(f'`{function}`' for function in ERRORS)} |")
+    print("|:--|:--|" + "--:|" * len(ERRORS))
     for size in options.sizes:
         count, _, n = size.rpartition("x")
         for dtype in torch.float32, torch.float64:

@@ -42,13 +42,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sides", nargs="*", type=int, default=[64], help="points along an edge")
     sides = parser.parse_args().sides
-    print(" side  Tephra ms    CuPy ms  speedup")
+    print(f"| Side | Tephra, ms | CuPy {cupy.__version__}, ms | CuPy / Tephra |\n|:--|--:|--:|--:|")
     for side in sides:
         line = scipy_sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], shape=(side, side))
         matrix = scipy_sparse.kronsum(scipy_sparse.kronsum(line, line), line, format="csr")
         matrix.eliminate_zeros()
         ours, theirs = (milliseconds(cg, matrix) for cg in (tephra.sparse.cg, cupy_linalg.cg))
-        print(f"{side:5}{ours:11.3f}{theirs:11.3f}{theirs / ours:9.2f}", flush=True)
+        print(f"| {side} | {ours:.3g} | {theirs:.3g} | {theirs / ours:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -156,8 +156,8 @@ void compare(int side) {
       x, [&] { check(cudaMemcpy(to.data(), from.data(), bytes, cudaMemcpyDeviceToDevice)); });
   const double share =
       step_bytes * static_cast<double>(steps) / ours / (2 * static_cast<double>(bytes) / copy);
-  std::printf("%5d %10.3f %6ld %10.3f %6ld %8.2f %9.0f%%\n", side, 1e3 * ours, steps, 1e3 * plain,
-              plain_steps, plain / ours, 100 * share);
+  std::printf("| %d | %.2f | %ld | %.2f | %ld | %.2f | %.0f%% |\n", side, 1e3 * ours, steps,
+              1e3 * plain, plain_steps, plain / ours, 100 * share);
 }
 
 }  // namespace
@@ -166,7 +166,10 @@ int main(int argc, char** argv) try {
   magma::detail::require(magma::detail::call(magma_getdevice_arch) != 0, "bench_cg needs a GPU");
   std::vector<std::string> sides(argv + 1, argv + argc);
   if (sides.empty()) sides = {"64", "256"};
-  std::puts(" side  Tephra ms  steps   plain ms  steps  speedup  of a copy");
+  std::puts(
+      "| Side | Tephra, ms | Steps | Plain loop, ms | Steps | Loop / Tephra | Share of a copy's "
+      "speed |\n"
+      "|:--|--:|--:|--:|--:|--:|--:|");
   for (const std::string& side : sides) compare(std::atoi(side.c_str()));  // NOLINT: 0 is refused
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
