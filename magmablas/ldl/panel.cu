@@ -1,19 +1,21 @@
 // A panel of LDL, of any height and at most kMaxLdlPanel columns. One launch sweeps it. Two short
 // ones, with a thread for each entry of X, then move the rows that it swapped and store its
 // factors.
+#include "/tmp/dev/knob.hpp"
 #include "magmablas/ldl/ldl.hpp"
 #include "magmablas/ldl/sweep.cuh"
 
 namespace tephra::magmablas {
 namespace {
 
-// More blocks have more shared memory between them, but a lone one needs no exchange.
-constexpr Index kLdlRowsPerBlock = 128;
+constexpr int kLdlThreads = 256;  // of the two short launches
 
 template <class N>
-__global__ void __launch_bounds__(kLdlThreads) ldl_sweep_kernel(LdlJob<N> job, int cache_entries) {
+__global__ void __launch_bounds__(kLdlFetchers + kLdlMostOwners, 1)
+    ldl_sweep_kernel(LdlJob<N> job, LdlMailbox* mailbox, int cache_entries) {
+  LdlSweep<N> sweep(job, mailbox, cache_entries);
   await_previous_kernel();
-  LdlSweep<N>(job, cache_entries).run();
+  sweep.run();
 }
 
 struct LdlEntry {
@@ -33,6 +35,7 @@ TEPHRA_DEVICE LdlEntry own_ldl_entry(const LdlJob<N>& job) {
 template <class N>
 __global__ void __launch_bounds__(kLdlThreads) ldl_move_kernel(LdlJob<N> job) {
   await_previous_kernel();
+  admit_next_kernel();
   const auto [position, j] = own_ldl_entry(job);
   const int col = job.past_pair(job.begin) + j;
   const int end = job.past_pair(job.end);
@@ -52,6 +55,7 @@ __global__ void __launch_bounds__(kLdlThreads) ldl_move_kernel(LdlJob<N> job) {
 template <class N>
 __global__ void __launch_bounds__(kLdlThreads) ldl_store_kernel(LdlJob<N> job) {
   await_previous_kernel();
+  admit_next_kernel();
   const auto [position, j] = own_ldl_entry(job);
   const int col = job.past_pair(job.begin) + j;
   const int end = job.past_pair(job.end);
@@ -65,20 +69,31 @@ __global__ void __launch_bounds__(kLdlThreads) ldl_store_kernel(LdlJob<N> job) {
   }
 }
 
-// The workspace has these columns of numbers, and then the candidates and two lists of rows.
-constexpr Index ldl_work_columns(Index width) { return width + 1 + 4; }
-constexpr Index ldl_work_ld(Index order) { return round_up(order, kWarpSize); }
+// Offsets in the workspace, which starts with the mailbox. The tagged words come first, so that in
+// a narrower panel they still lie where only tagged words have been.
+template <class N>
+struct LdlLayout {
+  LdlLayout(Index order, Index depth)
+      : ld(round_up(order, kWarpSize)),
+        packed(searched + ld * (depth + 2) * sizeof(Tagged<N>)),
+        rows(packed + ld * depth * sizeof(N)),
+        lists(rows + ld * sizeof(LdlRow<N>)),
+        bytes(lists + 2 * ld * sizeof(int)) {}
 
-template <Scalar T>
-LdlJob<Number<T>> make_ldl_job(const LdlPanel<T>& panel) {
-  using N = Number<T>;
+  Index ld;
+  Index searched = sizeof(LdlMailbox);
+  Index packed;
+  Index rows;
+  Index lists;
+  Index bytes;
+};
+
+template <Scalar T, class N = Number<T>>
+LdlJob<N> make_ldl_job(const LdlPanel<T>& panel, const LdlLayout<N>& at) {
   const Index n = panel.a.rows();
   const Index depth = panel.x.cols();
-  const Matrix<N> work{reinterpret_cast<N*>(panel.work.data()), n, ldl_work_columns(depth - 1),
-                       ldl_work_ld(n)};
-  auto* const candidates =
-      reinterpret_cast<LdlCandidate<Real<T>>*>(work.data + work.cols * work.ld);
-  int* const lists = reinterpret_cast<int*>(candidates + 2 * kMaxGridBlocks);
+  std::byte* const work = panel.work.data();
+  int* const lists = reinterpret_cast<int*>(work + at.lists);
   return {panel.form,
           panel.pivoting,
           narrow(n),
@@ -89,35 +104,64 @@ LdlJob<Number<T>> make_ldl_job(const LdlPanel<T>& panel) {
           to_lower_view(panel.form, panel.y, false),
           panel.steps.data(),
           panel.info.data(),
-          work.block(0, 0, n, depth),
-          work.block(0, depth, n, 4),
+          {reinterpret_cast<Tagged<N>*>(work + at.searched), n, depth + 2, at.ld},
+          {reinterpret_cast<N*>(work + at.packed), n, depth, at.ld},
+          reinterpret_cast<LdlRow<N>*>(work + at.rows),
           lists,
-          lists + work.ld,
-          candidates};
+          lists + at.ld};
+}
+
+// More blocks multiply faster, a cluster exchanges faster than a grid, and a lone block need not.
+template <class N>
+void launch_sweep(Stream& stream, const LdlJob<N>& job, LdlMailbox* mailbox) {
+  const Capabilities& card = stream.card();
+  const Index rows = job.order - job.begin;
+  const auto shape_of = [&](Index wanted_share, Index most_blocks, SyncScope scope) {
+    const Index share = ldl_share(rows, std::min(ceil_div(rows, wanted_share), most_blocks));
+    const Index cache_bytes = share * round_up(job.packed.cols, kLdlGroup) * sizeof(N);
+    return Shape{ceil_div(rows, share),
+                 kLdlFetchers + narrow(std::min<Index>(share, kLdlMostOwners)),
+                 std::min<std::size_t>(sizeof(LdlShared<N>) + cache_bytes, card.shared_bytes),
+                 scope};
+  };
+  const auto cache_of = [](const Shape& shape) {
+    return narrow((shape.shared_bytes - sizeof(LdlShared<N>)) / sizeof(N));
+  };
+  const bool alone = rows <= knob("LDL_LONE", 128);
+  if (alone || (card.cluster_blocks > 1 && rows <= card.cluster_blocks * knob("LDL_MOST", 192))) {
+    const Shape shape = alone ? shape_of(rows, 1, SyncScope::none)
+                              : shape_of(knob("LDL_CLUSTER", 64), card.cluster_blocks, SyncScope::cluster);
+    if (try_launch<ldl_sweep_kernel<N>>("ldl_sweep", stream, shape, job,
+                                        static_cast<LdlMailbox*>(nullptr), cache_of(shape))) {
+      return;
+    }
+  }
+  for (Index most = std::min(card.multiprocessors, kLdlFetchers); most > 0; most /= 2) {
+    const Shape shape =
+        shape_of(knob("LDL_GRID", 128), most, most > 1 ? SyncScope::grid : SyncScope::none);
+    if (try_launch<ldl_sweep_kernel<N>>("ldl_sweep", stream, shape, job, mailbox,
+                                        cache_of(shape))) {
+      return;
+    }
+  }
 }
 
 }  // namespace
 
 template <Scalar T>
 Index ldl_panel_bytes(Index order, Index width) {
-  return ldl_work_ld(order) * (ldl_work_columns(width) * sizeof(T) + 2 * sizeof(int)) +
-         2 * kMaxGridBlocks * sizeof(LdlCandidate<Real<T>>);
+  return LdlLayout<Number<T>>(order, width + 1).bytes;
 }
 
 template <Scalar T>
 void ldl_panel(Stream& stream, const LdlPanel<T>& panel) {
   using N = Number<T>;
-  const LdlJob<N> job = make_ldl_job(panel);
-  const Index rows = job.order - job.begin;
+  const Index rows = panel.a.rows() - panel.columns.begin;
   const Index depth = panel.x.cols();
-  const Index most_blocks = std::min(stream.card().multiprocessors, kMaxGridBlocks);
-  const Index blocks =
-      rows <= kLdlThreads ? 1 : std::min(ceil_div(rows, kLdlRowsPerBlock), most_blocks);
-  const Index room = (stream.card().shared_bytes - sizeof(LdlShared<N>)) / sizeof(N);
-  const Index cache_entries = std::min(ceil_div(rows, blocks) * depth, room);
-  launch_grid<ldl_sweep_kernel<N>>(
-      "ldl_sweep", stream, {blocks, kLdlThreads, sizeof(LdlShared<N>) + cache_entries * sizeof(N)},
-      job, narrow(cache_entries));
+  const LdlLayout<N> layout(panel.a.rows(), depth);
+  const LdlJob<N> job = make_ldl_job(panel, layout);
+  if (job.begin == 0) stream.clear(panel.work.data(), layout.packed);  // of stale tags
+  launch_sweep(stream, job, reinterpret_cast<LdlMailbox*>(panel.work.data()));
   const Shape entries{ceil_div(rows, kLdlThreads) * depth, kLdlThreads};
   if (job.pivoting && job.end < job.order)
     launch<ldl_move_kernel<N>>("ldl_move", stream, entries, job);
