@@ -1,5 +1,6 @@
 // The kernels that read the factors of LDL, of any order. A thread takes one row.
 #include "magmablas/device/grid.cuh"
+#include "magmablas/device/pivot.cuh"
 #include "magmablas/ldl/ldl.hpp"
 #include "magmablas/ldl/views.cuh"
 
@@ -8,7 +9,7 @@ namespace {
 
 constexpr int kLdlStrip = 128;
 constexpr int kUnpackedColumns = 64;
-constexpr int kUnpackedAtOnce = 8;
+constexpr int kUnpackedAtOnce = 16;
 constexpr int kDividedColumns = 8;
 constexpr int kInertiaThreads = 512;
 
@@ -31,33 +32,37 @@ TEPHRA_DEVICE int block_order(const LdlStep* steps, Index k) {
   return steps == nullptr ? 1 : steps[k].order;
 }
 
-// A thread goes from the last column to the first, and follows its row back through the swaps.
+// A thread goes from the last column to the first, and follows its row back through the swaps. The
+// block keeps those in shared memory, as pairs of rows.
 template <class N>
 __global__ void __launch_bounds__(kLdlStrip)
     ldl_unpack_kernel(LowerView<const N> a, const LdlStep* steps, int first, const int* sources,
                       Matrix<N> l) {
   await_previous_kernel();
   const LdlTile tile = own_ldl_tile(l.rows, l.cols, kUnpackedColumns);
+  const int begin = narrow(tile.cols.begin);
+  int2* const swaps = shared_memory<int2>();
+#pragma unroll 8
+  for (int j = begin + threadIdx.x; j < narrow(l.cols); j += kLdlStrip) {
+    const LdlStep step = steps[first + j];
+    swaps[j] = {step.last_row(first + j), step.row};
+  }
+  __syncthreads();
   if (tile.row >= l.rows) return;
   const int row = first + tile.row;
-  const int begin = first + narrow(tile.cols.begin);
   int source = sources[row];
-  int k = first + narrow(l.cols) - 1;
-#pragma unroll 8
-  for (; k >= first + narrow(tile.cols.end); --k) source = steps[k].moved(k, source);
-  for (; k >= begin; k -= kUnpackedAtOnce) {
-    N line[kUnpackedAtOnce] = {};
+  int j = narrow(l.cols) - 1;
+#pragma unroll 16
+  for (; j >= narrow(tile.cols.end); --j) source = after_swap(source, swaps[j].x, swaps[j].y);
+  for (; j >= begin; j -= kUnpackedAtOnce) {
+    N line[kUnpackedAtOnce];
 #pragma unroll
     for (int i = 0; i < kUnpackedAtOnce; ++i) {
-      if (k - i < begin) continue;
-      const LdlStep step = steps[k - i];
-      if (row > step.last_row(k - i)) line[i] = a(source, k - i);
-      source = step.moved(k - i, source);
+      const int2 swap = swaps[max(j - i, begin)];
+      line[i] = j - i >= begin && row > swap.x ? a(source, first + j - i) : N{};
+      source = after_swap(source, swap.x, swap.y);
     }
-#pragma unroll
-    for (int i = 0; i < kUnpackedAtOnce; ++i) {
-      if (k - i >= begin) l(tile.row, k - i - first) = line[i];
-    }
+    store_line(line, &l(tile.row, j), -l.ld, j + 1 - begin);
   }
 }
 
@@ -103,8 +108,10 @@ const LdlStep* steps_or_null(LdlSteps steps) { return steps.empty() ? nullptr : 
 template <Scalar T>
 void ldl_unpack(Stream& stream, LdlForm form, DeviceView<const T> a, LdlSteps steps, Range columns,
                 IntsIn sources, DeviceView<T> l) {
+  Shape shape = ldl_tiles(l.rows(), l.cols(), kUnpackedColumns);
+  shape.shared_bytes = l.cols() * sizeof(int2);
   launch<ldl_unpack_kernel<Number<T>>>(
-      "ldl_unpack", stream, ldl_tiles(l.rows(), l.cols(), kUnpackedColumns), to_lower_view(form, a),
+      "ldl_unpack", stream, shape, to_lower_view(form, a),
       steps.data(), narrow(columns.begin), sources.data(), to_matrix(l));
 }
 

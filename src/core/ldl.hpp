@@ -11,6 +11,9 @@ namespace tephra {
 // A panel may take one column more, which still leaves the update's depth within 128.
 inline constexpr int kMaxLdlPanel = 124;
 
+// The columns of L that a solve unpacks at once.
+inline constexpr Index kMaxUnpackedColumns = 1024;
+
 // Everything is written for A = L D L'. The upper triangle holds that of the `reversed` matrix for
 // A = U D U', and that of the `transposed` one for A = U' D U.
 enum class LdlForm { lower, reversed, transposed };
@@ -177,7 +180,7 @@ struct LdlPanel {
   DeviceView<T> y;
   DeviceView<LdlStep> steps;  // of the whole matrix
   DeviceView<int> info;       // the first column with a zero or NaN pivot, from 1, or 0
-  DeviceView<std::byte> work;
+  DeviceView<std::byte> work;  // kept from panel to panel, of which none is wider than the first
 };
 
 }  // namespace tephra

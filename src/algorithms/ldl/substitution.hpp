@@ -3,6 +3,7 @@
 #pragma once
 
 #include <numeric>
+#include <vector>
 
 #include "algorithms/ldl/ldl.hpp"
 #include "kernels/blas.hpp"
@@ -22,12 +23,14 @@ class LdlSubstitution {
   LdlSubstitution(Queue& queue, Arena& arena, const Overrides& overrides,
                   const LdlSystem<T>& system, Index at_once)
       : system_(&system), ops_(&Blas<T>::on(queue)), kernels_(&LdlKernels<T>::on(queue)) {
-    if (!system.pivoting() || at_once == 0) return;
+    if (at_once == 0) return;
     const Index n = system.order();
-    width_ = std::min(overrides.block_size.value_or(1024), n);
+    x_ = arena.device<T>(n, at_once);
+    norm_work_ = arena.device<Real<T>>(kNormWork);
+    if (!system.pivoting()) return;
+    width_ = std::min({overrides.block_size.value_or(n), kMaxUnpackedColumns, n});
     panels_ = ceil_div(n, width_);
     l_ = arena.device<T>(n, width_);
-    x_ = arena.device<T>(n, at_once);
     steps_ = arena.device<LdlStep>(n);
     sources_ = arena.device<int>(n, panels_ + 2);
     host_steps_ = arena.pinned<LdlStep>(n);
@@ -44,15 +47,13 @@ class LdlSubstitution {
   }
 
   void solve(Out b) {
-    if (!system_->pivoting()) return solve_without_pivots(b);
     const Range all{0, b.cols()};
     for (Index first = 0; first < all.end; first += x_.cols()) {
       const Out part = b.cols(all.piece(first, x_.cols()));
       const Out x = permuted(part);
-      forward(x);
-      kernels_->divide(system_->form(), a_, steps_, x);
-      backward(x);
-      ops_->gather(Side::left, source_list(panels_ + 1), x, part);
+      substitute(x);
+      if (!is_finite(x)) solve_with_headroom(part, x);
+      permute(panels_ + 1, x, part);
     }
   }
 
@@ -93,10 +94,39 @@ class LdlSubstitution {
     }
   }
 
+  void permute(Index list, In from, Out to) const {
+    if (!system_->pivoting()) return ops_->copy(Part::all, from, to);
+    ops_->gather(Side::left, source_list(list), from, to);
+  }
+
   Out permuted(In b) const {
     const Out x = x_.cols({0, b.cols()});
-    ops_->gather(Side::left, source_list(panels_), b, x);
+    permute(panels_, b, x);
     return x;
+  }
+
+  bool is_finite(In x) const { return std::isfinite(ops_->norm(Norm::max, x, norm_work_)); }
+
+  // A partial sum can overflow although the solution does not. So the columns of X that did are
+  // solved again, scaled down. Scaling them all beforehand would lose tiny entries.
+  void solve_with_headroom(In b, Out x) {
+    constexpr Real<T> kHeadroom = 1 << 24;
+    std::vector<VectorView<T>> overflowed;
+    for (Index j = 0; j < x.cols(); ++j) {
+      if (!is_finite(x.cols({j, j + 1}))) overflowed.push_back({x.cols_from(j).data(), x.rows()});
+    }
+    permute(panels_, b, x);
+    for (const VectorView<T>& column : overflowed) ops_->scal_by_real(1 / kHeadroom, column);
+    substitute(x);
+    for (const VectorView<T>& column : overflowed) ops_->scal_by_real(kHeadroom, column);
+  }
+
+  // X <- inv(L D L') X.
+  void substitute(Out x) {
+    if (!system_->pivoting()) return substitute_without_pivots(x);
+    forward(x);
+    kernels_->divide(system_->form(), a_, steps_, x);
+    backward(x);
   }
 
   // The panel's triangle, and the rows below it.
@@ -129,7 +159,7 @@ class LdlSubstitution {
     }
   }
 
-  void solve_without_pivots(Out b) const {
+  void substitute_without_pivots(Out b) const {
     const Uplo uplo = system_->uplo;
     ops_->trsm(Side::left, uplo, uplo == Uplo::lower ? Op::none : Op::adjoint, Diag::unit, a_, b);
     kernels_->divide(system_->form(), a_, {}, b);
@@ -145,6 +175,7 @@ class LdlSubstitution {
   In a_;
   Out l_;
   Out x_;
+  DeviceView<Real<T>> norm_work_;
   DeviceView<LdlStep> steps_;
   DeviceView<int> sources_;
   HostView<LdlStep> host_steps_;

@@ -146,6 +146,33 @@ TEST(Ldl, SubnormalAndHugePivots) {
   });
 }
 
+// The first column's sums overflow in any order. The second must not lose its subnormal entry.
+TEST(Ldl, SolutionsCloseToOverflow) {
+  for_each_form("sz", [](char precision, Part uplo) {
+    const double huge = std::ldexp(1.0, in_single(precision) ? 127 : 1023);
+    const double tiny = std::ldexp(1.0, in_single(precision) ? -140 : -1060);
+    for (const char* entry : {"sysv_gpu", "sysv_nopiv_gpu"}) {
+      Case c = given(entry, precision, uplo, {1, 1, 1, 1, 3, 1, 1, 1, 3}).sized(3, 3, 2);
+      const Index apart = uplo == Part::lower ? 0 : 2;
+      c.inputs.first.edit_inputs = [=](catalogue::Arrays& in) {
+        in.at("B") = in.at("B").edited([&](Entries b) {
+          for (Index i = 0; i < 3; ++i) {
+            b(i, 0) = (i == apart ? -0.5 : (i == 1 ? 1.5 : -1.5)) * huge;
+            b(i, 1) = tiny;
+          }
+        });
+      };
+      const Problem problem = run_unchecked(c);
+      const Values out = problem.result();
+      for (Index i = 0; i < 3; ++i) {
+        const double expected = i == apart ? -1 : (i == 1 ? 1 : -0.5);
+        EXPECT_LT(std::abs(out["B"].at(i, 0) / huge - expected), 1e-5) << c << ", row " << i;
+      }
+      EXPECT_LT(std::abs(out["B"].at(apart, 1) / tiny - 1.0), 1e-2) << c;
+    }
+  });
+}
+
 TEST(Ldl, AnInfiniteDiagonalEntryPinsItsUnknown) {
   for_each_form("sz", [](char precision, Part uplo) {
     const double infinity = std::numeric_limits<double>::infinity();
@@ -292,7 +319,7 @@ TEST(Ldl, PivotsAreReadAfterTheQueuesEarlierWork) {
   magma_queue_destroy(queue);
 }
 
-// Several blocks of the grid share these, and the last has more rows than threads on a small card.
+// Several blocks share these, and the last has more rows than threads on a small card.
 TEST(Ldl, TallPanels) {
   TEPHRA_LONG_TEST();
   run(ldl_case("sysv_gpu", 's', Part::lower, 300));
