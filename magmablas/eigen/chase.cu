@@ -8,6 +8,7 @@
 // memory.
 #include "magmablas/device/launch.cuh"
 #include "magmablas/device/tagged.cuh"
+#include "magmablas/eigen/band_sum.cuh"
 #include "magmablas/eigen/eigen.hpp"
 #include "magmablas/eigen/magnitudes.cuh"
 
@@ -50,14 +51,6 @@ struct ChaseJob {
   BandSquares<N>* spill;  // null if they are in shared memory
   int steps_per_warp;
 };
-
-template <class N, class Term>
-TEPHRA_DEVICE N sum_over_band(Term add_term) {
-  N sums[4] = {};
-#pragma unroll
-  for (int i = 0; i < kBand; ++i) sums[i % 4] = add_term(i, sums[i % 4]);
-  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-}
 
 // One step of one sweep. A lane takes the row, or the column, of its own number.
 template <class N>

@@ -10,10 +10,6 @@
 namespace tephra::cuda {
 namespace {
 
-// One stage reads the whole matrix twice for each column, which is quick while the L2 cache holds
-// it. This is an estimate, and has not been measured.
-constexpr Index kLargestOneStageBytes = Index{32} << 20;
-
 template <Scalar T>
 class CudaBidiagonalization final : public BidiagonalizationKernels<T> {
  public:
@@ -21,7 +17,7 @@ class CudaBidiagonalization final : public BidiagonalizationKernels<T> {
       : BidiagonalizationKernels<T>(queue), queue_(queue) {}
 
   bool prefers_one_stage(Index order) const override {
-    return order * order <= kLargestOneStageBytes / Index{sizeof(T)};
+    return magmablas::bidiagonalizes_on_chip<T>(queue_.stream().card(), order, order);
   }
 
   Index bidiagonalize_bytes(Index rows, Index cols, Index width) const override {
@@ -31,7 +27,7 @@ class CudaBidiagonalization final : public BidiagonalizationKernels<T> {
   }
 
   Index chase_bytes(Index order) const override {
-    return magmablas::bidiagonal_chase_work(order) * Index{sizeof(T)};
+    return magmablas::bidiagonal_chase_bytes<T>(order);
   }
 
  private:
@@ -47,6 +43,8 @@ class CudaBidiagonalization final : public BidiagonalizationKernels<T> {
 
   void do_bidiagonalize(Out a, Index width, Bidiagonal<R> b, BothSides<Out> tau,
                         Bytes work) override {
+    // A forced block size also forces the panels.
+    if (width == kBand && queue_.launch(magmablas::try_bidiagonalize_on_chip<T>, a, b, tau)) return;
     Arena arena(work.data());
     const auto [left, right, panel_work] = lay_out(arena, a.rows(), a.cols(), width);
     for (Index first = 0; first < a.cols(); first += width) {
@@ -66,8 +64,7 @@ class CudaBidiagonalization final : public BidiagonalizationKernels<T> {
 
   void do_chase(Index width, DeviceView<const T> a, Bidiagonal<R> b, BothSides<Out> tiles,
                 Bytes work) override {
-    queue_.launch(magmablas::bidiagonal_chase<T>, width, a, b, tiles,
-                  Out(reinterpret_cast<T*>(work.data()), work.rows() / Index{sizeof(T)}));
+    queue_.launch(magmablas::bidiagonal_chase<T>, width, a, b, tiles, work);
   }
 
   void do_divide_rows(DeviceView<const R> divisors, Out a) override {
