@@ -96,4 +96,4 @@ for name, integer in ("scipy_dsgesv_", np.int32), ("scipy_dsgesv_64_", np.int64)
     assert np.allclose(x, 1) and steps >= 0 and info == 0 and list(pivots[::30]) == [30, -9]
 """
     _, counts = run("-c", script, **EVERYTHING)
-    assert (counts["dgeqp3"], counts["dsgesv"]) == ((1, 0), (2, 0))
+    assert (counts["dgelsy"], counts["dsgesv"]) == ((1, 0), (2, 0))

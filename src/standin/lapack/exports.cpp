@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "standin/common/message.hpp"
+#include "standin/lapack/gelsy_call.hpp"
 #include "standin/lapack/mixed_calls.hpp"
 #include "standin/lapack/nonsymmetric_calls.hpp"
 #include "standin/lapack/qr_calls.hpp"
@@ -30,6 +31,7 @@ using namespace tephra::standin;
   namespace naming {                       \
   using In = const Integer*;               \
   using Out = std::add_pointer_t<Integer>; \
+  constexpr Naming kNaming = Naming::naming; \
   }
 TEPHRA_INTEGERS(plain, magma_int_t)
 TEPHRA_INTEGERS(scipy, std::int32_t)
@@ -116,7 +118,11 @@ TEPHRA_INTEGERS(scipy64, std::int64_t)
   TEPHRA_EXPORT(x, gelsd, (In m, In n, In nrhs, void* a, In lda, void* b, In ldb, void* s,         \
                            const void* rcond, Out rank, TEPHRA_WORK(C), void* iwork, Out info),    \
                 Gelsd<#x[0]>{m, n, nrhs, a, lda, b, ldb, s, rcond, rank,                           \
-                             TEPHRA_SPACE(C, .iwork = iwork), info})
+                             TEPHRA_SPACE(C, .iwork = iwork), info})                               \
+  TEPHRA_EXPORT(x, gelsy, (In m, In n, In nrhs, void* a, In lda, void* b, In ldb, Out jpvt,        \
+                           const void* rcond, Out rank, TEPHRA_WORK(C), Out info),                 \
+                Gelsy<#x[0]>{{__builtin_return_address(0), kNaming}, m, n, nrhs, a, lda, b, ldb,   \
+                             jpvt, rcond, rank, TEPHRA_SPACE(C, ), info})
 
 #define TEPHRA_SUBSET_PARAMETERS                                                                   \
   Option jobz, Option range, Option uplo, In n, void* a, In lda, const void* vl, const void* vu,   \

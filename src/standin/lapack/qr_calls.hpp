@@ -68,7 +68,6 @@ struct Gels {
   }
 };
 
-// LAPACK's gelsy does nearly all of its work in this, and so needs no call of its own.
 template <char Precision>
 struct Geqp3 {
   static constexpr const char* kStem = "geqp3";

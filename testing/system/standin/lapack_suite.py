@@ -64,8 +64,7 @@ PATHS = {
     "QP": Expectation(1, ("geqp3",), ("gemm",), exits=0),
     # The stand-in has no gelqf. Tephra's LQ is reached by the wide problems of LS.
     "LQ": Expectation(1, (), ()),
-    # Only gelsy calls geqp3 here.
-    "LS": Expectation(1, ("gels", "gelsd", "geqp3"), ("gemm", "apply_t", "trsm")),
+    "LS": Expectation(1, ("gels", "gelsd", "gelsy"), ("gemm", "apply_t", "trsm")),
     "SVD": Expectation(2, ("gesvd", "gesdd"), SVD_STEPS, "svd.in", exits=6),
     "SEP": Expectation(2, EIGEN_STEMS[:4], EIGEN_STEPS, "sep.in", exits=1),
     "SG": Expectation(1, EIGEN_STEMS[4:], (*EIGEN_STEPS, "trsm"), "?sg.in", exits=0),

@@ -36,6 +36,8 @@ constexpr std::array kCalls{
     "zgesdd S 30 13 a 30 x x 30 x 13 w 208 x 0",
     "dgelsd 15 13 2 a 15 x 15 x 0 0 w 1508 0",
     "zgelsd 13 13 2 a 13 x 13 x 0 0 w 52 x 0",
+    "dgelsy 15 13 2 a 15 x 15 0 0 0 w 53",
+    "zgelsy 13 13 2 a 13 x 13 0 0 0 w 39 x",
     "dgeev N N 13 a 13 x x x 1 x 1 w 39",
     "dgeev V N 13 a 13 x x x 13 x 1 w 52",
     "zgeev V V 13 a 13 x x 13 x 13 w 26 x",
@@ -52,7 +54,7 @@ struct Outcome {
   Int info = 77;
   Complaint complaint;
   double best_length = 0;
-  bool has_used_work = false;  // beyond its first entry, which Tephra does not
+  bool has_used_work = false;  // beyond its first entry, which Tephra does only in gelsy
   double first_result = 0;     // in the first `x`
 };
 
@@ -112,7 +114,7 @@ TEST_F(Refusals, TheLeastOfEachArgumentIsTaken) {
     EXPECT_EQ(outcome.info, 0) << text;
     const auto work = std::ranges::find(words, "w");
     if (work == words.end()) continue;
-    EXPECT_FALSE(outcome.has_used_work) << text;
+    EXPECT_EQ(outcome.has_used_work, words[0].ends_with("gelsy")) << text;
     work[1] = "-1";
     EXPECT_EQ(outcome.best_length, call_usual(words).best_length) << text;
     EXPECT_EQ(outcome.best_length, call(words).best_length) << text;

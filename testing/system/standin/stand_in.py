@@ -11,7 +11,7 @@ STATISTICS = re.compile(
 EIGEN_STEMS = ("syev", "syevd", "syevr", "syevx", "sygv", "sygvd")
 SOLVER_STEMS = ("getrf", "getrs", "gesv", "potrf", "potrs", "posv", "sytrf", "sysv")
 QR_STEMS = ("geqrf", "gels", "geqp3", "orgqr")
-STEMS = (*SOLVER_STEMS, *QR_STEMS, "gesvd", "gesdd", "gelsd", "geev", *EIGEN_STEMS)
+STEMS = (*SOLVER_STEMS, *QR_STEMS, "gesvd", "gesdd", "gelsd", "gelsy", "geev", *EIGEN_STEMS)
 MIXED_STEMS = ("sgesv", "sposv")  # of d and z only
 TOTAL = "all calls"
 
