@@ -1,5 +1,6 @@
 #include "algorithms/eigen/batched_eigen.hpp"
 
+#include "algorithms/eigen/phase.hpp"
 #include "core/error.hpp"
 #include "kernels/batched_factors.hpp"
 #include "runtime/arena.hpp"
@@ -24,18 +25,11 @@ class BatchedEigen {
         factors_(arena.device<R>(1, shape.count)) {
     const Index n = shape.order;
     const Index with_vectors = shape.vectors ? shape.count : 0;
-    const auto in_turn = [&](auto take) {
-      const Arena::Scope phase(arena);
-      return take();
-    };
-    const auto bytes = [&](Index count) {
-      return in_turn([&] { return arena.device<std::byte>(count); });
-    };
     tau_ = arena.device<T>(n, with_vectors);
     z_ = arena.device<T>(n, n * with_vectors);
-    q_ = in_turn([&] { return arena.device<T>(n, n * with_vectors); });
-    reduction_work_ = bytes(kernels_.tridiagonalize_bytes(n, shape.count));
-    solve_work_ = bytes(kernels_.tridiagonal_solve_bytes(shape));
+    q_ = as_phase(arena, [&] { return arena.device<T>(n, n * with_vectors); });
+    reduction_work_ = phase_bytes(arena, kernels_.tridiagonalize_bytes(n, shape.count));
+    solve_work_ = phase_bytes(arena, kernels_.tridiagonal_solve_bytes(shape));
   }
 
   void run(Uplo uplo, Batch<T> a, Batch<R> values, BatchInt* info) {

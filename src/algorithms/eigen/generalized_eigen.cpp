@@ -1,6 +1,7 @@
 #include "algorithms/eigen/generalized_eigen.hpp"
 
 #include "algorithms/cholesky/cholesky.hpp"
+#include "algorithms/eigen/phase.hpp"
 
 namespace tephra {
 namespace {
@@ -12,17 +13,7 @@ Plan cholesky_plan(const Device& device, const Overrides& overrides, Uplo uplo, 
           kCholeskyTuning.blocking(problem, device.properties(), overrides)};
 }
 
-template <class LayOut>
-auto as_phase(Arena& arena, LayOut&& lay_out) {
-  const Arena::Scope phase(arena);
-  return lay_out();
-}
-
 }  // namespace
-
-void reject_not_finite(const char* matrix) {
-  throw Error(Status::not_finite, matrix, " has an entry that is NaN or infinite");
-}
 
 void reject_overflow() {
   throw Error(Status::not_finite, "the eigenvalues are too large for this precision");

@@ -4,12 +4,12 @@
 
 #include "algorithms/eigen/hermitian_eigen.hpp"
 #include "algorithms/eigen/standard_form.hpp"
+#include "algorithms/householder/finite.hpp"
 #include "schedule/factorization.hpp"
 
 namespace tephra {
 
-// These throw not_finite.
-[[noreturn]] void reject_not_finite(const char* matrix);
+// Throws not_finite.
 [[noreturn]] void reject_overflow();
 
 // Its devices and queues are as for HermitianEigen.

@@ -1,5 +1,7 @@
 #include "algorithms/eigen/hermitian_eigen.hpp"
 
+#include "algorithms/eigen/phase.hpp"
+
 namespace tephra {
 namespace {
 
@@ -31,24 +33,13 @@ HermitianEigen<T>::HermitianEigen(DeviceGroup& group, Arenas& arenas, const Over
     tiles_ = arena.device<T>(ChaseTiles::kEntries, ChaseTiles(n).count());
   if (job.vectors) z_ = arena.device<T>(width_ > 0 ? round_up(n, kBand) : n, job.most_found());
   if (is_small_) return;
-  if (width_ > 0) {
-    const Arena::Scope phase(arena);
-    band_ = {arena, overrides, n};
-  }
-  {
-    const Arena::Scope phase(arena);
-    reduction_work_ = arena.device<std::byte>(width_ > 0 ? BandKernels<T>::on(queue_).chase_bytes(n)
-                                                         : kernels_.tridiagonalize_bytes(n, 1));
-  }
-  {
-    const Arena::Scope phase(arena);
-    solve_work_ = arena.device<std::byte>(kernels_.tridiagonal_solve_bytes(shape_));
-  }
-  if (job.vectors) {
-    const Arena::Scope phase(arena);
-    back_.emplace(group, arenas, overrides, ReductionFactors<T>{{nullptr, n, n, n}, tau_, tiles_},
-                  z_);
-  }
+  if (width_ > 0) as_phase(arena, [&] { band_ = {arena, overrides, n}; });
+  reduction_work_ = phase_bytes(arena, width_ > 0 ? BandKernels<T>::on(queue_).chase_bytes(n)
+                                                  : kernels_.tridiagonalize_bytes(n, 1));
+  solve_work_ = phase_bytes(arena, kernels_.tridiagonal_solve_bytes(shape_));
+  if (!job.vectors) return;
+  const ReductionFactors<T> shapes{{nullptr, n, n, n}, tau_, tiles_};
+  as_phase(arena, [&] { back_.emplace(group, arenas, overrides, shapes, z_); });
 }
 
 template <Scalar T>

@@ -1,6 +1,8 @@
 // The reduction of a host matrix to LAPACK's bidiagonal form. That of a wide matrix is the adjoint
 // of its adjoint's, with Q and P exchanged.
-#include "algorithms/svd/scaling.hpp"
+#include "algorithms/eigen/band_reduction.hpp"
+#include "algorithms/householder/finite.hpp"
+#include "algorithms/householder/rhs_headroom.hpp"
 #include "algorithms/svd/svd.hpp"
 #include "kernels/bidiagonalization.hpp"
 #include "transfer/staged_matrix.hpp"

@@ -1,24 +1,24 @@
 #include "algorithms/svd/general_svd.hpp"
 
-#include "algorithms/qr/qr.hpp"
-#include "algorithms/svd/scaling.hpp"
+#include "algorithms/eigen/phase.hpp"
+#include "algorithms/householder/finite.hpp"
+#include "algorithms/householder/rhs_headroom.hpp"
 #include "runtime/write_record.hpp"
 
 namespace tephra {
 namespace {
 
-// Two blocks of reflectors of this width, and a strip of kRowStrips, fit in one copy of A.
-Index widest_block(const SvdJob& job) { return std::max<Index>(job.order() / 4 / 32 * 32, 32); }
-constexpr Index kRowStrips = 4;
-
-template <Scalar T>
-Plan qr_plan(const Resources& resources, const SvdJob& job) {
-  Plan plan =
-      Job<T>(kQrTuning, resources, {Part::all, job.length(), job.order()}, Space::device).plan();
-  // Where the matrix is nearly square, the later phases need more room than wider panels do.
-  const bool is_long = job.length() > 2 * job.order();
-  plan.blocking = plan.blocking.narrowed((is_long ? 1 : 2) * widest_block(job));
-  return plan;
+// For right-hand sides that are reflected, and divided by `least_value` or more. It takes them as
+// near to overflow as that allows, so that small columns keep their digits beside a large one. It
+// is 1 for most.
+template <class R>
+R rhs_factor(R largest, R least_value, Index length) {
+  if (largest == 0) return 1;
+  const int room = std::ilogb(reflection_limit<R>(length)) - 1 - std::ilogb(largest) +
+                   std::min(std::ilogb(least_value), 0);
+  if (room >= 0 && range_factor(largest) <= 1) return 1;
+  constexpr int kReach = std::numeric_limits<R>::max_exponent - 3;
+  return std::ldexp(R{1}, std::clamp(room, -kReach, kReach));
 }
 
 // Of the tall matrix, whose sides are exchanged if it is the adjoint of A.
@@ -33,55 +33,31 @@ BothSides<Index> wanted_vectors(const SvdJob& job) {
 template <Scalar T>
 GeneralSvd<T>::GeneralSvd(DeviceGroup& group, Arenas& arenas, const Resources& resources,
                           const SvdJob& job)
-    : context_(group[0]),
-      ops_(Blas<T>::on(context_.panel_queue())),
+    : ops_(Blas<T>::on(group[0].panel_queue())),
       job_(job),
-      plan_(qr_plan<T>(resources, job)),
-      tau_(job.rows == job.cols ? 0 : job.order()),
-      norm_work_(arenas[0].device<R>(std::min(job.length(), kNormWork))),
-      tall_(arenas[0].device<T>(job.is_wide() ? job.cols : 0, job.rows)),
-      square_(context_, arenas[0], resources.overrides, job.order(),
+      square_(group[0], arenas[0], resources.overrides, job.order(),
               {wanted_vectors(job).q > 0, wanted_vectors(job).p > 0}) {
   Arena& arena = arenas[0];
   const Index k = job.order();
-  const Index lines = wanted_vectors(job).q;
-  if (!tau_.empty()) {
-    const Arena::Scope phase(arena);
-    qr_ = make_qr<T>(group, plan_, {tau_.data(), k});
-    qr_->lay_out(arenas);
-  }
-  {
-    const Arena::Scope phase(arena);
+  if (job.rows != job.cols) qr_.emplace(ops_.queue(), arena, resources.overrides, job.rows, job.cols);
+  as_phase(arena, [&] { norm_work_ = arena.device<R>(std::min(job.length(), kNormWork)); });
+  as_phase(arena, [&] {
     if (qr_) triangle_ = arena.device<T>(k, k);
+    if (qr_) as_phase(arena, [&] { qr_->lay_out_factor(arena); });
     square_.lay_out_work(group, arenas, resources.overrides);
-  }
-  if (qr_ && lines > 0) {
-    const Side side = job.is_wide() && job.rhs == 0 ? Side::right : Side::left;
-    q_ = {arena, resources.overrides, side, job.length(), k, lines, widest_block(job)};
-  }
+  });
+  if (qr_) qr_->lay_out_apply(arena, wanted_vectors(job).q);
   if (job.rhs > 0) product_ = arena.device<T>(k, job.rhs);
-  if (job.u_overwrites_a && job.rows > k)
-    product_ = arena.device<T>(ceil_div(job.rows, kRowStrips), k);
+  if (qr_ && job.long_vectors_overwrite_a) product_ = packed_matrix<T>(arena, job.rows, job.cols);
 }
 
 template <Scalar T>
 Index GeneralSvd<T>::factor(DeviceView<T> a, DeviceView<T> b) {
   a_factor_ = range_factor(checked_largest(ops_, "A", a, norm_work_));
   b_largest_ = checked_largest(ops_, "B", b, norm_work_);
-  if (job_.is_wide()) {
-    ops_.transpose(Op::adjoint, a, tall_);
-  } else {
-    tall_ = a;
-  }
-  scale_matrix(ops_, a_factor_, tall_);
-  if (!qr_) return square_.run(tall_);
-  qr_->run({plan_.layout, {tall_}});
-  ops_.fill(Part::lower, T{0}, T{0}, triangle_);
-  ops_.copy(Part::upper, tall_.top(job_.order()), triangle_);
-  const Index info = square_.run(triangle_);
-  if (wanted_vectors(job_).q > 0)
-    q_.load(ops_.queue(), HostView<const T>(tau_.data(), job_.order()));
-  return info;
+  scale_matrix(ops_, a_factor_, a);
+  if (qr_) qr_->factor(a, triangle_);
+  return square_.run(qr_ ? triangle_ : a);
 }
 
 template <Scalar T>
@@ -100,8 +76,7 @@ void GeneralSvd<T>::form_vectors(DeviceView<T> u, DeviceView<T> vt) {
     form_long_vectors(vt);
     ops_.copy(Part::all, square_.v(), u);
   } else {
-    const bool in_place = qr_ && job_.u_overwrites_a;
-    in_place ? overwrite_with_long_vectors() : form_long_vectors(u);
+    form_long_vectors(u);
     ops_.transpose(Op::adjoint, square_.v(), vt);
   }
 }
@@ -111,25 +86,15 @@ template <Scalar T>
 void GeneralSvd<T>::form_long_vectors(DeviceView<T> z) {
   if (z.empty()) return;
   const Range square{0, job_.order()};
-  if (qr_) ops_.fill(Part::all, T{0}, T{1}, z);
+  const Oriented<T> formed{qr_ && job_.long_vectors_overwrite_a ? product_ : z, job_.is_wide()};
+  if (qr_) ops_.fill(Part::all, T{0}, T{1}, formed.stored);
   if (job_.is_wide()) {
-    ops_.transpose(Op::adjoint, square_.u(), z.block(square, square));
+    ops_.transpose(Op::adjoint, square_.u(), formed.stored.block(square, square));
   } else {
-    ops_.copy(Part::all, square_.u(), z.block(square, square));
+    ops_.copy(Part::all, square_.u(), formed.stored.block(square, square));
   }
-  if (qr_) q_.apply(context_, job_.is_wide() ? Op::adjoint : Op::none, tall_, z);
-}
-
-// The same in the place of the reflectors: Q itself first, and then Q U by strips of rows.
-template <Scalar T>
-void GeneralSvd<T>::overwrite_with_long_vectors() {
-  q_.generate(context_, tall_);
-  const Range all{0, tall_.rows()};
-  for (Index first = 0; first < all.end; first += product_.rows()) {
-    const auto strip = tall_.rows(all.piece(first, product_.rows()));
-    ops_.gemm(Op::none, Op::none, T{1}, strip, square_.u(), T{0}, product_.top(strip.rows()));
-    ops_.copy(Part::all, product_.top(strip.rows()), strip);
-  }
+  if (qr_) qr_->apply(formed, formed.cols());
+  if (formed.stored.data() != z.data()) ops_.copy(Part::all, formed.stored, z);
 }
 
 // X = V inv(S) U' Q' B for A = Q U S V', and X = Q U inv(S) V' B for A' = Q U S V'. Only the values
@@ -148,13 +113,13 @@ Index GeneralSvd<T>::solve(R rcond, DeviceView<T> b) {
   const R b_factor = rhs_factor(b_largest_, kept.empty() ? 1 : values(kept.end - 1), job_.length());
 
   scale_matrix(ops_, b_factor, b.top(job_.rows));
-  if (qr_ && !wide) q_.apply(context_, Op::adjoint, tall_, b);
+  if (qr_ && !wide) qr_->apply_adjoint({b});
   ops_.gemm(Op::adjoint, Op::none, T{1}, first, b.top(k), T{0}, y);
   BidiagonalizationKernels<T>::on(ops_.queue()).divide_rows(square_.values().rows(kept), y);
   ops_.gemm(Op::none, Op::none, T{1}, second, y, T{0}, b.top(k));
-  if (wide) {
+  if (qr_ && wide) {
     ops_.fill(Part::all, T{0}, T{0}, b.rows_from(k));
-    q_.apply(context_, Op::none, tall_, b);
+    qr_->apply({b}, k);
   }
 
   // The quotient of the factors may be out of range, but only if both steps go the same way.

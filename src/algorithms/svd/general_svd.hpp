@@ -2,10 +2,8 @@
 // so is the adjoint of a wide one. That leaves the SVD of the square R.
 #pragma once
 
-#include <vector>
-
+#include "algorithms/svd/in_place_qr.hpp"
 #include "algorithms/svd/square_svd.hpp"
-#include "schedule/factorization.hpp"
 
 namespace tephra {
 
@@ -14,7 +12,7 @@ struct SvdJob {
   Index cols;
   Index u_cols = 0;  // these two are 0, the shorter side of A, or its own
   Index vt_rows = 0;
-  bool u_overwrites_a = false;
+  bool long_vectors_overwrite_a = false;  // VT if A is wide, and otherwise U
   Index rhs = 0;  // the columns of B, for `solve` in place of form_vectors
 
   Index order() const { return std::min(rows, cols); }
@@ -44,24 +42,18 @@ class GeneralSvd {
 
  private:
   void form_long_vectors(DeviceView<T> z);
-  void overwrite_with_long_vectors();
 
-  Context& context_;
   Blas<T>& ops_;
   SvdJob job_;
-  Plan plan_;
-  std::vector<T> tau_;
   R a_factor_ = 1;
   R b_largest_ = 0;
-  DeviceView<R> norm_work_;
-  DeviceView<T> tall_;  // A or a copy of its adjoint, and then their QR
   SquareSvd<T> square_;
+  std::optional<InPlaceQr<T>> qr_;
 
-  // These take turns in the same memory, with the work of square_ beside triangle_.
-  std::unique_ptr<Factorization<T>> qr_;
+  // These take turns in the same memory, each beside the work of square_ or qr_ that needs it.
+  DeviceView<R> norm_work_;
   DeviceView<T> triangle_;
-  Reflectors<T> q_;
-  DeviceView<T> product_;  // beside q_
+  DeviceView<T> product_;
 };
 
 }  // namespace tephra

@@ -1,5 +1,7 @@
 #include "algorithms/svd/square_svd.hpp"
 
+#include "algorithms/eigen/phase.hpp"
+
 namespace tephra {
 
 template <Scalar T>
@@ -31,26 +33,14 @@ template <Scalar T>
 void SquareSvd<T>::lay_out_work(DeviceGroup& group, Arenas& arenas, const Overrides& overrides) {
   Arena& arena = arenas[0];
   const Index n = order_;
-  if (is_banded_) {
-    const Arena::Scope phase(arena);
-    band_ = {arena, overrides, n};
-  }
-  {
-    const Arena::Scope phase(arena);
-    reduction_work_ = arena.device<std::byte>(
-        is_banded_ ? kernels_.chase_bytes(n) : kernels_.bidiagonalize_bytes(n, n, width_));
-  }
-  {
-    const Arena::Scope phase(arena);
-    solve_work_ =
-        arena.device<std::byte>(solver_.work_bytes(n, !u().empty() || !v().empty(), leaf_));
-  }
+  if (is_banded_) as_phase(arena, [&] { band_ = {arena, overrides, n}; });
+  reduction_work_ = phase_bytes(
+      arena, is_banded_ ? kernels_.chase_bytes(n) : kernels_.bidiagonalize_bytes(n, n, width_));
+  solve_work_ = phase_bytes(arena, solver_.work_bytes(n, !u().empty() || !v().empty(), leaf_));
   const auto lay_out = [&](Vectors& side, Index reflectors) {
     if (side.z.empty() || reflectors == 0) return;
-    const Arena::Scope phase(arena);
-    side.back.emplace(group, arenas, overrides,
-                      ReductionFactors<T>{{nullptr, n, n, n}, side.tau.top(reflectors), side.tiles},
-                      side.z);
+    const ReductionFactors<T> shapes{{nullptr, n, n, n}, side.tau.top(reflectors), side.tiles};
+    as_phase(arena, [&] { side.back.emplace(group, arenas, overrides, shapes, side.z); });
   };
   lay_out(sides_.q, n);
   lay_out(sides_.p, reflectors_of_p());

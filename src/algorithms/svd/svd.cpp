@@ -1,7 +1,7 @@
 #include "algorithms/svd/svd.hpp"
 
+#include "algorithms/householder/finite.hpp"
 #include "algorithms/svd/general_svd.hpp"
-#include "algorithms/svd/scaling.hpp"
 #include "lapack/lapack.hpp"
 #include "lapack/singular_values.hpp"
 #include "runtime/write_record.hpp"
@@ -75,8 +75,9 @@ Index gesvd_on_cpu(const SvdProblem<T, Space::host>& problem) {
 template <Scalar T, Space S>
 SvdJob job_of(const SvdProblem<T, S>& problem) {
   const auto& [a, u, vt, values] = problem;
+  const auto longer = a.rows() < a.cols() ? vt : u;
   return {a.rows(), a.cols(), u.cols(), vt.rows(),
-          S == Space::device && !u.empty() && u.data() == a.data()};
+          S == Space::device && !longer.empty() && longer.data() == a.data()};
 }
 
 template <Scalar T, Space S>

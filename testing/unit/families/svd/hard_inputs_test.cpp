@@ -140,6 +140,9 @@ TEST(Svd, ReducesLargerMatrices) {
   TEPHRA_LONG_TEST();
   run(svd_case("gebrd", 'z', 600, 40));
   run(svd_case("gebrd", 's', 300, 290));
+  run(svd_case("gebrd", 'd', 3000, 35));
+  run(svd_case("gebrd", 'c', 140, 135));
+  run(svd_case("gesvd_gpu", 'd', 170, 170, "SS"));
   run(svd_case("gesvd_gpu", 'd', 140, 140, "SS", 32));
   run(svd_case("gesvd_gpu", 'z', 129, 130, "SS", 32));
   run(svd_case("gesvd_gpu", 'c', 700, 40, "OS"));
@@ -150,6 +153,15 @@ TEST(Svd, ReducesThroughABandByItself) {
   constexpr Index kOrder = 3000;
   for (const char precision : kPrecisions)
     run(svd_case("gesvd_gpu", precision, kOrder, kOrder, "SS"));
+}
+
+TEST(Svd, ReducesHardMatricesAcrossTheWholeCard) {
+  TEPHRA_NEEDS_GPU(Index{1} << 30);
+  std::size_t turn = 0;
+  for (const Formula& formula : kFormulas) {
+    run(with_formula(svd_case("gebrd", kPrecisions[turn % 4], 401, 390), formula));
+    run(with_formula(svd_case("gesvd_gpu", kPrecisions[++turn % 4], 150, 150, "SS", 32), formula));
+  }
 }
 
 TEST(Svd, FindsRepeatedValuesOverThirtyDecades) {
@@ -234,10 +246,18 @@ TEST(Svd, NeedsAtMostOneCopyAndSixSquaresOfWorkspace) {
   for (const auto& [m, n, jobs] : {std::tuple<Index, Index, const char*>{200, 200, "OS"},
                                    {230, 200, "AA"},
                                    {128, 256, "AA"},
-                                   {128, 512, "SO"},
+                                   {128, 1500, "SO"},
+                                   {3000, 40, "OS"},
+                                   {40, 3000, "SO"},
+                                   {34, 33, "OS"},
+                                   {5, 9000, "SS"},
+                                   {9000, 2, "OS"},
+                                   {20, 700, "AA"},
                                    {2000, 128, "OS"}}) {
     Case c = svd_case("gesvd_gpu", 's', m, n, jobs);
-    c.placement.fixed_cap = (m * n + 6 * std::min(m, n) * std::min(m, n)) * 4;
+    const Index k = std::min(m, n);
+    const Index padding = k < 128 ? 16000 : 0;
+    c.placement.fixed_cap = (m * n + 6 * k * k + padding) * 4;
     run(c);
   }
 }
