@@ -14,12 +14,13 @@ constexpr std::int64_t element_bytes(char precision) {
   return real_bytes(precision) * (is_complex(precision) ? 2 : 1);
 }
 
-enum class Goal { factors, eigenvalues, eigenvectors, singular_values };
+enum class Goal { factors, pivoted_qr, eigenvalues, eigenvectors, singular_values, nonsymmetric };
 
-// From 4096, these are orders at which LAPACK's syevd takes about as long as CUDA does to start.
-// Its SVD takes longer than either job of syevd, so that estimate errs on LAPACK's side.
+// From 4096, these are orders at which LAPACK takes at least about as long as for LU.
 constexpr int crossover_of(Goal goal, int order) {
-  return order / (goal == Goal::factors ? 1 : goal == Goal::eigenvectors ? 3 : 2);
+  if (goal == Goal::factors) return order;
+  if (goal == Goal::pivoted_qr || goal == Goal::eigenvalues) return order / 2;
+  return order / (goal == Goal::nonsymmetric ? 4 : 3);
 }
 
 struct Array {

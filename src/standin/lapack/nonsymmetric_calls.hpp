@@ -37,10 +37,7 @@ struct Geev {
   Problem problem() const {
     if (space.is_query()) return {};
     const Int reals = is_complex(Precision) ? 2 * *n : *n;
-    return {{a, *n, *n, *lda},
-            {},
-            {w, reals, 1, reals},
-            has_vectors() ? Goal::eigenvectors : Goal::eigenvalues};
+    return {{a, *n, *n, *lda}, {}, {w, reals, 1, reals}, Goal::nonsymmetric};
   }
   auto arrays() const {
     if constexpr (is_complex(Precision)) {

@@ -87,7 +87,8 @@ struct Geqp3 {
     return space.bad_argument(8, {(is_complex(Precision) ? 1 : 3) * columns + 1});
   }
   Problem problem() const {
-    return space.is_query() ? Problem{} : Problem{.factored = {a, *m, *n, *lda}};
+    return space.is_query() ? Problem{}
+                            : Problem{.factored = {a, *m, *n, *lda}, .goal = Goal::pivoted_qr};
   }
   void on_lapack(void* routine) const {
     call_with_all(routine, std::tuple(m, n, a, lda, jpvt, tau), space.arguments<Precision, false>(),

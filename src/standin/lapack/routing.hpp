@@ -152,7 +152,10 @@ bool is_plainly_small(const Call& call, int order) {
   if constexpr (std::is_same_v<Call, Gesv>) return *call.n < order && *call.nrhs != 0;
   if constexpr (std::is_same_v<Call, Getrs>)
     return *call.n < order && !call.bad_argument(Precision);
-  if constexpr (requires { call.w; }) order = crossover_of(Goal::eigenvectors, order);
+  if constexpr (requires { call.w; })
+    order = crossover_of(
+        requires { call.vr; } ? Goal::nonsymmetric : Goal::eigenvectors, order);
+  if constexpr (requires { call.jpvt; }) order = crossover_of(Goal::pivoted_qr, order);
   if constexpr (requires { call.s; }) order = crossover_of(Goal::singular_values, order);
   if constexpr (requires { call.m; }) return std::max(*call.m, *call.n) < order;
   return *call.n < order;

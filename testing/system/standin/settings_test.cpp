@@ -85,15 +85,15 @@ TEST(StandInSettings, WhatIsLarge) {
   EXPECT_FALSE(factors(16383, 2048, 4096));
   EXPECT_FALSE(factors(2147483647, 127, 4096));
   EXPECT_TRUE(solves(4096, 128, 4096));
-  for (const int n : {1364, 1365, 2047, 2048}) {
-    Problem problem{.factored = {nullptr, n, n}, .goal = Goal::eigenvalues};
-    EXPECT_EQ(problem.reaches(4096), n == 2048);
-    problem.goal = Goal::eigenvectors;
-    EXPECT_EQ(problem.reaches(4096), n >= 1365);
-  }
-  for (const int n : {2047, 2048}) {
-    const Problem problem{.factored = {nullptr, n, n}, .goal = Goal::singular_values};
-    EXPECT_EQ(problem.reaches(4096), n == 2048);
+  for (const auto& [goal, least] : {std::pair{Goal::pivoted_qr, 2048},
+                                    {Goal::eigenvalues, 2048},
+                                    {Goal::eigenvectors, 1365},
+                                    {Goal::singular_values, 1365},
+                                    {Goal::nonsymmetric, 1024}}) {
+    for (const int n : {least - 1, least}) {
+      const Problem problem{.factored = {nullptr, n, n}, .goal = goal};
+      EXPECT_EQ(problem.reaches(4096), n == least);
+    }
   }
   EXPECT_FALSE(solves(100000, 127, 4096) || solves(4095, 100000, 4096));
 }
