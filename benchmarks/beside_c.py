@@ -1,7 +1,8 @@
 """Times the Python package on small PyTorch tensors, beside the calls of C that do the same work.
 
-Like the package, those leave the inputs as they are, put all results on the device, and wait. They
-are made through ctypes, whose own time is measured with a function that does nothing, and taken off.
+Like the package, those leave the inputs as they are, put all results on the device, and wait. Their
+memory is allocated beforehand. They are made through ctypes, whose own time is measured with a
+function that does nothing, and taken off.
 """
 
 import argparse
@@ -17,6 +18,7 @@ import torch
 import tephra
 
 LIBRARY = ctypes.CDLL("libmagma.so.2")  # which the package has loaded
+LIBRARY.magma_last_error.restype = ctypes.c_char_p
 NOTHING = ctypes.CDLL(None).getpagesize
 UPPER, LOWER, FULL, VECTORS, ALL_VECTORS = 121, 122, 123, 302, 304
 ZERO, ONE = ctypes.c_double(0), ctypes.c_double(1)
@@ -44,8 +46,7 @@ def in_c(calls: list[Call], function: Any = None) -> Callable[[], None]:
 
     def run() -> None:
         for routine, arguments in bound:
-            if routine(*arguments) < 0:
-                raise SystemExit(f"{routine.__name__} failed")
+            routine(*arguments)
 
     return run
 
@@ -119,6 +120,8 @@ def main() -> None:
             in_c([*calls, wait], NOTHING),
             in_c([wait], NOTHING),
         )
+        if error := LIBRARY.magma_last_error():
+            raise SystemExit(error.decode())
         ours, theirs = ours - waiting, theirs - passing
         print(f"| `{name}` | {ours:.1f} | {theirs:.1f} | {ours - theirs:.1f} |", flush=True)
 

@@ -204,3 +204,18 @@ def test_the_command_checks_the_devices():
     run = subprocess.run([sys.executable, "-m", "tephra"], capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
     assert tephra.__version__ in run.stdout
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_large_matrices_whose_copies_transpose(writable, order):
+    tall = np.random.default_rng(0).standard_normal((1100, 1030, 2)) @ [1, 1j]
+    a, x = tall.conj().T @ tall, np.ones(1030)
+
+    def put(matrix):
+        return writable.put(matrix) if order == "C" else writable.put(matrix.T.copy()).T
+
+    lower = writable.get(tephra.cholesky(put(np.tril(a))))
+    upper = writable.get(tephra.cholesky(put(np.triu(a)), upper=True))
+    r = writable.get(tephra.qr(put(tall), "r"))
+    for factor in lower.conj().T, upper, r:
+        assert np.allclose(factor.conj().T @ (factor @ x), a @ x)

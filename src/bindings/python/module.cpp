@@ -77,6 +77,12 @@ void define(nb::module_& module) {
   constexpr nb::arg other;
   module.def("clone", clone, array, other);
   module.def(
+      "transpose",
+      [](const Input& a, const Output& result) {
+        dispatch(a, [&](auto routines) { routines.transpose(a, result); });
+      },
+      array, array);
+  module.def(
       "getrf",
       [](const Output& a, const Output& pivots) {
         return dispatch(a, [&](auto routines) { return routines.getrf(a, pivots); });
@@ -90,10 +96,10 @@ void define(nb::module_& module) {
       array, array, array, other);
   module.def(
       "gesv",
-      [](const Output& a, const Output& b) {
-        return dispatch(a, [&](auto routines) { return routines.gesv(a, b); });
+      [](const Output& a, const Output& b, bool inverts) {
+        return dispatch(a, [&](auto routines) { return routines.gesv(a, b, inverts); });
       },
-      array, array);
+      array, array, other);
   module.def(
       "potrf",
       [](const Output& a, bool lower) {

@@ -25,6 +25,15 @@ struct Routines : RankRevealing<T>, Nonsymmetric<T> {
   using C = MoreRoutines<T>;
   using Real = decltype(std::abs(T{}));
 
+  // For a single matrix on the device.
+  static void transpose(const Input& matrix, const Output& result) {
+    const Stack s(matrix);
+    const Staged<T> a(matrix, Space::device, Access::read);
+    const Staged<T> b(result, Space::device, Access::write);
+    call(C::transposed_copy, s.rows, s.cols, a.at(), s.rows, b.at(), s.cols, nullptr);
+    b.store();
+  }
+
   static Failure getrf(const Output& matrices, const Output& pivots) {
     const Stack s(matrices);
     const Plan plan(s);
@@ -65,11 +74,17 @@ struct Routines : RankRevealing<T>, Nonsymmetric<T> {
     b.store();
   }
 
-  // For a single matrix. It returns the info.
-  static Index gesv(const Output& matrix, const Output& sides) {
+  // For a single matrix. It returns the info. To invert, it first sets the sides to the identity.
+  static Index gesv(const Output& matrix, const Output& sides, bool inverts) {
     const Stack s(sides);
     const Staged<T> a(matrix, s.space, Access::update);
     const Staged<T> b(sides, s.space, Access::update);
+    if (inverts && s.space == Space::device) {
+      call(C::laset, MagmaFull, s.rows, s.rows, T{0}, T{1}, b.at(), s.rows, nullptr);
+    } else if (inverts) {
+      std::fill_n(b.at(), s.entries, T{0});
+      for (Index i = 0; i < s.rows; ++i) *b.at(i * (s.rows + 1)) = 1;
+    }
     std::vector<magma_int_t> ipiv(s.rows);
     return call_with_info(Plan(s).choose(C::gesv_host, C::gesv_gpu), s.rows, s.cols, a.at(), s.rows,
                           ipiv.data(), b.at(), s.rows);
@@ -210,7 +225,8 @@ struct Routines : RankRevealing<T>, Nonsymmetric<T> {
     tau.store();
   }
 
-  // Forms the leading columns of each Q, one matrix at a time.
+  // Forms the leading columns of each Q, one matrix at a time. The results may be the factors'
+  // array.
   static void orgqr(const Input& factors, const Input& scalars, const Output& results) {
     const Stack f(factors), s(results);
     const Index m = f.rows, k = std::min(m, f.cols);
@@ -218,7 +234,8 @@ struct Routines : RankRevealing<T>, Nonsymmetric<T> {
     const Staged<T> tau(scalars, Space::host, Access::read);
     const Staged<T> q(results, Space::device, Access::write);
     for (Index i = 0; i < s.count; ++i) {
-      transfer(a.at(i * f.stride), f.space, q.at(i * s.stride), Space::device, m * k * sizeof(T));
+      if (a.at() != q.at())
+        transfer(a.at(i * f.stride), f.space, q.at(i * s.stride), Space::device, m * k * sizeof(T));
       call_with_info(C::orgqr, m, s.cols, k, q.at(i * s.stride), m, tau.at(i * k), nullptr, 1);
     }
     q.store();

@@ -83,6 +83,8 @@ def _factor(library: Library, a: Array, lower: bool, overwrite: bool, cut: bool 
     require_square(a)
     # The factor of the transpose, from the other triangle, is the transpose of the factor.
     as_is = not library.is_column_major(a)
+    if not overwrite and library.is_large_on_device(a):
+        as_is = not lower  # the lower factorization is the faster, and either way needs one copy
     factor = (library.buffer if as_is else library.columns)(a, library.promote(a), reuse=overwrite)
     if failure := library.call(_native.potrf, [factor], lower != as_is):
         number, order = failure

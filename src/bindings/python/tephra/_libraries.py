@@ -20,6 +20,7 @@ Result = TypeVar("Result")
 
 ON_HOST = (1, 3)  # DLPack's device types for ordinary and pinned memory
 LEGACY_STREAM = 1  # DLPack's name for the stream on which Tephra works
+LARGE = 2**20  # entries, from which a copy on the device takes longer than its call
 FLOATING = ("float32", "float64", "complex64", "complex128")
 
 
@@ -93,6 +94,10 @@ class Library:
 
     def is_column_major(self, x: Array) -> bool:
         return False
+
+    def is_large_on_device(self, x: Array) -> bool:
+        shape = x.shape
+        return len(shape) == 2 and shape[0] * shape[1] >= LARGE and not self.on_host
 
     def empty(self, shape: tuple[int, ...], dtype: Any) -> Array:
         """A buffer for a result."""
@@ -182,6 +187,13 @@ class Writable(Library):
     def buffer(self, x: Array, dtype: Any, *, reuse: bool = False, written: bool = True) -> Array:
         if reuse and x.dtype == dtype and self.can_be_buffer(x, written):
             return x
+        # The libraries' own copies are not made for transposing, and take twice as long.
+        if self.is_large_on_device(x) and x.dtype == dtype and self.is_column_major(x):
+            source = self.transpose(x)
+            if self.can_be_buffer(source, written=False):
+                copy = self.empty(x.shape, dtype)
+                self.call(_native.transpose, [source, copy])
+                return copy
         return self.copy(x, dtype)
 
     def copy(self, x: Array, dtype: Any) -> Array:
@@ -231,7 +243,7 @@ class PyTorch(Writable):
                 "pass tensor.detach() if you do not need them"
             )
         self.xp, self.device, self.on_host = xp, like.device, like.is_cpu
-        self.placement = {"device": self.device}
+        self.like, self.placement = like, {"device": self.device}
         # Ordering two streams takes as long as factoring a small matrix, and so does the public way
         # of asking which one is current.
         stream_of = getattr(xp._C, "_cuda_getCurrentRawStream", None)
@@ -252,7 +264,7 @@ class PyTorch(Writable):
         return bool(x.is_complex())
 
     def empty(self, shape: tuple[int, ...], dtype: Any) -> Array:
-        return self.xp.empty(shape, dtype=dtype, device=self.device)
+        return self.like.new_empty(shape, dtype=dtype)
 
     def copy(self, x: Array, dtype: Any) -> Array:
         return x.to(dtype, copy=True, memory_format=self.xp.contiguous_format)
@@ -310,7 +322,7 @@ def library_of(x: object) -> tuple[Library, Array]:
 
 
 class operands:
-    """Gives the common library of the arguments, and those as its arrays, with their device current.
+    """The common library of the arguments, and those as its arrays. Their device is current.
 
     It is a class because a generator would add microseconds to every call.
     """

@@ -37,7 +37,12 @@ def inv(a: Array, *, overwrite_a: bool = False) -> Array:
     """Inverts the matrices `a`, of shape (..., n, n). A singular one raises `LinAlgError`."""
     with operands(a) as (library, (a,)):
         require_square(a)
-        identity = library.eye(a.shape[-1], a.shape[-1], library.promote(a))
+        dtype = library.promote(a)
+        if a.ndim == 2:
+            inverse = library.empty(a.shape, dtype)
+            _solve_one(library, a, inverse, dtype, overwrite_a, inverts=True)
+            return library.matrices(inverse)
+        identity = library.eye(a.shape[-1], a.shape[-1], dtype)
         # Its transpose is column-major already.
         return _solve(library, a, library.transpose(identity), overwrite_a, True)
 
@@ -124,13 +129,20 @@ def _substitute(systems: Systems, lu: Array, pivots: Array, dtype: Any, trans: s
     return systems.solutions()
 
 
+def _solve_one(
+    library: Library, a: Array, sides: Array, dtype: Any, overwrite: bool, inverts: bool
+) -> None:
+    """In one call, so that the pivots need not travel."""
+    lu = library.columns(a, dtype, reuse=overwrite)
+    if column := library.call(_native.gesv, [lu, sides], inverts):
+        raise member_error(f"is singular: pivot {column - 1} is zero", (), 0)
+
+
 def _solve(library: Library, a: Array, b: Array, overwrite_a: bool, overwrite_b: bool) -> Array:
     dtype = library.promote(a, b)
     systems = Systems(library, a, b, dtype, overwrite_b)
-    if not systems.batch and 0 not in b.shape:  # one call, so that the pivots need not travel
-        lu = library.columns(a, dtype, reuse=overwrite_a)
-        if column := library.call(_native.gesv, [lu, systems.buffer]):
-            raise member_error(f"is singular: pivot {column - 1} is zero", (), 0)
+    if not systems.batch and 0 not in b.shape:
+        _solve_one(library, a, systems.buffer, dtype, overwrite_a, inverts=False)
         return systems.solutions()
     lu, pivots, singular = _factor(library, a, dtype, overwrite_a)
     if singular:

@@ -105,7 +105,10 @@ def _qr(
         if as_batch:
             q = _batched_q(library, factors, library.array(tau), width)
         else:
-            buffer = library.empty((*batch, width, m), dtype)
+            if width == n:  # Q can take the place of the factors
+                buffer = library.buffer(library.array(h), dtype, reuse=True)
+            else:
+                buffer = library.empty((*batch, width, m), dtype)
             library.call(_native.orgqr, [h, tau, buffer])
             q = library.matrices(buffer)
         return (q, r, library.array(order)) if pivoting else QRResult(q, r)
