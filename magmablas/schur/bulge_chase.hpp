@@ -1,4 +1,4 @@
-// The launcher of the kernel behind BulgeChaseKernels<T>, which describes its arguments.
+// The launchers of the kernels behind BulgeChaseKernels<T>, which describes their arguments.
 #pragma once
 
 #include "core/bulge_chase.hpp"
@@ -7,10 +7,15 @@
 namespace tephra::magmablas {
 
 template <Scalar T>
-Index max_bulges(const Capabilities& card);
+Index widest_chase(const Capabilities& card);
 
 template <Scalar T>
-void chase_chain(Stream& stream, const BulgeChain<Real<T>>& chain, DeviceView<T> h,
-                 DeviceView<T> u);
+void chase_chains(Stream& stream, const Shifts<Real<T>>& shifts, const Windows& windows,
+                  const BulgeChains& chains, DeviceView<T> h, DeviceView<T> u);
+
+// The reach must not go beyond what some window needs.
+template <Scalar T>
+void transform_windows(Stream& stream, const Windows& windows, DeviceView<const T> u, Reach reach,
+                       DeviceView<T> h, DeviceView<T> z);
 
 }  // namespace tephra::magmablas

@@ -56,7 +56,7 @@ magma_int_t solve(const char* routine, const GeneralCall& call, const UnusedWork
     if (work.answer_query() || n == 0) return 0;
 
     const Resources resources = in.resources();
-    if (ComplexScalar<T> || !general_eigen_stays_on_cpu(n, resources.overrides)) {
+    if (!general_eigen_stays_on_cpu(n, resources.overrides)) {
       check_staged(resources, kMatrixA, problem.a);
       check_staged(resources, kLeft, problem.left);
       check_staged(resources, right_names, problem.right);

@@ -10,11 +10,10 @@
 
 namespace tephra {
 
-inline constexpr int kMaxBulges = 16;    // in a chain
+inline constexpr int kMaxBulges = 12;    // in a chain
+inline constexpr int kMaxChains = 12;    // that advance together
 inline constexpr int kBulgeSpacing = 3;  // so that their reflectors share no row
-
-// A chain fills half of its window, which makes the updates cheapest.
-constexpr Index window_of_chain(Index bulges) { return 2 * bulges * kBulgeSpacing + 1; }
+inline constexpr int kWidestWindow = 96;
 
 // In the real precisions, both are real or they are conjugates.
 template <class R>
@@ -22,11 +21,17 @@ struct ShiftPair {
   R re1, im1, re2, im2;
 };
 
+// The bulges of a sweep take these in turn, and then again from the first.
+template <class R>
+struct Shifts {
+  std::array<ShiftPair<R>, kWidestWindow / 2> pairs;
+  int count = 0;
+};
+
 // A bulge at column k is removed by a reflector of the three rows from k + 1. It enters a window at
 // column -1, and leaves it after the third column from the end.
-template <class R>
 struct BulgeChain {
-  std::array<ShiftPair<R>, kMaxBulges> shifts;
+  int first;  // of its bulges, among those of the sweep
   int bulges;
   int head;   // the first bulge's column in the window
   int steps;  // columns that each bulge advances
@@ -34,13 +39,47 @@ struct BulgeChain {
   constexpr int column(int bulge, int step) const { return head + step - kBulgeSpacing * bulge; }
 };
 
+// Diagonal windows of a matrix that share no row, from the bottom up. Their transformations lie
+// side by side in one array, as many columns apart as that has rows.
+struct Windows {
+  std::array<Range, kMaxChains> rows;
+  int count = 0;
+
+  constexpr Range span() const { return {rows[count - 1].begin, rows[0].end}; }
+};
+
+// One for each window.
+using BulgeChains = std::array<BulgeChain, kMaxChains>;
+
+// Where the transformation U of a window is applied: U' from the left to those of the `columns`
+// that lie right of the window, and U from the right to those of the `rows` that lie above it.
+struct Reach {
+  Range rows;
+  Range columns;
+
+  constexpr Range above(Range window) const { return rows.common({0, window.begin}); }
+  constexpr Range beside(Range window) const { return columns.common({window.end, columns.end}); }
+};
+
 constexpr bool is_bulge_inside(int column, int order) { return column >= -1 && column < order - 2; }
 
+// For numbers far from the ends of the range. The kernel has faster ones.
+struct PlainMath {
+  static constexpr auto root(auto x) { return std::sqrt(x); }
+  static constexpr auto reciprocal(auto x) { return 1 / x; }
+};
+
 // I - tau v v', where v is (1, v1, v2), or (1, v1) at the bottom of the window.
-template <class N, class R>
+template <class N, class R, class Math = PlainMath>
 class BulgeReflector {
  public:
   BulgeReflector() = default;
+
+  // Takes these entries of the rows from `first` to (beta, 0, 0).
+  constexpr BulgeReflector(int first, N x0, N x1, N x2) : first_(first), is_full_(true) {
+    aim(x0, x1, x2);
+  }
+  constexpr BulgeReflector(int first, N x0, N x1) : first_(first) { aim(x0, x1, N{}); }
 
   // For the bulge at column k of the window h(row, column). It reads only the reflector's rows.
   template <class Window>
@@ -66,36 +105,31 @@ class BulgeReflector {
     aim(x0, x1, x2);
   }
 
-  // Stores what the reflector leaves of the bulge's column.
+  constexpr int first() const { return first_; }
+  constexpr bool is_full() const { return is_full_; }
+  constexpr bool is_identity() const { return size(tau_) == 0; }
+
+  // Stores what the reflector leaves of the column that it came from.
   template <class Window>
-  constexpr void clear_bulge(const Window& h) const {
-    if (first_ == 0) return;
-    h(first_, first_ - 1) = beta_;
-    h(first_ + 1, first_ - 1) = N{};
-    if (is_full_) h(first_ + 2, first_ - 1) = N{};
+  constexpr void clear(const Window& h, int column) const {
+    h(first_, column) = beta_;
+    h(first_ + 1, column) = N{};
+    if (is_full_) h(first_ + 2, column) = N{};
   }
 
-  // The adjoint, from the left.
-  template <class Window>
-  constexpr void reflect_column(const Window& a, int j) const {
-    const N x0 = a(first_, j);
-    const N x1 = a(first_ + 1, j);
-    const N x2 = is_full_ ? a(first_ + 2, j) : N{};
+  // The adjoint, on entries of a column. Unless the reflector is full, x2 stays as it is.
+  constexpr void from_left(N& x0, N& x1, N& x2) const {
     const N weight = adjoint(tau_) * (x0 + adjoint(v1_) * x1 + adjoint(v2_) * x2);
-    a(first_, j) = x0 - weight;
-    a(first_ + 1, j) = x1 - weight * v1_;
-    if (is_full_) a(first_ + 2, j) = x2 - weight * v2_;
+    x0 = x0 - weight;
+    x1 = x1 - weight * v1_;
+    x2 = x2 - weight * v2_;
   }
 
-  template <class Window>
-  constexpr void reflect_row(const Window& a, int i) const {
-    const N x0 = a(i, first_);
-    const N x1 = a(i, first_ + 1);
-    const N x2 = is_full_ ? a(i, first_ + 2) : N{};
+  constexpr void from_right(N& x0, N& x1, N& x2) const {
     const N weight = tau_ * (x0 + x1 * v1_ + x2 * v2_);
-    a(i, first_) = x0 - weight;
-    a(i, first_ + 1) = x1 - weight * adjoint(v1_);
-    if (is_full_) a(i, first_ + 2) = x2 - weight * adjoint(v2_);
+    x0 = x0 - weight;
+    x1 = x1 - weight * adjoint(v1_);
+    x2 = x2 - weight * adjoint(v2_);
   }
 
   // The rows of the window that have entries in the reflector's columns.
@@ -132,24 +166,31 @@ class BulgeReflector {
   static constexpr N adjoint(N x) { return number(re(x), -im(x)); }
   static constexpr N over(N x, R y) { return number(re(x) / y, im(x) / y); }
   static constexpr R size(N x) { return std::abs(re(x)) + std::abs(im(x)); }
-  static constexpr R square(N x) { return re(adjoint(x) * x); }
+  static constexpr R square(N x) { return kIsReal ? re(x) * re(x) : re(x) * re(x) + im(x) * im(x); }
 
-  // Divides by the scale, whose reciprocal could overflow.
   constexpr void aim(N x0, N x1, N x2) {
+    using Limits = std::numeric_limits<R>;
+    constexpr R kLeast = Limits::min() / Limits::epsilon() / Limits::epsilon();
     tau_ = v1_ = v2_ = N{};
     beta_ = x0;
+    R squares = square(x0) + square(x1) + square(x2);
     if (size(x1) + size(x2) == 0) return;
-    const R scale = size(x0) + size(x1) + size(x2);
-    x0 = over(x0, scale);
-    x1 = over(x1, scale);
-    x2 = over(x2, scale);
-    const R norm = std::sqrt(square(x0) + square(x1) + square(x2));
-    const R beta = re(x0) < 0 ? norm : -norm;
-    const N pivot = x0 - number(beta, 0);
-    tau_ = over(pivot, -beta);
-    v1_ = kIsReal ? over(x1, re(pivot)) : over(x1 * adjoint(pivot), square(pivot));
-    v2_ = kIsReal ? over(x2, re(pivot)) : over(x2 * adjoint(pivot), square(pivot));
-    beta_ = number(beta * scale, 0);
+    R scale = 1;
+    if (!(squares > kLeast && squares < 1 / kLeast)) [[unlikely]] {
+      scale = size(x0) + size(x1) + size(x2);  // its reciprocal could overflow
+      x0 = over(x0, scale);
+      x1 = over(x1, scale);
+      x2 = over(x2, scale);
+      squares = square(x0) + square(x1) + square(x2);
+    }
+    const R norm = std::copysign(Math::root(squares), re(x0));
+    const N pivot = x0 + number(norm, 0);
+    const N inverse = kIsReal ? number(Math::reciprocal(re(pivot)), 0)
+                              : adjoint(pivot) * Math::reciprocal(square(pivot));
+    tau_ = number(1, 0) + x0 * Math::reciprocal(norm);
+    v1_ = x1 * inverse;
+    v2_ = x2 * inverse;
+    beta_ = number(-norm * scale, 0);
   }
 
   // At a multiple of the first column of (H - s1)(H - s2), for the H that starts at row first_.

@@ -1,4 +1,5 @@
-// The kernel of the multishift QR sweep.
+// The kernels of the multishift QR sweep. H is a Hessenberg matrix, and U holds the transformations
+// of its windows.
 #pragma once
 
 #include "core/bulge_chase.hpp"
@@ -9,23 +10,43 @@ namespace tephra {
 template <Scalar T>
 class BulgeChaseKernels : public KernelFamily<BulgeChaseKernels<T>> {
  public:
+  using In = DeviceView<const T>;
+  using Out = DeviceView<T>;
+
   static constexpr const char* kName = "multishift QR";
 
   using KernelFamily<BulgeChaseKernels>::KernelFamily;
 
-  // The longest chain whose window the kernel can hold.
-  virtual Index max_bulges() const = 0;
+  virtual Index widest_chase() const = 0;
 
-  // Advances the chain inside H, a diagonal window of order 3 or more of a Hessenberg matrix. That
-  // makes it U' H U, and U is stored. Bulges may enter or leave only where the matrix splits.
-  void chase(const BulgeChain<Real<T>>& chain, DeviceView<T> h, DeviceView<T> u) {
-    const Index reflectors = Index{chain.bulges} * chain.steps;
-    this->run(h, {"chase_bulges", {h, u}, flops<T>(12.0 * narrow(h.rows()), reflectors)},
-              [&] { do_chase(chain, h, u); });
+  // Advances each chain inside its window, of order 3 or more. That makes the window U' H U, and U
+  // is stored. Bulges may enter or leave only where the matrix splits.
+  void chase(const Shifts<Real<T>>& shifts, const Windows& windows, const BulgeChains& chains,
+             Out h, Out u) {
+    Index reflectors = 0;
+    for (int i = 0; i < windows.count; ++i) reflectors += Index{chains[i].bulges} * chains[i].steps;
+    const Range span = windows.span();
+    this->run(h, {"chase_bulges", {h.block(span, span), u}, flops<T>(12.0 * narrow(u.rows()), reflectors)},
+              [&] { do_chase(shifts, windows, chains, h, u); });
+  }
+
+  // Applies the transformations to H as far as they reach, and from the right to Z, which may be
+  // empty. No entry of H may be reached from both sides. A result does not depend on Z.
+  void transform(const Windows& windows, In u, Reach reach, Out h, Out z) {
+    reach = {reach.above(windows.rows[0]), reach.beside(windows.rows[windows.count - 1])};
+    const Range span = windows.span();
+    const Out above = reach.rows.empty() ? Out{} : h.block(reach.rows, span);
+    const Out beside = reach.columns.empty() ? Out{} : h.block(span, reach.columns);
+    const Index lines = above.rows() + beside.cols() + z.rows();
+    if (lines == 0) return;
+    this->run(u, {"transform_windows", {u, above, beside, z.cols(span)}, flops<T>(entries(u), lines)},
+              [&] { do_transform(windows, u, reach, h, z); });
   }
 
  private:
-  virtual void do_chase(const BulgeChain<Real<T>>& chain, DeviceView<T> h, DeviceView<T> u) = 0;
+  virtual void do_chase(const Shifts<Real<T>>& shifts, const Windows& windows,
+                        const BulgeChains& chains, Out h, Out u) = 0;
+  virtual void do_transform(const Windows& windows, In u, Reach reach, Out h, Out z) = 0;
 };
 
 }  // namespace tephra

@@ -1,4 +1,4 @@
-// The host's LAPACK for the nonsymmetric eigenproblem. Entries must be finite.
+// The CPU's versions of the steps that kernels/nonsymmetric.hpp describes. Entries must be finite.
 #pragma once
 
 #include "core/options.hpp"
@@ -6,23 +6,27 @@
 
 namespace tephra {
 
+// As in core/balancing.hpp.
+struct HostBalancing {
+  HostView<int> order;
+  HostView<int> exponents;
+};
+
 template <Scalar T>
 struct NonsymmetricLapack {
-  using R = Real<T>;
-  using Values = HostView<std::complex<R>>;
+  using In = HostView<const T>;
+  using Out = HostView<T>;
 
-  // Returns the active range. `record` receives the exchanges and the scales.
-  static Range gebal(bool scales, HostView<T> a, R* record);
+  // Returns the active range.
+  static Range balance(bool scales, In a, Out b, HostBalancing how);
+  static void unbalance(Side side, HostBalancing how, In t, In from, Out to);
 
   // Writes only the tau of the active columns but the last.
-  static void gehrd(HostView<T> a, Range active, HostView<T> tau);
+  static void gehrd(Out a, Range active, Out tau);
 
-  // X <- the eigenvectors of the Schur form itself.
-  static void trevc(Side side, HostView<const T> t, HostView<T> x);
-
-  // Vectors that are not wanted are empty. These return LAPACK's info.
-  static Index geev(HostView<const T> a, Values values, HostView<T> left, HostView<T> right);
-  static Index gees(HostView<T> a, Values values, HostView<T> vectors);
+  // X <- the eigenvectors of the Schur form, which is left as it was. If `multiplies`, X <- X times
+  // those; both arrays then need a spare column.
+  static void trevc(Side side, Out t, bool multiplies, Out x);
 };
 
 }  // namespace tephra

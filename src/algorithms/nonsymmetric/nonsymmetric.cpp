@@ -1,6 +1,8 @@
 #include "algorithms/nonsymmetric/nonsymmetric.hpp"
 
 #include "algorithms/nonsymmetric/general_eigen.hpp"
+#include "algorithms/schur/splitting.hpp"
+#include "algorithms/schur/window_qr.hpp"
 #include "algorithms/svd/scaling.hpp"
 #include "lapack/nonsymmetric.hpp"
 #include "transfer/staged_matrix.hpp"
@@ -19,51 +21,82 @@ auto layout_of(const Resources& resources, const GeneralEigenProblem<T, S>& prob
   };
 }
 
-// LAPACK's complex iteration can lose orthogonality when products of entries underflow.
-// HessenbergQr guards against that.
-template <Scalar T>
-bool needs_guarded_iteration(HostView<T> a) {
-  using R = Real<T>;
-  if (!ComplexScalar<T>) return false;
-  R least = std::numeric_limits<R>::max();
-  R largest = 0;
-  for (Index j = 0; j < a.cols(); ++j) {
-    for (Index i = 0; i < a.rows(); ++i) {
-      const R size = std::max(std::abs(std::real(a(i, j))), std::abs(std::imag(a(i, j))));
-      if (size > 0) least = std::min(least, size);
-      largest = std::max(largest, size);
-    }
-  }
-  constexpr R kEpsilon = std::numeric_limits<R>::epsilon();
-  return least < largest * kEpsilon * kEpsilon;
-}
-
-// LAPACK gets a finite copy that is in range, since it can hang on an infinity.
+// The steps of GeneralEigen. The iteration always forms its vectors, so that the eigenvalues cannot
+// depend on the job.
 template <Scalar T>
 Index general_eigen_on_cpu(const GeneralEigenProblem<T, Space::host>& problem) {
   using R = Real<T>;
+  using Steps = NonsymmetricLapack<T>;
   const auto& [goal, a, values, left, right] = problem;
   const Index n = a.rows();
-  std::vector<T> entries(n * n);
+  const auto for_each_entry = [n](auto&& visit) {
+    for (Index j = 0; j < n; ++j) {
+      for (Index i = 0; i < n; ++i) visit(i, j);
+    }
+  };
   R largest = 0;
-  for (Index k = 0; k < n * n; ++k) {
-    const T entry = entries[k] = a(k % n, k / n);
-    for (const R part : {std::real(entry), std::imag(entry)})
+  for_each_entry([&](Index i, Index j) {
+    for (const R part : {std::real(problem.a(i, j)), std::imag(problem.a(i, j))})
       largest = std::max(largest, checked_largest("A", std::abs(part)));
-  }
+  });
   const R factor = range_factor(largest);
-  for (T& entry : entries) entry *= factor;
 
-  const HostView<T> copy(entries.data(), n, n, n);
-  const Index info = goal == EigenGoal::schur_form
-                         ? NonsymmetricLapack<T>::gees(copy, values, right)
-                         : NonsymmetricLapack<T>::geev(copy, values, left, right);
-  WriteRecord::note_write_to_operands();
+  std::vector<T> entries(2 * n * n);
+  std::vector<int> integers(2 * n);
+  const HostView<T> spare(entries.data(), n, n, n);
+  const HostView<T> balanced(&entries[n * n], n, n, n);
+  const HostBalancing how{{integers.data(), n}, {&integers[n], n}};
+  for_each_entry([&](Index i, Index j) { spare(i, j) = problem.a(i, j) * factor; });
+  const Range active = Steps::balance(goal != EigenGoal::schur_form, spare, balanced, how);
+
+  WindowQr<T> qr(balanced, tiny_for_order<R>(n));
+  qr.to_hessenberg(active.end);
+  Index unsolved = n;
+  for (Range block = {0, n}; unsolved > 0 && !block.empty(); unsolved = block.begin)
+    block = qr.converge(unsolved, values);
   unscale_eigenvalues(factor, values, values, !ComplexScalar<T>);
-  if (goal == EigenGoal::schur_form && info == 0) {
-    for (Index k = 0; k < n * n; ++k) a(k % n, k / n) = entries[k] / factor;
+  if (unsolved > 0) return unsolved;
+
+  WriteRecord::note_write_to_operands();
+  if (goal == EigenGoal::schur_form) {
+    for_each_entry([&](Index i, Index j) { problem.a(i, j) = qr.t()(i, j) / factor; });
+    if (!right.empty()) Steps::unbalance(Side::right, how, {}, qr.v(), right);
+    return 0;
   }
-  return info;
+  for (const auto& [side, vectors] : {std::pair(Side::left, left), {Side::right, right}}) {
+    if (vectors.empty()) continue;
+    for_each_entry([&](Index i, Index j) { spare(i, j) = qr.v()(i, j); });
+    Steps::trevc(side, qr.t(), true, spare);
+    Steps::unbalance(side, how, qr.t(), spare, vectors);
+  }
+  return 0;
+}
+
+template <Scalar T>
+Index general_eigen_by_way_of_cpu(DeviceGroup& group, const GeneralEigenProblem<T, Space::device>& problem) {
+  GeneralEigenProblem<T, Space::host> copy{problem.goal, {}, problem.values, {}, {}};
+  group.claim_workspace([&](Arenas& arenas) {
+    const auto like = [&](DeviceView<T> a) {
+      const Index n = a.rows();
+      return HostView<T>(arenas[0].pinned<T>(n * n).data(), n, n, std::max<Index>(n, 1));
+    };
+    copy.a = like(problem.a);
+    copy.left = like(problem.left);
+    copy.right = like(problem.right);
+  });
+  Queue& queue = group[0].panel_queue();
+  queue.copy(problem.a, copy.a);
+  queue.sync();
+  Index info = 0;
+  on_host({"general_eigen", {copy.a, copy.left, copy.right}}, [&] {
+    const WriteRecord::Scope unrecorded(nullptr);  // these are not the caller's matrices
+    info = general_eigen_on_cpu(copy);
+  });
+  if (info != 0) return info;
+  if (problem.goal == EigenGoal::schur_form) queue.copy(copy.a, problem.a);
+  queue.copy(copy.left, problem.left);
+  queue.copy(copy.right, problem.right);
+  return 0;
 }
 
 }  // namespace
@@ -72,6 +105,8 @@ template <Scalar T>
 Index general_eigen(const Resources& resources,
                     const GeneralEigenProblem<T, Space::device>& problem) {
   return resources.run([&](DeviceGroup& group) {
+    if (general_eigen_stays_on_cpu(problem.a.rows(), resources.overrides))
+      return general_eigen_by_way_of_cpu(group, problem);
     GeneralEigenSlot<T> solver;
     group.claim_workspace(
         [&](Arenas& arenas) { layout_of(resources, problem)(solver, group, arenas); });
@@ -84,7 +119,7 @@ Index general_eigen(const Resources& resources,
                     const GeneralEigenProblem<T, Space::host>& problem) {
   if (general_eigen_stays_on_cpu(problem.a.rows(), resources.overrides)) {
     resources.await_callers_work();
-    if (!needs_guarded_iteration(problem.a)) return general_eigen_on_cpu(problem);
+    return general_eigen_on_cpu(problem);
   }
   Index info = 0;
   with_device_copies<GeneralEigenSlot<T>>(

@@ -18,8 +18,7 @@ struct GeneralEigenProblem {
   View<T, S> right;  // or the Schur vectors
 };
 
-// Whether LAPACK is done with a host matrix before it could travel to a device and back. Larger
-// orders reach LAPACK's blocked iteration, whose values may depend on whether vectors are wanted.
+// Whether the CPU is faster alone, even for a matrix that it must first fetch from the device.
 inline bool general_eigen_stays_on_cpu(Index order, const Overrides& overrides) {
   return order <= 75 && !overrides.block_size;
 }

@@ -1,30 +1,36 @@
 // The aggressive early deflation of Braman, Byers and Mathias, on the CPU.
 #pragma once
 
-#include "core/view.hpp"
+#include "algorithms/schur/window_qr.hpp"
 
 namespace tephra {
 
-// |re| + |im|.
 template <Scalar T>
-Real<T> entry_size(T x) {
-  return std::abs(std::real(x)) + std::abs(std::imag(x));
-}
+class EarlyDeflation {
+ public:
+  using R = Real<T>;
+  using Values = WindowQr<T>::Values;
 
-// Rows of a window, from the top: those that LAPACK could not solve, those whose eigenvalues can
-// serve as shifts, and those that have deflated.
-struct WindowRows {
-  Range unsolved;
-  Range shifts;
-  Range deflated;
+  // H is a trailing window of a Hessenberg matrix, and `link` the entry left of its first row.
+  // `values` takes the eigenvalues of the rows that deflate, and rubbish in the others.
+  EarlyDeflation(HostView<const T> h, T link, R tiny, Values values);
+
+  // The number of rows at the bottom that have deflated.
+  Index deflated() const { return qr_.t().rows() - end_; }
+
+  // Up to `count` of the window's other eigenvalues, those nearest to deflating first.
+  Shifts<R> shifts(Index count) const;
+
+  // Comes last. H becomes V' H V, again of Hessenberg form, with the deflated rows in Schur form and
+  // split off. If `h` has one more column, that is the link's.
+  void store(HostView<T> h, HostView<T> v);
+
+ private:
+  WindowQr<T> qr_;
+  T link_;
+  R tiny_;
+  Values values_;
+  Index end_;  // of the rows that stay
 };
-
-// `bordered` is a trailing window of a Hessenberg matrix, with the column on its left and a spare
-// row above. It becomes V' H V, again of Hessenberg form, with the deflated rows in Schur form and
-// split off; if there are none, it is spoiled. `values` takes the eigenvalue of each solved row. An
-// entry up to `tiny` counts as zero.
-template <Scalar T>
-WindowRows deflate_early(HostView<T> bordered, HostView<T> v, Real<T> tiny,
-                         HostView<std::complex<Real<T>>> values);
 
 }  // namespace tephra

@@ -1,7 +1,7 @@
 // The Schur form of a Hessenberg matrix, by the small-bulge multishift QR iteration.
 #pragma once
 
-#include "runtime/context.hpp"
+#include "algorithms/schur/sweeps.hpp"
 #include "runtime/settings.hpp"
 
 namespace tephra {
@@ -25,12 +25,9 @@ class HessenbergQr {
  private:
   class Iteration;
 
-  Queue* panel_queue_ = nullptr;
-  Queue* update_queue_ = nullptr;
+  Queue* queue_ = nullptr;
   std::optional<Index> forced_bulges_;
-  Index max_bulges_ = 0;
-  DeviceView<T> transformations_;  // a ring of squares, side by side
-  DeviceView<T> products_;         // a column for each queue
+  Sweeps<T> sweeps_;
   DeviceView<T> band_;             // the diagonal, and the entries below and beside it
   HostView<T> host_band_;
   HostView<T> window_;

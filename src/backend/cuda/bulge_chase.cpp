@@ -1,4 +1,4 @@
-// Launches the kernel of the multishift QR sweep.
+// Launches the kernels of the multishift QR sweep.
 #include "kernels/bulge_chase.hpp"
 #include "backend/cuda/cuda_queue.hpp"
 #include "backend/cuda/families.hpp"
@@ -12,11 +12,19 @@ class CudaBulgeChase final : public BulgeChaseKernels<T> {
  public:
   explicit CudaBulgeChase(CudaQueue& queue) : BulgeChaseKernels<T>(queue), queue_(queue) {}
 
-  Index max_bulges() const override { return magmablas::max_bulges<T>(queue_.stream().card()); }
+  Index widest_chase() const override { return magmablas::widest_chase<T>(queue_.stream().card()); }
 
  private:
-  void do_chase(const BulgeChain<Real<T>>& chain, DeviceView<T> h, DeviceView<T> u) override {
-    queue_.launch(magmablas::chase_chain<T>, chain, h, u);
+  using Out = DeviceView<T>;
+
+  void do_chase(const Shifts<Real<T>>& shifts, const Windows& windows, const BulgeChains& chains,
+                Out h, Out u) override {
+    queue_.launch(magmablas::chase_chains<T>, shifts, windows, chains, h, u);
+  }
+
+  void do_transform(const Windows& windows, DeviceView<const T> u, Reach reach, Out h,
+                    Out z) override {
+    queue_.launch(magmablas::transform_windows<T>, windows, u, reach, h, z);
   }
 
   CudaQueue& queue_;

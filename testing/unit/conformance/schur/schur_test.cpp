@@ -8,9 +8,9 @@
 #include <functional>
 #include <random>
 
+#include "algorithms/schur/window_qr.hpp"
 #include "kernels/bulge_chase.hpp"
 #include "lapack/lapack.hpp"
-#include "lapack/schur.hpp"
 #include "runtime/resources.hpp"
 #include "unit/support/ordering_checker.hpp"
 #include "unit/support/test_device.hpp"
@@ -83,8 +83,9 @@ class Schur : public testing::Test {
         }
       }
     }
-    Entries unused(a.size());
-    SchurLapack<T>::restore_hessenberg(view(a), n_, view(unused));
+    WindowQr<T> qr(view(a), 0);
+    qr.to_hessenberg(n_);
+    Lapack<T>::copy(Part::all, qr.t(), view(a));
     return a;
   }
 
@@ -175,7 +176,7 @@ TYPED_TEST(Schur, HardMatricesConverge) {
 
 TYPED_TEST(Schur, LongChainsAndDefaultSizesWork) {
   TEPHRA_LONG_TEST();
-  this->check(104, random_entry, std::nullopt, 1);
+  this->check(150, random_entry, std::nullopt, 1);
 }
 
 TYPED_TEST(Schur, TheQueuesAreOrderedAndZDoesNotChangeT) {
@@ -186,7 +187,7 @@ TYPED_TEST(Schur, TheQueuesAreOrderedAndZDoesNotChangeT) {
   EXPECT_EQ(checker.races(), std::vector<std::string>{});
 }
 
-// LAPACK's complex iteration returns vectors that are not orthogonal for a few of these.
+// These can stall an iteration, or cost its vectors their orthogonality.
 TYPED_TEST(Schur, EntriesWhoseProductsUnderflowDoNoHarm) {
   using Limits = std::numeric_limits<Real<TypeParam>>;
   const double smallest = std::sqrt(Limits::min()) / Limits::epsilon();
@@ -207,11 +208,10 @@ TYPED_TEST(Schur, ACollapsedBulgeStartsAfresh) {
   const DeviceBuffer<T> window(test_device(), kOrder, kOrder);
   const DeviceBuffer<T> u(test_device(), kOrder, kOrder);
   const auto swept = [&](Range rows) {
-    const BulgeChain<Real<T>> chain{{{{1, 1, 1, -1}, {2, 0, -1, 0}}}, 2, -1, kOrder + 2};
+    const Shifts<Real<T>> shifts{{{{1, 1, 1, -1}, {2, 0, -1, 0}}}, 2};
     auto result = h;
     queue->copy(this->view(h), window.view());
-    BulgeChaseKernels<T>::on(*queue).chase(chain, window.view().block(rows, rows),
-                                           u.view().block(rows, rows));
+    BulgeChaseKernels<T>::on(*queue).chase(shifts, {{rows}, 1}, {{{0, 2, -1, kOrder + 2}}}, window.view(), u.view());
     queue->copy(window.view(), this->view(result));
     queue->sync();
     return result;
