@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from benchmarks.report.batched_tables import batched_section
+from benchmarks.report.driver_tables import driver_blocks
 from benchmarks.report.eigen_tables import eigen_blocks
-from benchmarks.report.guarded_tables import guarded_blocks
 from benchmarks.report.plots import save_plots
 from benchmarks.report.results import ReportError, Run, read_machines
 from benchmarks.report.scaling_plot import save_scaling_plot
@@ -58,7 +58,7 @@ def update_page(results: Path, page: Path) -> list[str]:
     for machine, runs in machines.items():
         plots = save_plots(runs, page.parent / "plots", file_stem(machine))
         images = [f"![{caption}](plots/{file.name})" for caption, file in plots.items()]
-        sections += [section(runs, images), *eigen_blocks(runs), *guarded_blocks(runs)]
+        sections += [section(runs, images), *eigen_blocks(runs), *driver_blocks(runs)]
     page.write_text("\n\n".join([before, *sections, after]))
     return failed_trials(machines)
 
@@ -70,6 +70,14 @@ def update_batched_part(results: Path, page: Path) -> list[str]:
         before, after = surroundings(page, BATCHED_BEGIN, BATCHED_END)
         page.write_text("\n\n".join([before, *map(batched_section, machines.values()), after]))
     return failed_trials(machines)
+
+
+def insert_printed_tables(results: Path, page: Path) -> None:
+    """What a program has printed into <name>.md goes between the markers of that name."""
+    for file in sorted(results.glob("*.md")):
+        markers = (f"<!-- {file.stem}:{edge} -->" for edge in ("begin", "end"))
+        before, after = surroundings(page, *markers)
+        page.write_text("\n\n".join([before, file.read_text().strip(), after]))
 
 
 def failed_trials(machines: dict[str, list[Run]]) -> list[str]:
@@ -92,6 +100,7 @@ def main() -> None:
     try:
         failures = update_page(arguments.results, arguments.page)
         failures += update_batched_part(arguments.results, arguments.page)
+        insert_printed_tables(arguments.results, arguments.page)
         update_scaling_page(arguments.results, arguments.scaling_page)
     except (OSError, ReportError) as error:
         sys.exit(str(error))

@@ -1,6 +1,5 @@
 """One machine's batched results as Markdown."""
 
-import math
 import statistics
 from collections.abc import Callable
 
@@ -137,35 +136,26 @@ def other_precisions(rows: list[Row]) -> list[str]:
     return main_table(rows, lines)
 
 
-def neighbours(n: int) -> tuple[int, int]:
-    return max(m for m in MAIN_SIZES if m <= n), min(m for m in MAIN_SIZES if m >= n)
+def member_time(row: Row | None) -> float | None:
+    return 1e6 * row.own.ms / row.case.members if row and row.own else None
 
 
-def member_time(nanoseconds: dict[int, float], n: int) -> str:
-    text = plain(nanoseconds.get(n))
-    below, above = neighbours(n)
-    if below == above or not {below, n, above} <= nanoseconds.keys():
-        return text
-    power = math.log(nanoseconds[above] / nanoseconds[below], above / below)
-    return f"{text} ({nanoseconds[n] / (nanoseconds[below] * (n / below) ** power):.2f})"
+def steps_between_orders(rows: list[Row]) -> list[str]:
+    """For each pair of neighbouring orders that was timed."""
+    found = {(r.case.routine, r.case.n): r for r in rows if r.case.precision == "d"}
+    pairs = {(routine, n) for routine, n in found if (routine, n + 1) in found}
+    titles = {**TITLES, **SOLVE_TITLES}
+    routines = [name for name in titles if any(name == routine for routine, _ in pairs)]
 
+    def cell(routine: str, n: int) -> str:
+        below, above = (member_time(found.get((routine, order))) for order in (n, n + 1))
+        return (
+            f"{plain(below)}, {plain(above)} ({above / below:.2f})" if below and above else ABSENT
+        )
 
-def sizes_between(rows: list[Row]) -> list[str]:
-    times: dict[str, dict[int, float]] = {}
-    for row in rows:
-        if row.own and row.case.precision == "d":
-            each = 1e6 * row.own.ms / row.case.members
-            times.setdefault(row.case.routine, {})[row.case.n] = each
-    between = {n for line in times.values() for n in line if n not in MAIN_SIZES}
-    if not between:
-        return []
-    routines = [name for name in TITLES if name in times]
-    orders = sorted(between.union(*map(neighbours, between)))
-    lines = ([str(n), *(member_time(times[name], n) for name in routines)] for n in orders)
-    return [
-        "In brackets is the time over that of a power law through the neighbouring powers of 2.",
-        table(["Order", *(TITLES[name] for name in routines)], lines),
-    ]
+    orders = sorted({n for _, n in pairs})
+    lines = ([f"{n}, {n + 1}", *(cell(name, n) for name in routines)] for n in orders)
+    return [table(["Orders", *(titles[name] for name in routines)], lines)] if pairs else []
 
 
 SOLVE_COLUMNS: list[Column] = [
@@ -187,7 +177,8 @@ def batched_section(runs: list[Run]) -> str:
     rows = [row for row in tephra if row.case.routine in TITLES]
     solves = [row for name in SOLVE_TITLES for row in tephra if row.case.routine == name]
     parts = {f"{title}, double precision": double_precision(rows, r) for r, title in TITLES.items()}
-    parts["Sizes between, double precision, nanoseconds per member"] = sizes_between(rows)
+    steps = steps_between_orders(tephra)
+    parts["Neighbouring orders, double precision: nanoseconds per member, and their ratio"] = steps
     parts["NVIDIA's time over Tephra's, other precisions"] = other_precisions(rows)
     if solves:
         parts["Solves with one column, and inverses"] = [row_table(solves, SOLVE_COLUMNS)]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 RESIDUAL_LIMIT = 30
 SCALING_KEY = "scaling"  # marks the files of benchmark_scaling
-GUARDED_GROUPS = ("svd", "geev", "ldl", "mixed", "varying")
+DRIVER_GROUPS = ("svd", "geev", "ldl", "mixed", "varying")
 NAME = re.compile(r"(?:(\w+)/)?(\w+)/([sdcz])/(\d+)x(\d+)(?:x(\d+))?/(\w+)")
 MILLISECONDS = {"ns": 1e-6, "us": 1e-3, "ms": 1.0, "s": 1e3}
 
@@ -25,7 +25,7 @@ class Case(NamedTuple):
     n: int
     columns: int = 0  # of a solver's result
     members: int = 0  # of a batch
-    group: str = ""  # if it is one of GUARDED_GROUPS
+    group: str = ""  # if it is one of DRIVER_GROUPS
 
     @property
     def name(self) -> str:
@@ -42,6 +42,7 @@ class Case(NamedTuple):
 class Timing(NamedTuple):
     ms: float
     tflops: float
+    residual: float
     memory_cap: float | None  # in bytes, of a capped trial
     memory_peak: float | None
     steps: float | None  # of a refinement, and negative if it gave up
@@ -101,9 +102,8 @@ def read_timing(entry: dict[str, Any]) -> Timing | None:
     if entry.get("error_occurred") or residual is None or not residual < RESIDUAL_LIMIT:
         return None
     ms = entry["real_time"] * MILLISECONDS[entry["time_unit"]]
-    return Timing(
-        ms, entry["tflops"], entry.get("memory_cap"), entry.get("memory_peak"), entry.get("iter")
-    )
+    extras = map(entry.get, ("memory_cap", "memory_peak", "iter"))
+    return Timing(ms, entry["tflops"], residual, *extras)
 
 
 def documents(folder: Path) -> list[tuple[Path, dict[str, Any]]]:
@@ -130,7 +130,7 @@ def read_run(path: Path, document: dict[str, Any]) -> Run:
                 raise ValueError("it was run with --benchmark_repetitions")
             group, routine, precision, m, n, columns, contender = name.groups("0")
             case = Case(routine, precision, int(m), int(n), int(columns))
-            if group in GUARDED_GROUPS:
+            if group in DRIVER_GROUPS:
                 case = case._replace(group=group)
             if group == "batched":
                 case = Case(routine, precision, int(m), int(m), members=int(n))

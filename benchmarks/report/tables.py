@@ -97,6 +97,25 @@ COLUMNS: list[Column] = [
 ]
 
 
+def time_and_residual(contender: str, name: str) -> list[Column]:
+    def residual(row: Row) -> str:
+        timing = row.timings.get(contender)
+        return f"{timing.residual:#.2g}" if timing else ABSENT
+
+    return [(f"{name}, ms", lambda row: time_of(row, contender)), ("Residual", residual)]
+
+
+ACCURACY_COLUMNS: list[Column] = [
+    ("Routine", lambda row: TITLES[row.case.routine]),
+    ("Precision", lambda row: row.case.precision),
+    ("Size", lambda row: size(row.case)),
+    *time_and_residual("tephra", "Tephra"),
+    *time_and_residual("plain", "Plain"),
+    *time_and_residual("cusolver", "cuSOLVER"),
+    ("cuSOLVER / Tephra", speedup_over_cusolver),
+]
+
+
 HOST_COLUMNS: list[Column] = [
     ("Routine", lambda row: TITLES[row.case.routine]),
     ("Size", lambda row: size(row.case)),
@@ -172,7 +191,7 @@ def describe(run: Run) -> str:
 
 def section(runs: list[Run], images: list[str]) -> str:
     tephra = latest_rows(runs, "tephra")
-    default = [row for row in tephra if row.case.routine in TITLES]
+    default = [row for row in tephra if row.case.routine in TITLES and "plain" not in row.timings]
     hybrid = latest_rows(runs, "hybrid")
     blocks = [f"### {runs[0].machine}", "\n".join(map(describe, runs)), *images]
     if any(row.speedup("cusolver") for row in default if row.case.precision == "d"):
@@ -181,6 +200,9 @@ def section(runs: list[Run], images: list[str]) -> str:
     for routine, title in TITLES.items():
         if rows := [row for row in default if row.case.routine == routine]:
             blocks += [f"#### {title}", row_table(rows, COLUMNS)]
+    if single := [row for row in tephra if "plain" in row.timings]:
+        blocks.append("#### Single precision, with tensor cores and with plain arithmetic")
+        blocks.append(row_table(single, ACCURACY_COLUMNS))
     if solves := [row for name in SOLVE_TITLES for row in tephra if row.case.routine == name]:
         blocks += ["#### Solvers, double precision", row_table(solves, SOLVE_COLUMNS)]
     if estimates := [row for row in tephra if row.case.routine in ESTIMATES]:

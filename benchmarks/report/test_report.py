@@ -12,6 +12,7 @@ from benchmarks.report.__main__ import (
     END,
     SCALING_BEGIN,
     SCALING_END,
+    insert_printed_tables,
     update_batched_part,
     update_page,
     update_scaling_page,
@@ -82,6 +83,23 @@ class ReportTest(unittest.TestCase):
         self.assertEqual(self.failures, [])
         self.assertEqual(self.report(), text)
 
+    def test_shows_speed_beside_accuracy_in_single_precision(self) -> None:
+        self.write_run(
+            1,
+            entry("lu/s/64x64/tephra", 2, residual=0.25),
+            entry("lu/s/64x64/plain", 4, residual=0.125),
+            entry("lu/s/64x64/cusolver", 6),
+        )
+        text = self.report()
+        self.assertIn("| LU | s | 64 | 2.00 | 0.25 | 4.00 | 0.12 | 6.00 | 0.50 | 3.00 |", text)
+        self.assertEqual(text.count("2.00"), 1)
+
+    def test_inserts_printed_tables(self) -> None:
+        (self.folder / "printed").mkdir()
+        (self.folder / "printed/results.md").write_text("| 1 |\n")
+        insert_printed_tables(self.folder / "printed", self.page)
+        self.assertEqual(self.page.read_text(), f"Before.\n{BEGIN}\n\n| 1 |\n\n{END}\nAfter.\n")
+
     def test_refuses_times_that_failed_their_check(self) -> None:
         self.write_run(
             1,
@@ -136,7 +154,7 @@ class ReportTest(unittest.TestCase):
         self.assertIn("| `gels` | 64 x 32 | 1 | failed |", solvers)
         self.assertEqual(self.failures, ["2.json: solve/gels/d/64x32x1/tephra"])
 
-    def test_sets_guarded_cases_against_their_peers_and_baselines(self) -> None:
+    def test_sets_drivers_against_their_peers_and_baselines(self) -> None:
         self.write_run(
             1,
             entry("svd/gesvd/d/128x16/tephra", 2),
@@ -189,7 +207,7 @@ class ReportTest(unittest.TestCase):
             entry("batched/copy/d/8x1000000/memcpy", 1),
             entry("batched/lu/d/8x100000/tephra", 0.3, tflops=2),
             entry("batched/lu/d/8x100000/nvidia", 0.15),
-            entry("batched/lu/d/12x100000/tephra", 1.35),
+            entry("batched/lu/d/9x50000/tephra", 0.225),
             entry("batched/lu/d/16x50000/tephra", 0.6),
             entry("batched/chol_upper/d/8x100000/tephra", 0.225),
             entry("batched/qr/z/8x100000/tephra", 1),
@@ -207,7 +225,7 @@ class ReportTest(unittest.TestCase):
             "| Tephra / memory bound | 3.00 | 3.00 |",
             "| Tephra / memory bound | 4.00 | - |",
             "| Tephra / GEMM bound | 20.0 | 40.0 |",
-            "| 12 | 13.5 (2.00) | - |",
+            "| 8, 9 | 3.00, 4.50 (1.50) |",
             "| QR, z | 7.00 |",
             "| `getrs` | 8 x 100000 | 2.00 | 5.00 | 2.50 |",
             "| `getri` | 8 x 100000 | failed |",

@@ -49,7 +49,7 @@ def beside(contender: str, name: str) -> list[Column]:
     ]
 
 
-def guarded_blocks(runs: list[Run]) -> list[str]:
+def driver_blocks(runs: list[Run]) -> list[str]:
     tephra = latest_rows(runs, "tephra")
     blocks = []
     for group, (heading, peer, baseline) in GROUPS.items():
