@@ -3,6 +3,7 @@
 #include "magmablas/blas/blas.hpp"
 #include "magmablas/blas/gemm_crossovers.hpp"
 #include "magmablas/blas/gemm_kernel.cuh"
+#include "magmablas/blas/slices.hpp"
 #include "magmablas/device/launch.cuh"
 
 namespace tephra::magmablas {
@@ -75,7 +76,7 @@ void multiply(Stream& stream, const Product<T>& product) {
   if (!stairs && wanted > 1 && depth > crossovers.max_unsliced_depth) {
     job.slice_depth = round_up(ceil_div(depth, wanted), Tiling::kDepth);
     job.beta = 0;
-    job.c = {reinterpret_cast<N*>(stream.scratch()->partials), c.rows, c.cols, c.rows};
+    job.c = to_matrix(first_slice(stream, product.c));
     job.slice_stride = c.rows * c.cols;
   }
   const Index slices = ceil_div(depth, job.slice_depth);
@@ -87,15 +88,21 @@ void multiply(Stream& stream, const Product<T>& product) {
          stage_bytes<N, Tiling, transpose_a, transpose_b>(job.slice_depth)},
         job);
   });
-  if (job.slice_stride == 0) return;
-  constexpr int kThreads = kSumWarps * kWarpSize;
-  launch<sum_slices_kernel<N>>(
-      "sum_slices", stream, {ceil_div(job.slice_stride, kWarpSize), kThreads, kThreads * sizeof(N)},
-      product.part, static_cast<const N*>(job.c.data), static_cast<int>(slices),
-      std::real(product.beta), c);
+  if (job.slice_stride != 0) sum_slices(stream, product, slices);
 }
 
 }  // namespace
+
+template <Scalar T>
+void sum_slices(Stream& stream, const Product<T>& product, Index count) {
+  using N = Number<T>;
+  constexpr int kThreads = kSumWarps * kWarpSize;
+  const Matrix<N> c = to_matrix(product.c);
+  launch<sum_slices_kernel<N>>(
+      "sum_slices", stream, {ceil_div(c.rows * c.cols, kWarpSize), kThreads, kThreads * sizeof(N)},
+      product.part, static_cast<const N*>(to_matrix(first_slice(stream, product.c)).data),
+      static_cast<int>(count), std::real(product.beta), c);
+}
 
 template <Scalar T>
 bool try_multiply(Stream& stream, const Product<T>& product) {
@@ -108,15 +115,14 @@ bool try_multiply(Stream& stream, const Product<T>& product) {
   if (stairs.gap > 0 && (stairs.block | stairs.phase) % LargeTiling<1>::kEdge != 0) return false;
   const Index rows = product.c.rows();
   const Index cols = product.c.cols();
-  const double work = static_cast<double>(rows) * cols * depth;
   const GemmCrossovers crossovers = gemm_crossovers(stream.card().architecture);
-  const bool thin = std::min({rows, cols, depth}) <= crossovers.max_thin_edge;
-  if (thin || work <= crossovers.max_small_work) {
+  if (crossovers.suit_small_tile(rows, cols, depth)) {
     multiply<SmallTiling<Number<T>>>(stream, product);
     return true;
   }
   if constexpr (std::same_as<T, double>) {
     if (!crossovers.large) return false;
+    const double work = static_cast<double>(rows) * cols * depth;
     const LargeGemmCrossovers& large = *crossovers.large;
     const bool aligned = is_aligned(product.a) && is_aligned(product.b) && is_aligned(product.c);
     if (aligned && (product.part == Part::all || work > large.max_aligned_trapezoid_work)) {
@@ -134,7 +140,9 @@ bool try_multiply(Stream& stream, const Product<T>& product) {
   return false;
 }
 
-#define TEPHRA_INSTANTIATE(T) template bool try_multiply(Stream&, const Product<T>&);
+#define TEPHRA_INSTANTIATE(T)                                  \
+  template void sum_slices(Stream&, const Product<T>&, Index); \
+  template bool try_multiply(Stream&, const Product<T>&);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 
 }  // namespace tephra::magmablas

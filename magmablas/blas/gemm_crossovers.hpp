@@ -25,6 +25,11 @@ struct GemmCrossovers {
   Index max_unsliced_depth;
   Index min_slice_depth;
   std::optional<LargeGemmCrossovers> large;  // without them, cuBLAS takes all larger products
+
+  constexpr bool suit_small_tile(Index rows, Index cols, Index depth) const {
+    return std::min({rows, cols, depth}) <= max_thin_edge ||
+           static_cast<double>(rows * cols) * static_cast<double>(depth) <= max_small_work;
+  }
 };
 
 constexpr GemmCrossovers gemm_crossovers(Architecture architecture) {

@@ -7,6 +7,8 @@
 
 #include <cuda_fp16.h>
 
+#include <array>
+
 #include "magmablas/device/matrix.cuh"
 #include "magmablas/device/reduce.cuh"
 
@@ -31,12 +33,15 @@ struct alignas(1024) SplitBlock {
   float scales[kLines];  // all zero in a plain block
 };
 
-struct Chunk {
-  float entries[SplitBlock::kChunk];
-};
+using Chunk = std::array<float, SplitBlock::kChunk>;
 
-TEPHRA_DEVICE void store_plain(const Chunk& chunk, SplitBlock& block, int place) {
-  const float* x = chunk.entries;
+TEPHRA_DEVICE Chunk load_plain(const SplitBlock& block, int place) {
+  const float4 x = block.high[place];
+  const float4 y = block.low[place];
+  return {x.x, x.y, x.z, x.w, y.x, y.y, y.z, y.w};
+}
+
+TEPHRA_DEVICE void store_plain(const Chunk& x, SplitBlock& block, int place) {
   block.high[place] = {x[0], x[1], x[2], x[3]};
   block.low[place] = {x[4], x[5], x[6], x[7]};
 }
@@ -47,8 +52,8 @@ TEPHRA_DEVICE void store_split(const Chunk& chunk, float scale, SplitBlock& bloc
   __half2 low[SplitBlock::kChunk / 2];
 #pragma unroll
   for (int pair = 0; pair < SplitBlock::kChunk / 2; ++pair) {
-    const float x = chunk.entries[2 * pair] * inverse;
-    const float y = chunk.entries[2 * pair + 1] * inverse;
+    const float x = chunk[2 * pair] * inverse;
+    const float y = chunk[2 * pair + 1] * inverse;
     high[pair] = __floats2half2_rn(x, y);
     low[pair] = __floats2half2_rn((x - __low2float(high[pair])) * SplitBlock::kLowScale,
                                   (y - __high2float(high[pair])) * SplitBlock::kLowScale);
@@ -71,7 +76,7 @@ TEPHRA_DEVICE void restore(SplitBlock& block, int thread) {
     Chunk chunk;
 #pragma unroll
     for (int k = 0; k < SplitBlock::kChunk; ++k) {
-      chunk.entries[k] =
+      chunk[k] =
           scale * (__half2float(halves[0][k]) + __half2float(halves[1][k]) / SplitBlock::kLowScale);
     }
     store_plain(chunk, block, place);
@@ -91,7 +96,7 @@ TEPHRA_DEVICE float scale_of_line(const Chunk& chunk) {
   unsigned largest = 0;
   unsigned below_smallest = ~0U;  // zeros wrap round, and so do not count
 #pragma unroll
-  for (const float entry : chunk.entries) {
+  for (const float entry : chunk) {
     largest = max(largest, magnitude_word(entry));
     below_smallest = min(below_smallest, magnitude_word(entry) - 1);
   }

@@ -6,26 +6,19 @@
 
 namespace tephra::magmablas {
 
-// The part of C that a product writes, as a real matrix.
-struct RealResult {
-  Matrix<float> c;
-  Part part;
-  int rows_per_entry;
-  float alpha;
-  float beta;
-};
+// A tile of C by columns. The padding puts a warp's entries in different banks.
+using SharedResult = float[SplitBlock::kLines][SplitBlock::kLines + 4];
 
+// All threads of both warpgroups call each member together.
 class SplitTile {
  public:
   static constexpr int kWarps = 2 * kWarpgroupSize / kWarpSize;
 
-  // Adds A B'. All threads of both warpgroups call it. It may change the blocks.
-  template <int Order>
+  // Adds A B'. It may change the blocks.
   TEPHRA_DEVICE void add(SplitBlock& a, SplitBlock& b) {
-    const float row_scales[2]{a.scales[row_], a.scales[row_ + 8]};
-    const bool a_is_plain = row_scales[0] == 0;
+    const bool a_is_plain = a.scales[0] == 0;
     const bool b_is_plain = b.scales[0] == 0;
-    if (!a_is_plain && !b_is_plain) return add_split<Order>(a, b, row_scales);
+    if (!a_is_plain && !b_is_plain) return add_split(a, b);
     if (!a_is_plain) restore(a, static_cast<int>(threadIdx.x));
     if (!b_is_plain) restore(b, static_cast<int>(threadIdx.x));
     fence_bulk_copies();
@@ -33,116 +26,79 @@ class SplitTile {
     add_plain(a, b);
   }
 
-  TEPHRA_DEVICE static void prefetch(const Matrix<float>& c, Index top, Index left) {
-    constexpr int kLine = 128 / sizeof(float);
-    const Index col = left + threadIdx.x / 2;
-    for (Index row = top + threadIdx.x % 2 * kLine; row < top + SplitBlock::kLines;
-         row += 2 * kLine) {
-      if (row < c.rows && col < c.cols) prefetch_to_l2(&c(row, col));
+  // C <- alpha (the sum) + beta C.
+  TEPHRA_DEVICE void update(float alpha, float beta, SharedResult& c) const {
+#pragma unroll
+    for (int entry = 0; entry < 64; ++entry) {
+      float& stored = c[8 * (entry / 4) + 2 * pair_ + entry % 2][row_ + 8 * (entry / 2 % 2)];
+      stored = fmaf(alpha, total_[entry], beta == 0 ? 0 : beta * stored);
     }
-  }
-
-  TEPHRA_DEVICE void store(const RealResult& result, Index top, Index left) const {
-    WarpgroupSum old{};
-    if (result.beta != 0) {
-      for_each_written(result, top, left, [&](int entry, const float* c) { old[entry] = *c; });
-    }
-    for_each_written(result, top, left, [&](int entry, float* c) {
-      *c = fmaf(result.alpha, total_[entry], result.beta * old[entry]);
-    });
   }
 
  private:
-  template <class Visit>
-  TEPHRA_DEVICE static void for_each_pair_of_columns(Visit visit) {
-#pragma unroll
-    for (int j = 0; j < SplitBlock::kLines / 8; ++j) visit(8 * j, 4 * j);
-  }
-
-  TEPHRA_DEVICE static void take_turn() {
-    asm volatile("barrier.sync.aligned %0, 256;" ::"r"(2 + uniform_warp_index() / 4) : "memory");
-  }
-  TEPHRA_DEVICE static void pass_turn() {
-    asm volatile("barrier.arrive.aligned %0, 256;" ::"r"(3 - uniform_warp_index() / 4) : "memory");
-  }
+  static constexpr int kGroups = SplitBlock::kLines / 8;  // of columns
 
   // The tensor core truncates, so it sums only one block, and the small terms first. The product
   // of the low halves is below rounding.
-  template <int Order>
-  TEPHRA_DEVICE void add_split(const SplitBlock& a, const SplitBlock& b,
-                               const float (&row_scales)[2]) {
+  TEPHRA_DEVICE void add_split(const SplitBlock& a, const SplitBlock& b) {
     const int first = uniform_warp_index() / 4 * 64 * SplitBlock::kChunks;
-    WarpgroupSum sum;
-    if (Order > 0) take_turn();
+    WarpgroupSum sum{};
     begin_products(sum);
-    start_product(sum, describe_lines(a.high + first), describe_lines(b.low), false);
-    start_product(sum, describe_lines(a.low + first), describe_lines(b.high), true);
-    if (Order > 0) pass_turn();
+    start_product(sum, describe_lines(a.high + first), describe_lines(b.low));
+    start_product(sum, describe_lines(a.low + first), describe_lines(b.high));
     await_products(sum);
 #pragma unroll
     for (float& entry : sum) entry *= 1 / SplitBlock::kLowScale;
-    if (Order == 2) take_turn();
     begin_products(sum);
-    start_product(sum, describe_lines(a.high + first), describe_lines(b.high), true);
-    if (Order == 2) pass_turn();
+    start_product(sum, describe_lines(a.high + first), describe_lines(b.high));
+    const float row_scales[2]{a.scales[row_], a.scales[row_ + 8]};
     await_products(sum);
-    for_each_pair_of_columns([&](int col, int entry) {
-      const float2 col_scales = *reinterpret_cast<const float2*>(b.scales + col_ + col);
 #pragma unroll
-      for (int i = 0; i < 2; ++i, entry += 2) {
-        total_[entry] = fmaf(sum[entry] * row_scales[i], col_scales.x, total_[entry]);
-        total_[entry + 1] = fmaf(sum[entry + 1] * row_scales[i], col_scales.y, total_[entry + 1]);
+    for (int group = 0; group < kGroups; ++group) {
+      const float2 col_scales = reinterpret_cast<const float2*>(b.scales)[4 * group + pair_];
+#pragma unroll
+      for (int i = 0; i < 4; ++i) {
+        total_[4 * group + i] =
+            fmaf(sum[4 * group + i] * row_scales[i / 2], i % 2 == 0 ? col_scales.x : col_scales.y,
+                 total_[4 * group + i]);
       }
-    });
-  }
-
-  TEPHRA_DEVICE void add_plain(const SplitBlock& a, const SplitBlock& b) {
-#pragma unroll 1
-    for (int step = 0; step < 2 * SplitBlock::kChunks; ++step) {
-      const float4* const a_part = step % 2 == 0 ? a.high : a.low;
-      const float4* const b_part = step % 2 == 0 ? b.high : b.low;
-      const float4* const a_line = a_part + SplitBlock::place(row_, step / 2);
-      const float4 x[2]{a_line[0], a_line[8 * SplitBlock::kChunks]};
-      for_each_pair_of_columns([&](int col, int entry) {
-#pragma unroll
-        for (int e = 0; e < 2; ++e) {
-          const float4 y =
-              b_part[SplitBlock::place(col_ + e, step / 2) + col * SplitBlock::kChunks];
-#pragma unroll
-          for (int i = 0; i < 2; ++i) {
-            float& total = total_[entry + 2 * i + e];
-            total =
-                fmaf(x[i].w, y.w, fmaf(x[i].z, y.z, fmaf(x[i].y, y.y, fmaf(x[i].x, y.x, total))));
-          }
-        }
-      });
     }
   }
 
-  template <class Visit>
-  TEPHRA_DEVICE void for_each_written(const RealResult& result, Index top, Index left,
-                                      Visit visit) const {
-    const auto column = [&](Index col) {
-      return static_cast<int>(std::clamp<Index>(col - left - col_, 0, SplitBlock::kLines));
-    };
+  // In IEEE double precision, whose matrix instruction lays out its sums in the same way, and is
+  // as fast as single precision without one. A thread supplies two chunks of each of its lines.
+  TEPHRA_DEVICE void add_plain(const SplitBlock& a, const SplitBlock& b) {
+    constexpr int kAtOnce = 4;  // groups; more would not fit in the registers
+#pragma unroll 1
+    for (int step = 0; step < 2 * kGroups; step += kAtOnce) {
+      const int place = SplitBlock::place(row_ % 8, 2 * pair_ + step / kGroups);
+      const auto chunk = [&](const SplitBlock& block, int group) {
+        return load_plain(block, place + 8 * group * SplitBlock::kChunks);
+      };
+      const Chunk x[2]{chunk(a, row_ / 8), chunk(a, row_ / 8 + 1)};
+      float updated[4 * kAtOnce];
 #pragma unroll
-    for (int i = 0; i < 2; ++i) {
-      const Index row = top + row_ + 8 * i;
-      const Index diagonal = row >> (result.rows_per_entry - 1);
-      const int begin = result.part == Part::upper ? column(diagonal) : 0;
-      int end = row < result.c.rows ? column(result.c.cols) : 0;
-      if (result.part == Part::lower) end = min(end, column(diagonal + 1));
-      float* c = &result.c(row, left + col_);
-      for_each_pair_of_columns([&](int col, int entry) {
-        if ((col >= begin) & (col < end)) visit(entry + 2 * i, c);
-        if ((col + 1 >= begin) & (col + 1 < end)) visit(entry + 2 * i + 1, c + result.c.ld);
-        c += 8 * result.c.ld;
-      });
+      for (int group = 0; group < kAtOnce; ++group) {
+        const Chunk y = chunk(b, step % kGroups + group);
+        double sum[4]{};
+#pragma unroll
+        for (int k = 0; k < SplitBlock::kChunk; k += 2) {
+          double_mma(sum[0], sum[1], sum[2], sum[3], {x[0][k], x[1][k], x[0][k + 1], x[1][k + 1]},
+                     {y[k], y[k + 1]});
+        }
+#pragma unroll
+        for (int i = 4 * group; i < 4 * group + 4; ++i)
+          updated[i] = total_[i] + static_cast<float>(sum[i % 4]);
+      }
+      // Registers cannot be indexed, so the totals go round.
+#pragma unroll
+      for (int i = 0; i < 64; ++i)
+        total_[i] = i < 64 - 4 * kAtOnce ? total_[i + 4 * kAtOnce] : updated[i % (4 * kAtOnce)];
     }
   }
 
   int row_ = 16 * warp_index() + lane_index() / 4;
-  int col_ = 2 * (lane_index() % 4);
+  int pair_ = lane_index() % 4;  // of columns, in each group
   WarpgroupSum total_{};
 };
 

@@ -75,22 +75,20 @@ __device__ __forceinline__ void await_products(WarpgroupSum& sum) {
                 : TEPHRA_64_SUMS::"memory");
 }
 
-// Starts sum <- A B', plus the sum if `adds`, for 64 lines of A and 128 lines of B. The tensor core
+// Starts sum <- sum + A B', for 64 lines of A and 128 lines of B. The tensor core
 // truncates the sum after every 16 terms.
-__device__ __forceinline__ void start_product(WarpgroupSum& sum, std::uint64_t a, std::uint64_t b,
-                                              bool adds) {
+__device__ __forceinline__ void start_product(WarpgroupSum& sum, std::uint64_t a, std::uint64_t b) {
 #pragma unroll
   for (int step = 0; step < 4; ++step) {
     TEPHRA_SM_90A(
-        "{.reg .pred adds; setp.ne.b32 adds, %66, 0;"
         "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {"
         "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, "
         "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
         "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "
         "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-        "}, %64, %65, adds, 1, 1, 0, 0;}"
+        "}, %64, %65, 1, 1, 1, 0, 0;"
         : TEPHRA_64_SUMS
-        : "l"(a + 2 * step), "l"(b + 2 * step), "r"(static_cast<int>(adds || step > 0)));
+        : "l"(a + 2 * step), "l"(b + 2 * step));
   }
 }
 

@@ -133,7 +133,7 @@ class CudaBlas final : public Blas<T> {
   }
 
   void do_trmm(Side side, Uplo uplo, Op op, Diag diag, T alpha, In a, Out b) override {
-    Cublas<T>::trmm(HeldHandle(queue_).get(), side, uplo, op, diag, alpha, a, b);
+    Level3<T>{queue_}.trmm(side, uplo, op, diag, alpha, a, b);
   }
 
   void do_trsm(Side side, Uplo uplo, Op op, Diag diag, T alpha, In a, Out b) override {

@@ -8,6 +8,7 @@ namespace tephra::cuda {
 namespace {
 
 constexpr Index kLargestWholeHerk = 2048;  // measured on Hopper
+constexpr Index kLargestWholeTrmm = 512;
 
 }  // namespace
 
@@ -47,6 +48,23 @@ void Level3<T>::herk(Uplo uplo, Op op, Real<T> alpha, In a, Real<T> beta, Out c)
   split_trapezoid_update(
       uplo, op, a, c, [&](In x, Out triangle) { herk(uplo, op, alpha, x, beta, triangle); },
       [&](Op op_x, Op op_y, In x, In y, Out rest) { gemm(op_x, op_y, alpha, x, y, beta, rest); });
+}
+
+// In single precision, halves give most of a large one to the split product.
+template <Scalar T>
+void Level3<T>::trmm(Side side, Uplo uplo, Op op, Diag diag, T alpha, In a, Out b) const {
+  if (sizeof(Real<T>) == 8 || !queue.is_exclusive() ||
+      std::min(b.rows(), b.cols()) <= kLargestWholeTrmm / 4 || a.rows() <= kLargestWholeTrmm) {
+    return Cublas<T>::trmm(HeldHandle(queue).get(), side, uplo, op, diag, alpha, a, b);
+  }
+  const TriangleHalves<In, Out> halves(side, uplo, op, a, b, kLargestWholeTrmm);
+  const auto multiply = [&](Range half) {
+    trmm(side, uplo, op, diag, alpha, a.block(half, half), halves.lines(half));
+  };
+  multiply(halves.second);
+  halves.couple(
+      [&](Op op_x, Op op_y, In x, In y, Out c) { gemm(op_x, op_y, alpha, x, y, T{1}, c); });
+  multiply(halves.first);
 }
 
 // Halves the triangle until one kernel takes it, with a product between the halves.

@@ -14,6 +14,7 @@ struct Level3 {
 
   void gemm(Op op_a, Op op_b, T alpha, In a, In b, T beta, Out c) const;
   void herk(Uplo uplo, Op op, Real<T> alpha, In a, Real<T> beta, Out c) const;
+  void trmm(Side side, Uplo uplo, Op op, Diag diag, T alpha, In a, Out b) const;
 
   // Whether our own kernel took it.
   bool try_multiply(const magmablas::Product<T>& product) const;

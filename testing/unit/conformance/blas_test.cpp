@@ -40,8 +40,11 @@ class Products : public KernelTest<T> {
     const Dense a_adjoint = spread(a_seed, a_scale);
     const Dense product = spread(
         apply(Op::adjoint, spread(multiply(apply(Op::adjoint, b_seed), a_seed), a_scale)), b_scale);
-    const Wide alpha = random.scalar();
-    const Wide beta = overwrite ? 0 : random.scalar();
+    // Our own kernels take only real ones.
+    const bool real = coin();
+    const auto scalar = [&] { return real ? random.scalar().real() : random.scalar(); };
+    const Wide alpha = scalar();
+    const Wide beta = overwrite ? 0 : scalar();
     const Dense before = overwrite ? Dense(m, n, kPoison) : random.matrix(m, n);
 
     const auto a = this->input(apply(op_a, apply(Op::adjoint, a_adjoint)));
@@ -128,10 +131,15 @@ class Products : public KernelTest<T> {
     const Dense seed = random.matrix(order, std::min<Index>(count, 3));
     const Dense scale = random.matrix(count);
 
+    const Dense product = spread(multiply(left, seed), scale);
+
     const auto a = this->input(stored);
-    const auto b = this->output(apply(flip, spread(multiply(left, seed), scale)));
+    const auto b = this->output(apply(flip, product));
     this->ops_.trsm(side, uplo, op, diag, a, b);
     EXPECT_TRUE(agree(b.download(), apply(flip, spread(seed, scale)), 128 * this->kEpsilon));
+
+    this->ops_.trmm(side, uplo, op, diag, T{1}, a, b);
+    EXPECT_TRUE(agree(b.download(), apply(flip, product), 512 * this->kEpsilon)) << "trmm";
   }
 
   bool coin() { return this->random_.within({0, 2}) == 0; }
@@ -167,6 +175,13 @@ TYPED_TEST(Products, GemmWithSmallOutputAndGreatDepth) {
     this->check_gemm(shape, Op::adjoint, Op::none, false);
     this->check_gemm(shape, Op::none, Op::adjoint, this->coin());
   }
+}
+
+TYPED_TEST(Products, GemmDeeperThanThePackingArea) {
+  if (sizeof(Real<TypeParam>) == 8 || test_device().properties().backend == Backend::host) {
+    GTEST_SKIP() << "only a GPU splits products, in single precision";
+  }
+  this->check_gemm({5, 3, 300001}, Op::adjoint, Op::none, false);
 }
 
 TYPED_TEST(Products, GemmWithLargeOutput) {
@@ -246,7 +261,7 @@ TYPED_TEST(Products, TrsmInEveryForm) {
 TYPED_TEST(Products, TrsmAsTheFactorizationsCallIt) {
   TEPHRA_LONG_TEST();
   for (const auto& [order, count] :
-       {std::pair(32, 5001), {135, 8500}, {256, 700}, {512, 40}, {600, 67}}) {
+       {std::pair(32, 5001), {135, 8500}, {256, 700}, {512, 40}, {600, 67}, {520, 130}}) {
     this->check_trsm(order, count, Side::left, Uplo::lower, Op::none, Diag::unit);
     this->check_trsm(order, count, Side::left, Uplo::upper, Op::adjoint, Diag::non_unit);
     this->check_trsm(order, count, Side::left, Uplo::upper, Op::none, Diag::non_unit);

@@ -26,6 +26,9 @@ const std::vector<Profile> kProfiles{
     {"signed", [](Wide x, double, double) { return x; }},
     {"positive",
      [](Wide x, double, double) { return Wide(std::abs(x.real()), std::abs(x.imag())); }},
+    // Every term of every update then has the same sign, so truncation would add up.
+    {"an M-matrix",
+     [](Wide x, double i, double j) { return Wide(i == j ? 0.56 * kOrder : -std::abs(x.real())); }},
     {"graded rows", [](Wide x, double i, double) { return x * decades(15 - 30 * i); }},
     {"graded columns", [](Wide x, double, double j) { return x * decades(30 * j - 15); }},
     {"scattered scales",
