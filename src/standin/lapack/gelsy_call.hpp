@@ -38,7 +38,7 @@ struct Gelsy {
   }
   Problem problem() const {
     if (space.is_query() || order() == 0 || *nrhs == 0) return {};
-    return {{a, *m, *n, *lda}, {b, std::max(*m, *n), *nrhs, *ldb}};
+    return {{a, *m, *n, *lda}, {b, std::max(*m, *n), *nrhs, *ldb}, {}, Goal::pivoted_qr};
   }
   // LAPACK keeps an A that it would have to scale.
   bool suits_tephra(int /*order*/) const {
