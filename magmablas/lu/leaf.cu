@@ -1,6 +1,7 @@
 // LU of at most kTile columns held in registers, two rows to a thread. Rows never move: a swap
 // exchanges their labels, and each is written once, where it ends. One block takes 512 rows, a
 // cluster 8192, and a cooperative grid 512 for each multiprocessor.
+#include "/tmp/dev/knob.hpp"
 #include "core/lu_limits.hpp"
 #include "magmablas/lu/lu.hpp"
 #include "magmablas/lu/pivot_search.cuh"
@@ -8,22 +9,20 @@
 namespace tephra::magmablas {
 namespace {
 
-constexpr int kRows = 2;
-constexpr int kWarpRows = kRows * kWarpSize;
-static_assert(lu_rows_in_registers(1) == Index{kLuWarps} * kWarpRows);
+static_assert(lu_rows_in_registers(1) == Index{2} * kLuWarps * kWarpSize);
 
 // Only this many columns are unrolled, to stay in the instruction cache. The registers then rotate.
 constexpr int kGroup = 8;
 
-template <class N>
+template <class N, int Count>
 class Rows {
  public:
   static constexpr int kWidth = kTile<N>;
 
   TEPHRA_DEVICE Rows(Matrix<N> a, bool pivoting) : pivoting_(pivoting) {
 #pragma unroll
-    for (int r = 0; r < kRows; ++r) {
-      const int row = (blockIdx.x * kRows + r) * blockDim.x + threadIdx.x;
+    for (int r = 0; r < Count; ++r) {
+      const int row = (blockIdx.x * Count + r) * blockDim.x + threadIdx.x;
       position_[r] = row < a.rows ? row : -1;
       load_line(entry_[r], &a(row, 0), a.ld, row < a.rows ? static_cast<int>(a.cols) : 0);
     }
@@ -31,7 +30,7 @@ class Rows {
 
   TEPHRA_DEVICE void store(Matrix<N> a) const {
 #pragma unroll
-    for (int r = 0; r < kRows; ++r) {
+    for (int r = 0; r < Count; ++r) {
       store_line(entry_[r], &a(position_[r], 0), a.ld,
                  position_[r] >= 0 ? static_cast<int>(a.cols) : 0);
     }
@@ -39,15 +38,23 @@ class Rows {
 
   // Finds the warp's best row for column `col`, which is in register `at`.
   TEPHRA_DEVICE void find_candidate(int at, int col) {
-    PivotKey keys[kRows];
+    PivotKey keys[Count];
 #pragma unroll
-    for (int r = 0; r < kRows; ++r) {
+    for (int r = 0; r < Count; ++r) {
       keys[r] = make_pivot_key(entry_[r][at], position_[r],
                                (position_[r] == col) | (pivoting_ & (position_[r] > col)));
     }
-    second_ = keys[1].beats(keys[0]);
-    key_ = second_ ? keys[1] : keys[0];
-    divisor_ = make_divisor(second_ ? entry_[1][at] : entry_[0][at]);
+    best_ = 0;
+    key_ = keys[0];
+    N value = entry_[0][at];
+#pragma unroll
+    for (int r = 1; r < Count; ++r) {
+      const bool is_better = keys[r].beats(key_);
+      best_ = is_better ? r : best_;
+      key_ = is_better ? keys[r] : key_;
+      value = is_better ? entry_[r][at] : value;
+    }
+    divisor_ = make_divisor(value);
     has_candidate_ = lane_index() == warp_argmax(key_);
   }
 
@@ -55,7 +62,11 @@ class Rows {
     if (!has_candidate_) return;
     slot.key = key_;
     slot.divisor = divisor_;
-    if (second_) {
+    if constexpr (Count == 4) {
+      if (best_ == 3) return copy_out(entry_[3], slot, at, groups);
+      if (best_ == 2) return copy_out(entry_[2], slot, at, groups);
+    }
+    if (best_ == 1) {
       copy_out(entry_[1], slot, at, groups);
     } else {
       copy_out(entry_[0], slot, at, groups);
@@ -66,9 +77,9 @@ class Rows {
   TEPHRA_DEVICE void eliminate(const Candidate<N>& pivot, int at, int col, int groups) {
     const int taken = pivot.key.position;
     const Divisor<N> divisor = pivot.divisor;
-    N factor[kRows];
+    N factor[Count];
 #pragma unroll
-    for (int r = 0; r < kRows; ++r) {
+    for (int r = 0; r < Count; ++r) {
       position_[r] = after_swap(position_[r], col, taken);
       factor[r] = divisor.divide(entry_[r][at]);
       if (position_[r] > col) entry_[r][at] = factor[r];
@@ -76,7 +87,7 @@ class Rows {
     const auto update = [&](int c) {
       const N above = pivot.row[c];
 #pragma unroll
-      for (int r = 0; r < kRows; ++r) {
+      for (int r = 0; r < Count; ++r) {
         if (position_[r] > col) entry_[r][c] = multiply_add(-factor[r], above, entry_[r][c]);
       }
     };
@@ -94,7 +105,7 @@ class Rows {
 
   TEPHRA_DEVICE void rotate() {
 #pragma unroll
-    for (int r = 0; r < kRows; ++r) {
+    for (int r = 0; r < Count; ++r) {
 #pragma unroll
       for (int c = 0; c < kGroup; ++c) {
         const N finished = entry_[r][c];
@@ -118,21 +129,21 @@ class Rows {
     }
   }
 
-  N entry_[kRows][kWidth];
-  int position_[kRows];  // -1 past the last row
+  N entry_[Count][kWidth];
+  int position_[Count];  // -1 past the last row
   bool pivoting_;
   PivotKey key_;
   Divisor<N> divisor_;
-  bool second_;
+  int best_;
   bool has_candidate_;
 };
 
-template <class N, bool AcrossGrid>
+template <class N, int Count, bool AcrossGrid>
 __global__ void __launch_bounds__(kLuWarps* kWarpSize, 1)
     lu_leaf_kernel(Matrix<N> a, LeafReport report, GridSlots grid) {
   PivotSearch<N, AcrossGrid> search(grid);
   await_previous_kernel();
-  Rows<N> rows(a, report.pivots != nullptr);
+  Rows<N, Count> rows(a, report.pivots != nullptr);
   search.finish_open();
   rows.find_candidate(0, 0);
 
@@ -163,39 +174,49 @@ __global__ void __launch_bounds__(kLuWarps* kWarpSize, 1)
   search.finish_close();
 }
 
+template <class N, int Count, bool AcrossGrid>
+bool try_in_registers(Stream& stream, Matrix<N> a, const LeafReport& report) {
+  const Capabilities& card = stream.card();
+  const Index warps = ceil_div(a.rows, Count * kWarpSize);
+  Index blocks = ceil_div(warps, kLuWarps);
+  if (blocks > (AcrossGrid ? std::min(card.multiprocessors, kMaxLuBlocks) : card.cluster_blocks)) {
+    return false;
+  }
+  SyncScope scope = SyncScope::none;
+  GridSlots grid{};
+  if (AcrossGrid) {
+    scope = SyncScope::grid;
+    grid = {reinterpret_cast<TaggedWords*>(stream.scratch()->messages),
+            stream.fresh_tags(kTile<N>)};
+  } else if (blocks > 1) {
+    // A warp for each scheduler is fastest, but not worth the exchange where one block is enough.
+    scope = SyncScope::cluster;
+    blocks = std::min<Index>(ceil_div(warps, kSchedulers), card.cluster_blocks);
+  }
+  return try_launch<lu_leaf_kernel<N, Count, AcrossGrid>>(
+      "lu_leaf", stream,
+      {blocks, narrow(ceil_div(warps, blocks)) * kWarpSize, sizeof(PivotSlots<N>), scope}, a,
+      report, grid);
+}
+
 }  // namespace
 
 template <Scalar T>
 void lu_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, IntsOut info) {
   using N = Number<T>;
   if (a.cols() > kTile<N>) return lu_small(stream, a, pivots, origin, info);
-  const Capabilities& card = stream.card();
-  const Index warps = ceil_div(a.rows(), kWarpRows);
-  const Index fewest_blocks = ceil_div(warps, kLuWarps);
   const LeafReport report = make_report(pivots, origin, info);
-  const auto shape = [&](Index blocks, SyncScope scope) {
-    return Shape{blocks, static_cast<int>(ceil_div(warps, blocks)) * kWarpSize,
-                 sizeof(PivotSlots<N>), scope};
-  };
-  // Each way below is slower than the one before, and asks less of the context.
-  if (fewest_blocks <= card.cluster_blocks) {
-    // A warp for each scheduler is fastest, but not worth the exchange where one block is enough.
-    const Index blocks = std::min<Index>(ceil_div(warps, kSchedulers), card.cluster_blocks);
-    if (try_launch<lu_leaf_kernel<N, false>>(
-            "lu_leaf", stream,
-            fewest_blocks == 1 ? shape(1, SyncScope::none) : shape(blocks, SyncScope::cluster),
-            to_matrix(a), report, GridSlots{})) {
-      return;
-    }
+  // Each way below is slower than the one before, and takes more rows or asks less of the context.
+  if (a.rows() <= knob("D_TWO_UP_TO", 1 << 30) &&
+      try_in_registers<N, 2, false>(stream, to_matrix(a), report))
+    return;
+  if constexpr (sizeof(N) == 4) {
+    if (knob("D_FOUR", 1) && try_in_registers<N, 4, false>(stream, to_matrix(a), report)) return;
   }
-  if (a.rows() <= lu_rows_in_registers(card.multiprocessors)) {
-    const GridSlots grid{reinterpret_cast<TaggedWords*>(stream.scratch()->messages),
-                         stream.fresh_tags(kTile<N>)};
-    if (try_launch<lu_leaf_kernel<N, true>>(
-            "lu_leaf", stream, shape(fewest_blocks, SyncScope::grid), to_matrix(a), report, grid)) {
-      return;
-    }
-  }
+  if (a.rows() <= knob("D_GRID_UP_TO", 1 << 30) &&
+      try_in_registers<N, 2, true>(stream, to_matrix(a), report))
+    return;
+  if (knob("D_STRIPS", 1) && try_lu_in_strips(stream, a, pivots, origin, info)) return;
   lu_tall_leaf(stream, a, pivots, origin, info);
 }
 

@@ -15,7 +15,12 @@ void swap_and_solve(Stream& stream, IntsIn pivots, Index origin, DeviceView<T> a
 template <Scalar T>
 void lu_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, IntsOut info);
 
-// The same for leaves that do not fit in the card's registers.
+// The same for leaves that do not fit in the card's registers. It returns false, having done
+// nothing, unless a column fits in the shared memory of blocks that run at once.
+template <Scalar T>
+bool try_lu_in_strips(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, IntsOut info);
+
+// The same for leaves of any height.
 template <Scalar T>
 void lu_tall_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, IntsOut info);
 

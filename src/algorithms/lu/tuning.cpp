@@ -1,4 +1,5 @@
 #include "algorithms/lu/lu.hpp"
+#include "algorithms/lu/tall_blocking.hpp"
 #include "core/lu_limits.hpp"
 
 namespace tephra {
@@ -24,11 +25,9 @@ constexpr std::array kTable{
 
 void adapt(Blocking& blocking, const Problem& problem, const DeviceProperties& device,
            const Overrides& overrides) {
-  // A leaf that does not fit in the card's registers passes over all its columns for each.
   if (blocking.panel == gpu && device.keeps_leaves_in_registers &&
       problem.rows > lu_rows_in_registers(device.multiprocessors)) {
-    blocking = {gpu, {{{16384, 1024, 32}, {0, 512, 32}}}, 8};
-    if (overrides.block_size) blocking.tiers = {{{0, *overrides.block_size, 32}}};
+    blocking = tall_blocking(problem, device, overrides);
   }
   adapt_to_column_leaves(blocking, problem, device, overrides);
 }
