@@ -5,10 +5,11 @@
 // that keeps a trip through global memory off the critical path. Tiles are handed out by columns as
 // blocks start, so a block waits only for blocks that already run. U is L with the strides
 // exchanged.
+#include "/tmp/dev/knob.hpp"
 #include "core/cholesky_limits.hpp"
 #include "magmablas/cholesky/cholesky.hpp"
+#include "magmablas/cholesky/pivots.cuh"
 #include "magmablas/device/launch.cuh"
-#include "magmablas/device/pivot.cuh"
 #include "magmablas/device/shared_tile.cuh"
 
 namespace tephra::magmablas {
@@ -63,12 +64,14 @@ TEPHRA_DEVICE bool factor_tile(SharedTile<N>& tile, Index order) {
 #pragma unroll
   for (int c = 0; c < kEdge; ++c) x[c] = c < row ? tile(row, c) : N{};
   RealOf<N> pivot = row < order ? real_part(tile(row, row)) : 1;
+  RealOf<N> scale = reciprocal_root(from_lane(pivot, 0));
   __syncwarp();
 #pragma unroll
   for (int k = 0; k < kEdge - 1; ++k) {
-    const N l = x[k] * rsqrt(from_lane(pivot, k));
+    const N l = x[k] * scale;
     if (row > k) pivot -= squared_modulus(l);
     if (lane_index() < kEdge) tile(row, k) = l;
+    scale = reciprocal_root(from_lane(pivot, k + 1));
     __syncwarp();
 #pragma unroll
     for (int c = k + 1; c < kEdge - 1; ++c) x[c] = multiply_add(-l, conjugated(tile(c, k)), x[c]);
@@ -131,16 +134,19 @@ class Remainder {
 template <class N>
 TEPHRA_DEVICE void store_tile(const SharedTile<N>& tile, const Strided<N>& a, int i, int j) {
   constexpr int kEdge = kTile<N>;
+  constexpr int kStep = kThreads<N> / kEdge;
+  const bool by_columns = a.columns_are_contiguous();
+  const int row_step = by_columns ? 0 : kStep;
+  const int col_step = kStep - row_step;
+  int r = by_columns ? threadIdx.x % kEdge : threadIdx.x / kEdge;
+  int c = by_columns ? threadIdx.x / kEdge : threadIdx.x % kEdge;
+  const int rows = static_cast<int>(a.rows) - i * kEdge;
+  const Index stride = kStep * (by_columns ? a.col_stride : a.row_stride);
+  N* target = &a(i * kEdge + r, j * kEdge + c);
 #pragma unroll
-  for (int line = 0; line < kEdge; line += kThreads<N> / kEdge) {
-    const int along = threadIdx.x % kEdge;
-    const int across = line + threadIdx.x / kEdge;
-    const int r = a.columns_are_contiguous() ? along : across;
-    const int c = a.columns_are_contiguous() ? across : along;
-    const int row = i * kEdge + r;
-    const int col = j * kEdge + c;
+  for (int line = 0; line < kEdge; line += kStep, r += row_step, c += col_step, target += stride) {
     const N value = tile(r, c);
-    if (row < a.rows && row >= col) a(row, col) = value;
+    if ((r < rows) & ((i > j) | (r >= c))) *target = value;
   }
 }
 
@@ -223,7 +229,7 @@ TEPHRA_DEVICE void solve_below_diagonal(const Strided<N>& a, const Progress& pro
     fetch_tile(tiles.diagonal_row, a, j, j);
     await_copies<0>();
     __syncthreads();
-    if (warp_index() == 0) solve_tile(tiles.diagonal_row, tiles.own_row);
+    if (uniform_warp_index() == 0) solve_tile(tiles.diagonal_row, tiles.own_row);
     __syncthreads();
     store_tile(tiles.own_row, a, i, j);
     if (task.has_diagonal) diagonal.subtract(tiles.own_row, tiles.own_row);
@@ -235,10 +241,10 @@ TEPHRA_DEVICE void solve_below_diagonal(const Strided<N>& a, const Progress& pro
 // Finishes tile (i, i), and reports a pivot that is not positive.
 template <class N>
 TEPHRA_DEVICE void factor_diagonal(const Strided<N>& a, const Progress& progress, Tiles<N>& tiles,
-                                   int i, const LeafReport& report) {
+                                   int i, const MinorReport& report) {
   constexpr int kEdge = kTile<N>;
-  if (warp_index() == 0) {
-    report.note(i * kEdge, kEdge, 0, !factor_tile(tiles.diagonal_row, a.rows - i * kEdge));
+  if (uniform_warp_index() == 0) {
+    report.note(i * kEdge, factor_tile(tiles.diagonal_row, a.rows - i * kEdge));
   }
   __syncthreads();
   store_tile(tiles.diagonal_row, a, i, i);
@@ -246,8 +252,8 @@ TEPHRA_DEVICE void factor_diagonal(const Strided<N>& a, const Progress& progress
 }
 
 template <class N>
-__global__ void __launch_bounds__(kThreads<N>, 4)
-    cholesky_kernel(Strided<N> a, Progress progress, LeafReport report) {
+__global__ void __launch_bounds__(kThreads<N>, sizeof(N) == 16 ? 6 : 4)
+    cholesky_kernel(Strided<N> a, Progress progress, MinorReport report) {
   await_previous_kernel();
   Tiles<N>& tiles = *shared_memory<Tiles<N>>();
   const int count = static_cast<int>(ceil_div(a.rows, kTile<N>));
@@ -267,8 +273,10 @@ __global__ void __launch_bounds__(kThreads<N>, 4)
 }  // namespace
 
 template <Scalar T>
-void cholesky_leaf(Stream& stream, Uplo uplo, DeviceView<T> a, Index origin, IntsOut info) {
+void cholesky_leaf(Stream& stream, Uplo uplo, DeviceView<T> a, Index origin, HostView<int> info) {
   using N = Number<T>;
+  if (a.rows() <= knob("D_SMALL_CHOL", kSmallOrder))
+    return cholesky_small(stream, uplo, a, origin, info);
   static_assert(2 * kMaxCholeskyLeaf / kTile<N> <= Scratch::kFlags);
   Strided<N> lower(to_matrix(a));
   if (uplo == Uplo::upper) lower.transpose();
@@ -277,11 +285,11 @@ void cholesky_leaf(Stream& stream, Uplo uplo, DeviceView<T> a, Index origin, Int
                           stream.fresh_tags(count + 1)};
   launch<cholesky_kernel<N>>("cholesky_leaf", stream,
                              {count * (count + 1) / 2, kThreads<N>, sizeof(Tiles<N>)}, lower,
-                             progress, make_report({}, origin, info));
+                             progress, MinorReport{info.data(), narrow(origin)});
 }
 
 #define TEPHRA_INSTANTIATE(T) \
-  template void cholesky_leaf(Stream&, Uplo, DeviceView<T>, Index, IntsOut);
+  template void cholesky_leaf(Stream&, Uplo, DeviceView<T>, Index, HostView<int>);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 
 }  // namespace tephra::magmablas

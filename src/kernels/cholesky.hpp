@@ -1,4 +1,4 @@
-// The kernel of Cholesky. `origin` and `info` are as in kernels/lu.hpp.
+// The kernel of Cholesky.
 #pragma once
 
 #include "core/cholesky_limits.hpp"
@@ -17,13 +17,15 @@ class CholeskyKernels : public KernelFamily<CholeskyKernels<T>> {
 
   // Cholesky of a matrix of order at most kMaxCholeskyLeaf. A failure leaves the rows of L up to
   // the failing one as LAPACK does, with the pivot on its diagonal; the later rows are unspecified.
-  void cholesky_leaf(Uplo uplo, Out a, Index origin, IntsOut info) {
+  // `info` is one integer in pinned memory, which spares a short call the copy. If it is 0, it
+  // takes the 1-based column of a failure in the whole matrix, where A starts at `origin`.
+  void cholesky_leaf(Uplo uplo, Out a, Index origin, HostView<int> info) {
     this->run(a, {"cholesky_leaf", {a, info}, elimination_flops(a) / 2},
               [&] { do_cholesky_leaf(uplo, a, origin, info); });
   }
 
  private:
-  virtual void do_cholesky_leaf(Uplo uplo, Out a, Index origin, IntsOut info) = 0;
+  virtual void do_cholesky_leaf(Uplo uplo, Out a, Index origin, HostView<int> info) = 0;
 };
 
 }  // namespace tephra

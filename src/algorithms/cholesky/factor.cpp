@@ -20,14 +20,15 @@ class CholeskySteps {
         uplo_(uplo_of(plan.layout.form)),
         ops_(Blas<T>::on(context.panel_queue())),
         kernels_(CholeskyKernels<T>::on(context.panel_queue())),
-        info_(arena.device<int>(1)),
-        host_info_(arena.pinned<int>(1)) {
+        info_(arena.pinned<int>(1)) {
     const Index staged = plan.cpu_panels() ? std::min(leaf_width(), plan.widest_panel()) : 0;
     triangle_ = arena.device<T>(staged, staged);
     staging_ = staging_buffer<T>(arena, staged, staged);
   }
 
-  void start() { clear_info(ops_.queue(), device_, host_info_, info_); }
+  void start() {
+    on_host({"prepare", {info_}}, [&] { info_(0) = 0; });
+  }
 
   bool factor(const Panel<T>& panel) {
     factor_diagonal(panel.whole, panel.cols);
@@ -54,9 +55,8 @@ class CholeskySteps {
 
   Index finish() {
     if (plan_.cpu_panels()) return cpu_info_;
-    ops_.queue().copy(info_, host_info_);
     ops_.queue().sync();
-    return host_info_(0);
+    return info_(0);
   }
 
  private:
@@ -99,8 +99,7 @@ class CholeskySteps {
   Uplo uplo_;
   Blas<T>& ops_;
   CholeskyKernels<T>& kernels_;
-  DeviceView<int> info_;
-  HostView<int> host_info_;
+  HostView<int> info_;
   DeviceView<T> triangle_;
   HostView<T> staging_;
   Index cpu_info_ = 0;

@@ -15,7 +15,7 @@ class CudaCholesky final : public CholeskyKernels<T> {
  private:
   using Out = DeviceView<T>;
 
-  void do_cholesky_leaf(Uplo uplo, Out a, Index origin, IntsOut info) override {
+  void do_cholesky_leaf(Uplo uplo, Out a, Index origin, HostView<int> info) override {
     queue_.launch(magmablas::cholesky_leaf<T>, uplo, a, origin, info);
   }
 

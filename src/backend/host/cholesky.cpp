@@ -16,8 +16,11 @@ class HostCholesky final : public CholeskyKernels<T> {
  private:
   using Out = DeviceView<T>;
 
-  void do_cholesky_leaf(Uplo uplo, Out a, Index origin, IntsOut info) override {
-    queue_.submit([=] { note_failure(Lapack<T>::potrf(uplo, in_host(a)), origin, in_host(info)); });
+  void do_cholesky_leaf(Uplo uplo, Out a, Index origin, HostView<int> info) override {
+    queue_.submit([=] {
+      const Index minor = Lapack<T>::potrf(uplo, in_host(a));
+      if (minor != 0 && info(0) == 0) info(0) = narrow(origin + minor);
+    });
   }
 
   HostQueue& queue_;

@@ -104,7 +104,7 @@ TEST(Lifetime, TraceIsWrittenWhereAsked) {
     factor_a_small_matrix();
   }
   std::ifstream file(path);
-  EXPECT_TRUE(mentions({std::istreambuf_iterator<char>(file), {}}, {"traceEvents", "transfer"}));
+  EXPECT_TRUE(mentions({std::istreambuf_iterator<char>(file), {}}, {"traceEvents", "cholesky"}));
 
   trace.set((path + "/inside_a_file").c_str());
   EXPECT_REPORTS(magma_init(), MAGMA_ERR_ILLEGAL_VALUE, "MAGMA_TRACE");

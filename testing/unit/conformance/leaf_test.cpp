@@ -232,6 +232,21 @@ TYPED_TEST(LuLeaf, TallerThanAGrid) {
   this->check_ties(82001, 3);
 }
 
+// On a large card, a column of this height takes about a tenth of the shared memory.
+TYPED_TEST(LuLeaf, TallEnoughForSeveralStrips) {
+  TEPHRA_LONG_TEST();
+  const Index rows = 2800000 / sizeof(TypeParam) + 1;
+  this->check_random(rows, 13, Pivoting::partial);
+  this->check_ties(rows, 12);
+}
+
+// No card's shared memory holds a column.
+TYPED_TEST(LuLeaf, TallerThanAStrip) {
+  TEPHRA_LONG_TEST();
+  if (sizeof(TypeParam) < 16) GTEST_SKIP() << "it would take too long";
+  this->check_random(2400001, 2, Pivoting::partial);
+}
+
 // So many blocks that a lane polls more than two of them.
 TYPED_TEST(LuLeaf, TallGrid) { this->check_ties(40000, 6); }
 
@@ -421,13 +436,14 @@ class CholeskyLeaf : public KernelTest<T> {
   Dense definite(Index order) { return with_diagonal(this->random_.weak_coupling(order), 2); }
 
   // Returns info, and expects the factor of the leading minor of order `valid`.
-  Index check(Uplo uplo, const Dense& a, Index valid, Place place = {}) {
+  Index check(Uplo uplo, const Dense& a, Index valid, Place place = {.info = 0}) {
     SCOPED_TRACE(this->next_case("order ", a.rows(), ", uplo ", static_cast<char>(uplo)));
     const Op op = uplo == Uplo::lower ? Op::none : Op::adjoint;
     const Dense other(a.rows(), a.cols(), kStale);
     const auto matrix = this->output(apply(op, overlay(Part::lower, a, other)));
-    const auto info = this->template output<int>(Dense(1, 1, static_cast<double>(place.info)));
-    this->cholesky_.cholesky_leaf(uplo, matrix, place.origin, info);
+    const PinnedBuffer<int> info(kernel_queue().device(), 1);
+    info.view()(0) = static_cast<int>(place.info);
+    this->cholesky_.cholesky_leaf(uplo, matrix, place.origin, info.view());
 
     const Dense factors = apply(op, matrix.download());
     EXPECT_TRUE(agree(overlay(Part::lower, other, factors), other)) << "the other triangle";
@@ -438,28 +454,28 @@ class CholeskyLeaf : public KernelTest<T> {
     for (Index j = 0; j < valid; ++j) {
       EXPECT_TRUE(l(j, j).real() > 0 && l(j, j).imag() == 0) << "column " << j;
     }
-    return integer(info.download()(0));
+    return info.view()(0);
   }
 };
 TYPED_TEST_SUITE(CholeskyLeaf, Scalars, PrecisionLetter);
 
 TYPED_TEST(CholeskyLeaf, FactorsOneTileOrMany) {
   for (const Uplo uplo : this->kTriangles) {
-    for (const Index order : Sizes{1, this->kTile, this->kTile + 1, 6 * this->kTile - 1}) {
+    for (const Index order : Sizes{1, 16, 37, kSmallOrder, kSmallOrder + 1, 6 * this->kTile - 1}) {
       EXPECT_EQ(this->check(uplo, this->definite(order), order), 0);
     }
   }
 }
 
 TYPED_TEST(CholeskyLeaf, NamesTheFirstPivotThatIsNotPositive) {
-  const Index order = 3 * this->kTile + 5;
   for (const Uplo uplo : this->kTriangles) {
-    for (const auto& [j, diagonal] :
-         {std::pair<Index, Wide>{0, 0}, {this->kTile - 1, -1}, {2 * this->kTile, kPoison}}) {
-      Dense a = this->definite(order);
-      a(j, j) = diagonal;
-      a(order - 1, order - 1) = -1;
-      EXPECT_EQ(this->check(uplo, a, j), j + 1);
+    for (const Index order : Sizes{53, 69}) {
+      for (const auto& [j, diagonal] : {std::pair<Index, Wide>{0, 0}, {31, -1}, {32, kPoison}}) {
+        Dense a = this->definite(order);
+        a(j, j) = diagonal;
+        a(order - 1, order - 1) = -1;
+        EXPECT_EQ(this->check(uplo, a, j), j + 1);
+      }
     }
   }
 }
@@ -467,9 +483,11 @@ TYPED_TEST(CholeskyLeaf, NamesTheFirstPivotThatIsNotPositive) {
 TYPED_TEST(CholeskyLeaf, NamesThePivotThatAnOffDiagonalNanReaches) {
   const Index row = this->kTile + 3;
   for (const Uplo uplo : this->kTriangles) {
-    Dense a = this->definite(2 * this->kTile + 1);
-    a(row, 1) = kPoison;
-    EXPECT_EQ(this->check(uplo, a, row), row + 1);
+    for (const Index order : Sizes{kSmallOrder, kSmallOrder + 1}) {
+      Dense a = this->definite(order);
+      a(row, 1) = kPoison;
+      EXPECT_EQ(this->check(uplo, a, row), row + 1);
+    }
   }
 }
 
