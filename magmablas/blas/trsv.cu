@@ -2,6 +2,7 @@
 // as soon as that tile's unknowns arrive, and then one warp solves the diagonal tile and publishes
 // the result. Blocks take their rows in the order in which they start, so none waits for one that
 // has no multiprocessor yet. The order is at most kMaxVectorOrder.
+#include "/tmp/dev/knob.hpp"
 #include "magmablas/blas/lower_system.cuh"
 #include "magmablas/device/launch.cuh"
 #include "magmablas/device/reduce.cuh"
@@ -14,10 +15,12 @@ constexpr int kWarps = 8;
 constexpr int kPerLane = 2;
 constexpr int kEdge = kPerLane * kWarpSize;
 constexpr int kPerWarp = kEdge / kWarps;
+constexpr int kAhead = 2;  // tiles
 
 template <class N>
 struct SharedState {
   N triangle[kEdge * (kEdge + 1) / 2];  // packed by columns
+  N reciprocals[kEdge];
   N unknowns[2][kEdge];
   N sums[kWarps][kEdge];
   int tile;
@@ -72,29 +75,43 @@ struct Fragment {
   }
 };
 
-// A lane holds two rows, which go from right-hand sides to unknowns. divide(i) is x[i] over the
-// diagonal entry of its row.
-template <int Unroll, class N, class Divide>
+// A lane holds two rows, which go from right-hand sides to unknowns. Every lane solves for Group
+// unknowns by itself, so that they share the wait for a shuffle. divide(x, row) is x over that
+// row's diagonal entry.
+template <int Group, int Unroll, class N, class Divide>
 TEPHRA_DEVICE void solve_diagonal_tile(SharedState<N>& shared, N (&x)[kPerLane], Divide divide) {
 #pragma unroll
   for (int half = 0; half < kPerLane; ++half) {
 #pragma unroll Unroll
-    for (int col = half * kWarpSize; col < min((half + 1) * kWarpSize, kEdge - 1); ++col) {
-      const N known = from_lane(divide(half), col % kWarpSize);
+    for (int first = half * kWarpSize; first < (half + 1) * kWarpSize; first += Group) {
+      N known[Group];
 #pragma unroll
-      for (int i = half; i < kPerLane; ++i) {
-        const int row = lane_index() + i * kWarpSize;
-        if (row > col) x[i] = multiply_add(-shared.below_diagonal(row, col), known, x[i]);
+      for (int g = 0; g < Group; ++g) known[g] = from_lane(x[half], (first + g) % kWarpSize);
+#pragma unroll
+      for (int g = 0; g < Group; ++g) {
+        const int col = first + g;
+        known[g] = divide(known[g], col);
+#pragma unroll
+        for (int h = g + 1; h < Group; ++h) {
+          known[h] = multiply_add(-shared.below_diagonal(first + h, col), known[g], known[h]);
+        }
+#pragma unroll
+        for (int i = half; i < kPerLane; ++i) {
+          const int row = lane_index() + i * kWarpSize;
+          const N updated = multiply_add(-shared.below_diagonal(row, col), known[g], x[i]);
+          if (i > half || row > col) x[i] = updated;
+        }
       }
     }
   }
 #pragma unroll
-  for (int i = 0; i < kPerLane; ++i) x[i] = divide(i);
+  for (int i = 0; i < kPerLane; ++i) x[i] = divide(x[i], lane_index() + i * kWarpSize);
 }
 
 template <class N, bool ColumnsContiguous>
 __global__ void __launch_bounds__(kWarps* kWarpSize, 2)
-    trsv_kernel(LowerSystem<N> system, unsigned* next_tile, SolutionExchange<N> exchange) {
+    trsv_kernel(LowerSystem<N> system, unsigned* next_tile, SolutionExchange<N> exchange,
+                int mode) {
   using Tile = Fragment<N, ColumnsContiguous>;
   await_previous_kernel();
   SharedState<N>& shared = *shared_memory<SharedState<N>>();
@@ -103,6 +120,8 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, 2)
   const int own = shared.tile;
   const int top = own * kEdge;
   const int height = min(kEdge, static_cast<int>(system.l.rows) - top);
+
+  const bool solves = uniform_warp_index() == 0;
 
   Tile tile;
   tile.for_each([&](N& entry, int i, int j) {
@@ -115,8 +134,8 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, 2)
   for (int i = 0; i < kPerLane; ++i) {
     const int row = Tile::of_lane(i);
     scale[i] = system.diagonal_reciprocal(top + row);
-    const bool needed = warp_index() == 0 && row < height;
-    x[i] = needed ? conj_if(system.conjugate, system.b(top + row, 0)) : N{};
+    if (solves) shared.reciprocals[row] = scale[i];
+    x[i] = solves && row < height ? conj_if(system.conjugate, system.b(top + row, 0)) : N{};
   }
   const bool subnormal = __any_sync(~0U, system.overflowed(scale[0]) | system.overflowed(scale[1]));
   tile.for_each([&](N entry, int i, int j) {
@@ -130,7 +149,13 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, 2)
       entry = system.l(top + min(Tile::row(i), height - 1), left * kEdge + Tile::col(j));
     });
     N(&unknowns)[kEdge] = shared.unknowns[left % 2];
-    if (warp_index() == 0) exchange.await_tile(left, left + 1 == own, unknowns);
+    if ((mode & 2) && left + kAhead < own) {
+      tile.for_each([&](N /*entry*/, int i, int j) {
+        prefetch_to_l2(
+            &system.l(top + min(Tile::row(i), height - 1), (left + kAhead) * kEdge + Tile::col(j)));
+      });
+    }
+    if (solves) exchange.await_tile(left, left + 1 == own, unknowns);
     __syncthreads();
     tile.for_each([&](N entry, int i, int j) {
       sums[i] = multiply_add(entry, unknowns[Tile::col(j)], sums[i]);
@@ -146,7 +171,7 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, 2)
     }
   }
   __syncthreads();
-  if (warp_index() != 0) return;
+  if (!solves) return;
 
 #pragma unroll
   for (int i = 0; i < kPerLane; ++i) {
@@ -156,11 +181,15 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, 2)
     }
   }
   if (__builtin_expect(subnormal, 0)) {
-    const Divisor<N> divisors[] = {system.diagonal_divisor(top + Tile::of_lane(0), scale[0]),
-                                   system.diagonal_divisor(top + Tile::of_lane(1), scale[1])};
-    solve_diagonal_tile<1>(shared, x, [&](int i) { return divisors[i].divide(x[i]); });
+    solve_diagonal_tile<1, 1>(shared, x, [&](N value, int row) {
+      return system.diagonal_divisor(top + row, shared.reciprocals[row]).divide(value);
+    });
+  } else if (mode & 1) {
+    solve_diagonal_tile<4, 1>(shared, x,
+                              [&](N value, int row) { return value * shared.reciprocals[row]; });
   } else {
-    solve_diagonal_tile<kWarpSize>(shared, x, [&](int i) { return x[i] * scale[i]; });
+    solve_diagonal_tile<4, 8>(shared, x,
+                              [&](N value, int row) { return value * shared.reciprocals[row]; });
   }
 #pragma unroll
   for (int i = 0; i < kPerLane; ++i) {
@@ -181,9 +210,11 @@ void substitute_vectors(Stream& stream, LowerSystem<N> system) {
     const SolutionExchange<N> exchange{reinterpret_cast<Tagged<N>*>(scratch->messages),
                                        stream.fresh_tags(1)};
     if (std::abs(system.l.row_stride) == 1) {
-      launch<trsv_kernel<N, true>>("trsv", stream, shape, system, &scratch->counter, exchange);
+      launch<trsv_kernel<N, true>>("trsv", stream, shape, system, &scratch->counter, exchange,
+                                   int(knob("D_TRSV", 2)));
     } else {
-      launch<trsv_kernel<N, false>>("trsv", stream, shape, system, &scratch->counter, exchange);
+      launch<trsv_kernel<N, false>>("trsv", stream, shape, system, &scratch->counter, exchange,
+                                    int(knob("D_TRSV", 2)));
     }
   }
 }
