@@ -26,7 +26,7 @@ class DirectSolver {
         Job<T>(is_lu() ? kLuTuning : kCholeskyTuning, resources, layout_, Space::device).plan();
     const Arena::Scope phase(arenas[0]);
     layout_ = plan.layout;
-    rows_ = {arenas[0], Side::left, pivots.rows(), job.columns()};
+    rows_ = {arenas[0], Side::left, pivots.rows(), std::max<Index>(job.columns(), 1)};
     factorization_ = is_lu() ? make(group, plan, pivots) : make_cholesky<T>(group, plan);
     factorization_->lay_out(arenas);
   }

@@ -22,10 +22,11 @@ class ProjectedProblem {
   // `goal` is the fraction of the residual that may remain.
   explicit ProjectedProblem(double goal) : goal_(goal) {}
 
-  // Whether the goal is met, or progress is too slow to meet it. A NaN ends it too.
-  bool is_done() const {
+  // Whether the goal is met, or the residual has not lost a digit in `patience` steps. A NaN ends
+  // it too.
+  bool is_done(Index patience) const {
     const Index steps = std::ssize(columns_);
-    if (steps >= kPatience && 10 * residuals_.back() > residuals_[steps - kPatience]) return true;
+    if (steps >= patience && 10 * residuals_.back() > residuals_[steps - patience]) return true;
     return !(residuals_.back() > goal_);
   }
 
@@ -53,8 +54,6 @@ class ProjectedProblem {
   }
 
  private:
-  static constexpr Index kPatience = 16;  // steps in which the residual has to lose a digit
-
   struct Rotation {
     void apply(T& x, T& y) const {
       const T top = conjugate(c) * x + conjugate(s) * y;
@@ -92,7 +91,8 @@ class Gmres {
   // take each scaled residual near 1, and `goals` are the fractions of them that may remain.
   Index correct(const ScaledMatrix<T>& matrix, DirectSolver<Single<T>>& preconditioner,
                 DeviceView<T> r, Scales units, HostView<const double> host_units,
-                const std::vector<double>& goals, Index most_steps, DeviceView<T> x) {
+                const std::vector<double>& goals, Index patience, Index most_steps,
+                DeviceView<T> x) {
     const Index w = r.cols();
     const auto vectors = [&](Index k) { return Range{k * w, (k + 1) * w}; };
     const Range current = vectors(0);  // the columns of h_ for the latest step, or for y
@@ -118,10 +118,11 @@ class Gmres {
       queue.copy(h_.block(rows, current), host_h_.block(rows, current));
       queue.sync();
       for (Index j = 0; j < w; ++j) {
-        if (!problems[j].is_done()) problems[j].append(host_h_.block(rows, {j, j + 1}));
+        if (!problems[j].is_done(patience)) problems[j].append(host_h_.block(rows, {j, j + 1}));
       }
-    } while (steps < std::min(restart_, most_steps) &&
-             !std::ranges::all_of(problems, &ProjectedProblem<T>::is_done));
+    } while (
+        steps < std::min(restart_, most_steps) &&
+        !std::ranges::all_of(problems, [&](const auto& each) { return each.is_done(patience); }));
 
     const auto y = host_h_.block({0, steps}, current);
     on_host({"least_squares", {y}}, [&] {

@@ -5,6 +5,7 @@
 
 #include "algorithms/refinement/gmres.hpp"
 #include "algorithms/refinement/half_lu.hpp"
+#include "algorithms/refinement/probe.hpp"
 
 namespace tephra {
 
@@ -19,9 +20,10 @@ class MixedSolver {
         kernels_(RefinementKernels<T>::on(queue_)),
         job_(job),
         width_(job.method == Refinement::plain
-                   ? job.columns()
-                   : std::min(job.columns(), Gmres<T>::width(job.order()))),
+                   ? std::max<Index>(job.columns(), 1)
+                   : std::clamp<Index>(job.columns(), 1, Gmres<T>::width(job.order()))),
         matrix_(queue_, arenas[0], job),
+        probe_(queue_, arenas[0], job.order()),
         sizes_(arenas[0], width_),
         units_(arenas[0], width_),
         coefficients_(arenas[0], width_),
@@ -73,20 +75,28 @@ class MixedSolver {
     Index most = 0;
     for (Index first = 0; first < all.end; first += width_) {
       const Range cols = all.piece(first, width_);
-      const Index steps = refine(b.cols(cols), x.cols(cols));
+      const Index steps = refine({b.cols(cols), x.cols(cols), job_.residual.cols({0, cols.size()}),
+                                  job_.singles.cols({a.cols(), a.cols() + cols.size()})});
       if (steps < 0) return steps;
       most = std::max(most, steps);
     }
-    return most;
+    const bool may_be_singular =
+        probe_.finds_small_pivot(job_.form, factors) && refine(probe_.system(matrix_)) < 0;
+    return may_be_singular ? kLowerPrecisionFailed : most;
   }
 
   // It starts from X = 0, and does not count the first solve.
-  Index refine(DeviceView<const T> b, DeviceView<T> x) {
-    const auto r = job_.residual.cols({0, b.cols()});
+  Index refine(const Systems<T>& systems) {
+    const DeviceView<const T> b = systems.b;
+    const DeviceView<T> x = systems.x;
+    const DeviceView<T> r = systems.residual;
     const Index most_steps = gmres_ ? kMostGmresSteps : kMostPlainSteps;
     const double least_gain = gmres_ ? 10 : 2;
+    // GMRES may stagnate before it converges, and a probe that gives up wastes a good solution.
+    const Index patience = systems.enough > 0 ? 48 : 16;
     double best = std::numeric_limits<double>::infinity();
-    int slow_corrections = 0;
+    bool forgives = true;
+    bool was_long = false;
     bool has_shifts = false;
     std::vector<bool> has_passed(b.cols());
     std::vector<double> shifts(b.cols(), 1);  // X solves for the columns of B times these
@@ -95,7 +105,8 @@ class MixedSolver {
       ops_.copy(Part::all, b, r);
       for (Index j = 0; j < b.cols(); ++j) scale_column(ops_, shifts[j], r, j);
       if (steps >= 0) matrix_.multiply(T{-1}, x, T{1}, r);
-      const std::optional<std::vector<double>> excesses = measure(r, x, has_passed);
+      const std::optional<std::vector<double>> excesses =
+          measure(r, x, systems.enough * shifts[0], has_passed);
       if (!excesses) return kOutOfRange;
       if (!std::exchange(has_shifts, true) && choose_shifts(shifts)) {
         has_passed.assign(b.cols(), false);
@@ -107,17 +118,21 @@ class MixedSolver {
         return std::max<Index>(steps, 0);
       }
 
-      // One slow correction is forgiven: near the end, the residual is mostly rounding error.
-      if (steps >= 0 && worst > 1 && worst * least_gain >= best) ++slow_corrections;
-      if (slow_corrections > 1 || steps >= most_steps) return kStalled;
-      best = std::min(best, worst);
+      // One slow correction is forgiven, unless it was a long one: near the end, the residual is
+      // mostly rounding error.
+      const bool was_slow = steps > 0 && worst > 1 && worst * least_gain >= best;
+      if (was_slow && (was_long || !std::exchange(forgives, false))) return kStalled;
+      if (steps >= most_steps) return kStalled;
+      if (steps >= 0) best = std::min(best, worst);
 
       queue_.copy(units_.host, units_.device);
       if (gmres_ && steps >= 0) {
-        steps += gmres_->correct(matrix_, single_, r, units_.device, units_.host,
-                                 goals_for(*excesses), most_steps - steps, x);
+        const Index taken = gmres_->correct(matrix_, single_, r, units_.device, units_.host,
+                                            goals_for(*excesses), patience, most_steps - steps, x);
+        was_long = taken >= patience;
+        steps += taken;
       } else {
-        correct(r, x);
+        correct(r, systems.correction, x);
         ++steps;
       }
     }
@@ -127,7 +142,7 @@ class MixedSolver {
   // It also chooses the units in which a residual is rounded, so that it is never too small for
   // single precision.
   std::optional<std::vector<double>> measure(DeviceView<const T> r, DeviceView<const T> x,
-                                             std::vector<bool>& has_passed) {
+                                             double enough, std::vector<bool>& has_passed) {
     kernels_.measure_columns(r, x, matrix_.rows(), matrix_.cols(), sizes_.device);
     queue_.copy(sizes_.device.top(r.cols()), sizes_.host.top(r.cols()));
     queue_.sync();
@@ -137,7 +152,7 @@ class MixedSolver {
         const ColumnSizes& sizes = sizes_.host(j);
         if (!std::isfinite(sizes.scaled_residual) || !std::isfinite(sizes.scaled_solution)) return;
         // A narrow pass earns one more step, since the caller's own residual may round differently.
-        const double excess = matrix_.excess(sizes);
+        const double excess = enough > 0 ? sizes.scaled_residual / enough : matrix_.excess(sizes);
         const bool is_finished = excess <= (has_passed[j] ? 1 : 0.5);
         if (excess <= 1) has_passed[j] = true;
         excesses.push_back(is_finished ? 0 : excess);
@@ -162,8 +177,7 @@ class MixedSolver {
   }
 
   // X <- X + inv(M) R, by the factors of lower precision.
-  void correct(DeviceView<const T> r, DeviceView<T> x) {
-    const auto z = job_.singles.cols({r.rows(), r.rows() + r.cols()});
+  void correct(DeviceView<const T> r, DeviceView<Single<T>> z, DeviceView<T> x) {
     queue_.copy(coefficients_.host, coefficients_.device);
     kernels_.demote(Part::all, matrix_.rows(), r, units_.device, z);
     single_.solve(z);
@@ -182,6 +196,7 @@ class MixedSolver {
   MixedJob<T> job_;
   Index width_;  // the columns that are refined together
   ScaledMatrix<T> matrix_;
+  Probe<T> probe_;
   PerColumn<ColumnSizes> sizes_;
   PerColumn<double> units_;
   PerColumn<T> coefficients_;

@@ -9,6 +9,9 @@
 namespace tephra {
 namespace {
 
+// Below this order, the residual that LAPACK promises is within the rounding error of computing it.
+constexpr Index kLeastRefinedOrder = 9;
+
 // Undoing the swaps takes each place back to the row that it came from.
 void compose_pivots(const std::vector<int>& pivots, HostView<BatchInt> places) {
   std::iota(places.data(), places.data() + places.rows(), 1);
@@ -71,7 +74,7 @@ Refined solve_and_refine(const Resources& resources, const MixedJob<T>& job, Dev
 template <Scalar T>
 Refined solve_and_refine(const Job<T>& a, std::span<BatchInt> pivots, HostView<const T> b,
                          HostView<T> x) {
-  if (!a.stays_on_cpu()) {
+  if (!a.stays_on_cpu() && b.rows() >= kLeastRefinedOrder) {
     try {
       return refine_device_copies(a, pivots, b, x);
     } catch (const WorkspaceUnavailable&) {  // NOLINT(bugprone-empty-catch): these need less

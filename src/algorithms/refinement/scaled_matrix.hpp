@@ -38,6 +38,7 @@ class ScaledMatrix {
   double shrink() const { return shrink_; }
 
   Scales rows() const { return vector(kRows); }
+  double row_scale(Index i) const { return host_vectors_(i, kRows); }
   Scales cols() const { return vector(form_ == Part::all ? kCols : kRows); }
 
   // The scaled A, whose op is the scaled M.

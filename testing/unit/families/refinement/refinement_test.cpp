@@ -172,6 +172,20 @@ TYPED_TEST(Refining, WhatSinglePrecisionCannotFactorGoesToDouble) {
   });
 }
 
+// Elimination is exact in double precision, and ends with a zero. The entries have too many digits
+// for single precision, whose last pivot is a rounding error. B is consistent.
+TYPED_TEST(Refining, ASingularMatrixGoesToDouble) {
+  using T = TypeParam;
+  this->for_each_method([&](Refinement method) {
+    for (int k = 1; k < 16; k += 2) {
+      const double s = (0x1p25 + 1234567 * k) * 0x1p-26;
+      const magma::HostMatrix<T> a{{1, s}, {s, s * s}};
+      EXPECT_ERROR(magma::solve_refined(a, magma::HostVector<T>{1, s}, method), 2, "solve_refined",
+                   "at column 1");
+    }
+  });
+}
+
 TYPED_TEST(Refining, WhatIsNotFiniteGoesToDouble) {
   using T = TypeParam;
   using Limits = std::numeric_limits<double>;
