@@ -1,11 +1,11 @@
 // Chases chains of bulges through diagonal windows of a Hessenberg matrix, and accumulates the
-// transformations. A block holds one window and its U in shared memory, which limits the order.
+// transformations. A block holds one window in shared memory, which limits the order.
 //
 // In a step, every bulge moves one column. The chain's rows and columns form tiles of order 3, and
-// each entry has one owner, so a step needs one barrier:
-//   - In the first warp, a lane takes a bulge's diagonal tile, and then finds its next reflector.
-//   - Each bulge has a warp for its rows and columns outside the chain, and for U.
-//   - In the other warps, a thread takes a tile above the diagonal, which has two reflectors.
+// each entry has one owner, so a step needs one barrier. A thread has one of five roles:
+//   - It takes a bulge's tile on the diagonal, and then finds the next reflector.
+//   - It takes a tile above the diagonal, which has a reflector from each side.
+//   - It takes a row above the chain, a column right of it, or a row of U.
 #include "magmablas/device/launch.cuh"
 #include "magmablas/device/matrix.cuh"
 #include "magmablas/schur/bulge_chase.hpp"
@@ -13,12 +13,15 @@
 namespace tephra::magmablas {
 namespace bulge_chase {
 
-constexpr int warps_for(int bulges) {
-  return 1 + bulges + narrow(ceil_div(bulges * (bulges - 1) / 2, kWarpSize));
-}
+// The first two roles share the last scheduler. Each of the others has 32 lines for the other three.
+constexpr int kPieces = kSchedulers - 1;
+constexpr int kWarps = 3 * kSchedulers - 1;
+static_assert(kPieces * kWarpSize == kWidestWindow);
+static_assert(kMaxBulges * (kMaxBulges - 1) / 2 <= kWarpSize);
 
-constexpr int kMostThreads = warps_for(kMaxBulges) * kWarpSize;
+constexpr int kLength = kMaxBulges * kBulgeSpacing;  // of a chain, in rows
 constexpr int kMargin = 2;  // zeros around a window, which the tiles at its ends reach
+constexpr int kLd = kWidestWindow + 2 * kMargin + 1;  // odd, to spread a row over the banks
 
 // They are constexpr only so that the shared code may call them.
 struct FastMath {
@@ -35,7 +38,7 @@ struct FastMath {
 template <class N>
 using Reflector = BulgeReflector<N, RealOf<N>, FastMath>;
 
-// Of even and of odd steps. A bulge outside the window has the identity.
+// Of even and of odd steps. A bulge that is missing or outside the window has the identity.
 template <class N>
 struct alignas(16) Reflectors {
   Reflector<N> of[2][kMaxBulges];
@@ -44,18 +47,15 @@ struct alignas(16) Reflectors {
 template <class N>
 struct Window {
   N* data;
-  int ld;
 
-  constexpr N& operator()(int row, int col) const { return data[row + col * ld]; }
+  constexpr N& operator()(int row, int col) const { return data[row + col * kLd]; }
 };
 
-// An odd leading dimension spreads a row over the banks.
-constexpr int padded(int order) { return (order + 2 * kMargin) | 1; }
-constexpr int entries_of_h(int order) { return padded(order) * (order + 2 * kMargin); }
+constexpr int window_entries(int order) { return kLd * (order + 2 * kMargin); }
 
 template <class N>
 constexpr std::size_t shared_bytes(int order) {
-  return sizeof(Reflectors<N>) + sizeof(N) * (entries_of_h(order) + order * (order + 1));
+  return sizeof(Reflectors<N>) + sizeof(N) * window_entries(order);
 }
 
 template <class N>
@@ -73,7 +73,11 @@ struct Chase {
   int order;
   Reflectors<N>& reflectors;
   Window<N> h;
-  Window<N> u;
+
+  TEPHRA_DEVICE bool has(int bulge, int step) const {
+    return bulge < chain.bulges && is_bulge_inside(chain.column(bulge, step), order);
+  }
+  TEPHRA_DEVICE int top(int step) const { return chain.column(kMaxBulges - 1, step) + 1; }
 
   TEPHRA_DEVICE void reflect_tile(const Reflector<N>& left, const Reflector<N>& right, int row,
                                   int col) const {
@@ -89,16 +93,15 @@ struct Chase {
   }
 
   TEPHRA_DEVICE void lead(int bulge, const ShiftPair<RealOf<N>>& shifts) const {
-    const bool exists = bulge < chain.bulges;
     for (int step = 0; step < chain.steps; ++step) {
       const int k = chain.column(bulge, step);
-      const bool is_inside = exists && is_bulge_inside(k, order);
+      const bool is_inside = has(bulge, step);
       Reflector<N> reflector;
       if (is_inside) {
         reflector = {h, order, k, shifts};
         if (k >= 0) reflector.clear(h, k);
       }
-      if (exists) reflectors.of[step % 2][bulge] = reflector;
+      if (bulge < kMaxBulges) reflectors.of[step % 2][bulge] = reflector;
       __syncwarp();
       sync_block();
       if (is_inside) {
@@ -120,118 +123,127 @@ struct Chase {
       const int col = chain.column(ahead, step) + 1;
       __syncwarp();
       sync_block();
-      if (behind >= chain.bulges || row < -kMargin || col >= order) continue;
+      if (behind >= kMaxBulges || row < -kMargin || col >= order) continue;
       const Reflector<N> left = reflectors.of[step % 2][behind];
       const Reflector<N> right = reflectors.of[step % 2][ahead];
       reflect_tile(left, right, row, col);
     }
   }
 
-  // A lane takes Pieces lines of H, and as many rows of U.
-  template <int Pieces>
-  TEPHRA_DEVICE void reflect_lines(int bulge) const {
-    // Two of a reflector's columns of U are also the next one's, and so stay in registers.
-    N carried[Pieces][3] = {};
+  // Lines count away from the chain.
+  template <Side From>
+  TEPHRA_DEVICE void reflect_line(int distance) const {
+    constexpr int kStride = From == Side::left ? 1 : kLd;
     for (int step = 0; step < chain.steps; ++step) {
-      const int k = chain.column(bulge, step);
-      const int top = chain.column(chain.bulges - 1, step) + 1;
-      const int bottom = chain.column(0, step) + 4;
+      const int line = From == Side::left ? top(step) + kLength + distance : top(step) - 1 - distance;
       __syncwarp();
       sync_block();
-      if (!is_bulge_inside(k, order)) continue;
-      const Reflector<N> reflector = reflectors.of[step % 2][bulge];
-      const bool is_first = step == 0 || k < 0;
-      const bool is_last = step == chain.steps - 1 || k + 3 == order;
-      N x[Pieces][3] = {};
-      const auto for_each_entry = [&](auto visit_h, auto visit_u) {
+      if (line < 0 || line >= order) continue;
+      N* const entries = From == Side::left ? &h(top(step), line) : &h(line, top(step));
+      // The chain may stick out of the window, but only at its other end.
+      const int inside = From == Side::left ? -top(step) : order - top(step);
+      const auto is_inside = [&](int i) { return From == Side::left ? i >= inside : i < inside; };
+      N x[kLength];
 #pragma unroll
-        for (int p = 0; p < Pieces; ++p) {
-          const int line = lane_index() + p * kWarpSize;
-          const bool is_row = line < top;
-          N* const first = is_row ? &h(line, k + 1) : &h(k + 1, line);
+      for (int i = 0; i < kLength; ++i) x[i] = is_inside(i / 3 * 3) ? entries[i * kStride] : N{};
+      reflect_all<From>(step, x);
 #pragma unroll
-          for (int i = 0; i < 3; ++i) {
-            if (is_row || (line >= bottom && line < order))
-              visit_h(x[p][i], first[is_row ? i * h.ld : i], !is_row);
-            if (line < order) visit_u(carried[p][i], u(line, k + 1 + i), i);
-          }
-        }
-      };
-      // From the left, a reflector does to conjugates what it does from the right.
-      for_each_entry([](N& own, N entry, bool is_left) { own = conj_if(is_left, entry); },
-                     [&](N& own, const N& entry, int i) {
-                       if (i == 2 || is_first) own = entry;
-                     });
-#pragma unroll
-      for (int p = 0; p < Pieces; ++p) {
-        reflector.from_right(x[p][0], x[p][1], x[p][2]);
-        reflector.from_right(carried[p][0], carried[p][1], carried[p][2]);
+      for (int i = 0; i < kLength; ++i) {
+        if (is_inside(i / 3 * 3)) entries[i * kStride] = x[i];
       }
-      for_each_entry([](N own, N& entry, bool is_left) { entry = conj_if(is_left, own); },
-                     [&](N own, N& entry, int i) {
-                       if (i == 0 || is_last) entry = own;
-                     });
+    }
+  }
+
+  // The row's entries in the chain's columns are in registers, and slide along with it.
+  TEPHRA_DEVICE void accumulate(int row, Matrix<N> u) const {
+    const auto identity = [&](int col) { return from_real<N>(row == col ? 1 : 0); };
+    const auto store = [&](int col, N entry) {
+      if (row < order && col >= 0 && col < order) u(row, col) = entry;
+    };
+    for (int col = 0; col < top(0); ++col) store(col, identity(col));
+    N x[kLength];
 #pragma unroll
-      for (auto& row : carried) row[0] = row[1], row[1] = row[2];
+    for (int i = 0; i < kLength; ++i) x[i] = identity(top(0) + i);
+    for (int step = 0; step < chain.steps; ++step) {
+      __syncwarp();
+      sync_block();
+      reflect_all<Side::right>(step, x);
+      store(top(step), x[0]);
+#pragma unroll
+      for (int i = 0; i < kLength; ++i) x[i] = i + 1 < kLength ? x[i + 1] : identity(top(step) + kLength);
+    }
+#pragma unroll
+    for (int i = 0; i < kLength; ++i) store(top(chain.steps) + i, x[i]);
+    for (int col = top(chain.steps) + kLength; col < order; ++col) store(col, identity(col));
+  }
+
+  template <Side From>
+  TEPHRA_DEVICE void reflect_all(int step, N (&x)[kLength]) const {
+#pragma unroll
+    for (int i = 0; i < kLength; i += kBulgeSpacing) {
+      const Reflector<N> reflector = reflectors.of[step % 2][kMaxBulges - 1 - i / kBulgeSpacing];
+      if constexpr (From == Side::left) {
+        reflector.from_left(x[i], x[i + 1], x[i + 2]);
+      } else {
+        reflector.from_right(x[i], x[i + 1], x[i + 2]);
+      }
     }
   }
 };
 
-template <class N, int Pieces>
-__global__ void __launch_bounds__(kMostThreads, 1)
+template <class N>
+__global__ void __launch_bounds__(kWarps* kWarpSize, 1)
     chase_chains_kernel(const __grid_constant__ Job<N> job) {
   const BulgeChain chain = job.chains[blockIdx.x];
   const Range rows = job.windows.rows[blockIdx.x];
   const int order = narrow(rows.size());
   const int warp = uniform_warp_index();
-  const int warps = static_cast<int>(blockDim.x) / kWarpSize;
+  const int lane = lane_index();
   const Matrix<N> window = job.h.block(rows.begin, rows.begin, order, order);
   Reflectors<N>* const reflectors = shared_memory<Reflectors<N>>();
   N* const entries = reinterpret_cast<N*>(reflectors + 1);
-  const Chase<N> chase{chain,
-                       order,
-                       *reflectors,
-                       {entries + kMargin * (padded(order) + 1), padded(order)},
-                       {entries + entries_of_h(order), order}};
-  const auto for_each_entry = [&](auto visit) {
-#pragma unroll 2
-    for (int j = warp; j < order; j += warps) {
-#pragma unroll
-      for (int p = 0; p < Pieces; ++p) {
-        if (const int i = lane_index() + p * kWarpSize; i < order) visit(i, j);
-      }
-    }
-  };
-  const auto shifts = job.shifts.pairs[(chain.first + lane_index()) % job.shifts.count];
-  for (int e = static_cast<int>(threadIdx.x); e < entries_of_h(order) + order * (order + 1);
-       e += warps * kWarpSize)
+  const Chase<N> chase{chain, order, *reflectors, {entries + kMargin * (kLd + 1)}};
+  const auto shifts = job.shifts.pairs[(chain.first + lane) % job.shifts.count];
+  for (int e = static_cast<int>(threadIdx.x); e < window_entries(order); e += kWarps * kWarpSize)
     entries[e] = N{};
   __syncthreads();
-  for (int i = static_cast<int>(threadIdx.x); i < order; i += warps * kWarpSize)
-    chase.u(i, i) = from_real<N>(1);
 
   await_previous_kernel();  // nothing above touches global memory
-  for_each_entry([&](int i, int j) {
-    if (i <= j + 3) copy_async<sizeof(N)>(&chase.h(i, j), &window(i, j), sizeof(N));
-  });
+  // This lane's entries of a column, as far down as a bulge reaches.
+  const auto own_entries = [&](int col) {
+    return (min(col + 4, order) - lane + kWarpSize - 1) / kWarpSize;
+  };
+  for (int j = warp; j < order; j += kWarps) {
+    const N* const column = &window(lane, j);
+#pragma unroll
+    for (int p = 0; p < kPieces; ++p) {
+      if (p < own_entries(j))
+        copy_async<sizeof(N)>(&chase.h(lane + p * kWarpSize, j), column + p * kWarpSize, sizeof(N));
+    }
+  }
   commit_copies();
   await_copies<0>();
   __syncthreads();
 
-  if (warp == 0) {
-    chase.lead(lane_index(), shifts);
-  } else if (warp <= chain.bulges) {
-    chase.template reflect_lines<Pieces>(warp - 1);
+  const int role = warp / kSchedulers;
+  const int line = warp % kSchedulers * kWarpSize + lane;
+  if (warp % kSchedulers == kPieces) {
+    role == 0 ? chase.lead(lane, shifts) : chase.reflect_tiles(lane);
+  } else if (role == 0) {
+    chase.accumulate(line, job.u.block(0, blockIdx.x * job.u.rows, order, order));
+  } else if (role == 1) {
+    chase.template reflect_line<Side::left>(line);
   } else {
-    chase.reflect_tiles((warp - 1 - chain.bulges) * kWarpSize + lane_index());
+    chase.template reflect_line<Side::right>(line);
   }
   __syncthreads();
 
   admit_next_kernel();
-  for_each_entry([&](int i, int j) {
-    if (i <= j + 3) window(i, j) = chase.h(i, j);
-    job.u(i, blockIdx.x * job.u.rows + j) = chase.u(i, j);
-  });
+  for (int j = warp; j < order; j += kWarps) {
+    N column[kPieces];
+    load_line(column, &chase.h(lane, j), kWarpSize, kPieces);
+    store_line(column, &window(lane, j), kWarpSize, own_entries(j));
+  }
 }
 
 }  // namespace bulge_chase
@@ -249,13 +261,10 @@ void chase_chains(Stream& stream, const Shifts<Real<T>>& shifts, const Windows& 
                   const BulgeChains& chains, DeviceView<T> h, DeviceView<T> u) {
   namespace own = bulge_chase;
   using N = Number<T>;
-  int bulges = 0;
-  for (int i = 0; i < windows.count; ++i) bulges = std::max(bulges, chains.at(i).bulges);
-  const own::Job<N> job{shifts, windows, chains, to_matrix(h), to_matrix(u)};
-  const Shape shape{windows.count, own::warps_for(bulges) * kWarpSize,
-                    own::shared_bytes<N>(narrow(u.rows()))};
-  if (u.rows() <= 64) return launch<own::chase_chains_kernel<N, 2>>("chase_bulges", stream, shape, job);
-  launch<own::chase_chains_kernel<N, 3>>("chase_bulges", stream, shape, job);
+  launch<own::chase_chains_kernel<N>>(
+      "chase_bulges", stream,
+      {windows.count, own::kWarps * kWarpSize, own::shared_bytes<N>(narrow(u.rows()))},
+      own::Job<N>{shifts, windows, chains, to_matrix(h), to_matrix(u)});
 }
 
 #define TEPHRA_INSTANTIATE(T)                                                                    \

@@ -44,12 +44,11 @@ TEPHRA_DEVICE void transform_strip(Matrix<const N> u, Matrix<N> a) {
   N* const strip = shared_memory<N>();
   const int warps = static_cast<int>(blockDim.x) / kWarpSize;
   for (int i = lane_index(); i < (Left ? depth : kStrip); i += kWarpSize) {
+    const int valid = i < rows ? cols : 0;
+    const N* from = &a(i, warp_index());
 #pragma unroll 4
-    for (int j = warp_index(); j < (Left ? kStrip : depth); j += warps) {
-      const bool is_inside = i < rows && j < cols;
-      copy_async<sizeof(N)>(strip + i + j * ld, is_inside ? &a(i, j) : a.data,
-                            is_inside ? sizeof(N) : 0);
-    }
+    for (int j = warp_index(); j < (Left ? kStrip : depth); j += warps, from += warps * a.ld)
+      copy_async<sizeof(N)>(strip + i + j * ld, from, j < valid ? sizeof(N) : 0);
   }
   commit_copies();
   await_copies<0>();

@@ -10,7 +10,7 @@
 
 namespace tephra {
 
-inline constexpr int kMaxBulges = 12;    // in a chain
+inline constexpr int kMaxBulges = 8;    // in a chain
 inline constexpr int kMaxChains = 12;    // that advance together
 inline constexpr int kBulgeSpacing = 3;  // so that their reflectors share no row
 inline constexpr int kWidestWindow = 96;
@@ -117,16 +117,19 @@ class BulgeReflector {
     if (is_full_) h(first_ + 2, column) = N{};
   }
 
-  // The adjoint, on entries of a column. Unless the reflector is full, x2 stays as it is.
-  constexpr void from_left(N& x0, N& x1, N& x2) const {
-    const N weight = adjoint(tau_) * (x0 + adjoint(v1_) * x1 + adjoint(v2_) * x2);
+  // The adjoint, on entries of a column. Unless the reflector is full, x2 stays as it is. X is a
+  // number, or several.
+  template <class X>
+  constexpr void from_left(X& x0, X& x1, X& x2) const {
+    const X weight = (x0 + x1 * adjoint(v1_) + x2 * adjoint(v2_)) * adjoint(tau_);
     x0 = x0 - weight;
     x1 = x1 - weight * v1_;
     x2 = x2 - weight * v2_;
   }
 
-  constexpr void from_right(N& x0, N& x1, N& x2) const {
-    const N weight = tau_ * (x0 + x1 * v1_ + x2 * v2_);
+  template <class X>
+  constexpr void from_right(X& x0, X& x1, X& x2) const {
+    const X weight = (x0 + x1 * v1_ + x2 * v2_) * tau_;
     x0 = x0 - weight;
     x1 = x1 - weight * adjoint(v1_);
     x2 = x2 - weight * adjoint(v2_);

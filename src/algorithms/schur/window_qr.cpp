@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "algorithms/schur/lanes.hpp"
 #include "algorithms/schur/splitting.hpp"
 
 namespace tephra {
@@ -53,23 +54,27 @@ ShiftPair<Real<T>> block_shifts(HostView<T> t, Index i) {
           std::imag(second) - offsets.imaginary};
 }
 
-template <class Reflector, class T>
-void reflect_columns(const Reflector& reflector, T* __restrict x0, T* __restrict x1,
-                     T* __restrict x2, Index vectors) {
-  for (Index i = 0; i < vectors * kLanes<T>; ++i) reflector.from_right(x0[i], x1[i], x2[i]);
-}
-
 // Three rows of `width` entries from the left, and then three columns from the right.
 template <class Reflector, class T>
 void reflect_lines(const Reflector& given, T* rows, Index width, T* columns, Index vectors,
                    Index ld) {
+  using One = Lanes<T, 1>;
+  using Many = Lanes<T, kLanes<T>>;
   const Reflector reflector = given;  // no store can change a copy
   for (; width > 0; --width, rows += ld) {
-    T x[] = {rows[0], rows[1], rows[2]};
-    reflector.from_left(x[0], x[1], x[2]);
-    rows[0] = x[0], rows[1] = x[1], rows[2] = x[2];
+    if constexpr (ComplexScalar<T>) {
+      One x0 = One::load(rows), x1 = One::load(rows + 1), x2 = One::load(rows + 2);
+      reflector.from_left(x0, x1, x2);
+      x0.store(rows), x1.store(rows + 1), x2.store(rows + 2);
+    } else {
+      reflector.from_left(rows[0], rows[1], rows[2]);
+    }
   }
-  reflect_columns(reflector, columns, columns + ld, columns + 2 * ld, vectors);
+  for (; vectors > 0; --vectors, columns += kLanes<T>) {
+    Many x0 = Many::load(columns), x1 = Many::load(columns + ld), x2 = Many::load(columns + 2 * ld);
+    reflector.from_right(x0, x1, x2);
+    x0.store(columns), x1.store(columns + ld), x2.store(columns + 2 * ld);
+  }
 }
 
 #ifdef __x86_64__
