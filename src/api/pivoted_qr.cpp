@@ -98,7 +98,7 @@ using namespace tephra::api;
 // The last arguments are the parameters that only complex routines have.
 #define TEPHRA_PIVOTED_QR(x, C, T, ...)                                                           \
   magma_int_t magma_get_##x##geqp3_nb(magma_int_t /*m*/, magma_int_t /*n*/) {                     \
-    return guarded(__func__, [] { return pivoted_panel_width(read_overrides()); });               \
+    return guarded(__func__, [] { return pivoted_qr_depth(read_overrides()); });                  \
   }                                                                                               \
   magma_int_t magma_##x##geqp3(magma_int_t m, magma_int_t n, C* a, magma_int_t lda,               \
                                magma_int_t* jpvt, C* tau, C* work, magma_int_t lwork,             \

@@ -1,7 +1,10 @@
-// The blocked method of Quintana-Orti, Sun and Bischof. The pivots and norms stay on the device, so
-// the host waits only at the end. Columns near overflow are scaled down, and their R back up.
+// Greedy pivots in blocks. A norm can only fall, so a pass may factor the largest columns by
+// themselves for as long as its pivots beat the old norms of all others. Only then is the rest of
+// the matrix read, to finish those rows of R. Its update waits until several passes have gathered
+// enough reflectors. Columns near overflow are scaled down, and their R back up.
 #include "algorithms/pivoted_qr/pivoted_qr.hpp"
 
+#include "/tmp/dev/knob.hpp"
 #include "algorithms/qr/qr.hpp"
 #include "core/headroom.hpp"
 #include "kernels/extra_blas.hpp"
@@ -13,60 +16,145 @@
 namespace tephra {
 namespace {
 
+constexpr Index kDepth = 128;     // of an update
+constexpr Index kMostSteps = 64;  // of a pass that has outsiders
+
 template <Scalar T>
 class PivotedQr {
  public:
   PivotedQr() = default;
-  PivotedQr(Arena& arena, const Overrides& overrides, Index rows, Index cols)
-      : panel_{.a = {},
-               .cols = {},
-               .tau = {},
-               .pivots = arena.device<int>(std::min(rows, cols)),
-               .factors = arena.device<T>(cols),
-               .norms = arena.device<Real<T>>(cols, 2),
-               .w = arena.device<T>(std::min({pivoted_panel_width(overrides), rows, cols}), cols),
-               .scratch = arena.device<T>(kPivotedExchange + rows)},
-        swaps_(arena.pinned<int>(std::min(rows, cols))),
-        factors_(arena.pinned<T>(cols)),
-        first_norms_(arena.pinned<Real<T>>(cols)) {}
+  PivotedQr(Arena& arena, Queue& queue, const Overrides& overrides, Index rows, Index cols)
+      : queue_(&queue),
+        ops_(&Blas<T>::on(queue)),
+        kernels_(&PivotedQrKernels<T>::on(queue)),
+        householder_(&HouseholderKernels<T>::on(queue)),
+        most_candidates_(std::min(cols, overrides.block_size.value_or(cols))),
+        pivots_(arena.device<int>(std::min(rows, cols))),
+        taken_(arena.device<int>(1)),
+        chosen_(arena.device<int>(cols)),
+        factors_(arena.device<T>(cols)),
+        norms_(arena.device<Real<T>>(cols, pivoting::kFacts)),
+        seen_(arena.pinned<int>(1)),
+        swaps_(arena.pinned<int>(pivots_.rows())),
+        first_factors_(arena.pinned<T>(cols)),
+        first_norms_(arena.pinned<Real<T>>(cols)) {
+    // Shorter columns allow more candidates, up to about this much of a card's shared memory.
+    constexpr Index kOnChip = (32 << 20) / sizeof(T);
+    const Index first = candidates(rows);
+    const Index step = pivoting::message_entries<T>(rows, cols);
+    room_ =
+        arena.device<T>(padded(rows) * std::clamp(kOnChip / padded(rows), first, most_candidates_));
+    messages_ = arena.device<T>(
+        step * std::min(pivots_.rows(), std::max(kOnChip / step, ceil_div(first, 4))));
 
-  Index run(Queue& queue, DeviceView<T> a, std::span<int> jpvt, DeviceView<T> tau) {
-    Blas<T>& ops = Blas<T>::on(queue);
-    auto& kernels = PivotedQrKernels<T>::on(queue);
-    auto& householder = HouseholderKernels<T>::on(queue);
-    panel_.a = a;
-    panel_.tau = tau;
+    // If all columns are candidates, these serve only a device that refuses so many.
+    const Index depth =
+        std::min(pivots_.rows(), first < cols ? pivoted_qr_depth(overrides) : ceil_div(cols, 16));
+    v_ = arena.device<T>(rows, depth);
+    w_ = arena.device<T>(depth, cols);
+    gathered_ = arena.device<T>(depth, candidates(1));
+    gram_ = arena.device<T>(std::min(depth, kMostSteps), depth);
+  }
+
+  Index run(DeviceView<T> a, std::span<int> jpvt, DeviceView<T> tau) {
+    a_ = a;
+    tau_ = tau;
     const std::vector<int> fixed = order_fixed_columns(jpvt);
-    panel_.fixed = std::ssize(fixed);
-    if (!fixed.empty()) ExtraBlas<T>::on(queue).swap_columns(0, fixed, a);
-    householder.shrink_columns(a, panel_.factors);
-    kernels.measure_columns(a, panel_.norms);
-    queue.copy(panel_.norms.cols({0, 1}), first_norms_);
+    fixed_ = std::ssize(fixed);
+    if (!fixed.empty()) ExtraBlas<T>::on(*queue_).swap_columns(0, fixed, a);
+    householder_->shrink_columns(a, factors_);
+    kernels_->measure_columns(a, factors_, norms_);
+    queue_->copy(norms_.cols({0, 1}), first_norms_);
+    queue_->copy(factors_, first_factors_);
+    while (done_ < tau.rows()) take_pass();
 
-    const Range diagonal{0, tau.rows()};
-    for (Index first = 0; first < diagonal.end; first = panel_.cols.end) {
-      panel_.cols = diagonal.piece(first, panel_.w.rows());
-      kernels.factor_panel(panel_);
-      const Range below{panel_.cols.end, a.rows()};
-      const Range right{panel_.cols.end, a.cols()};
-      ops.gemm(Op::none, Op::none, T{-1}, a.block(below, panel_.cols),
-               panel_.w.block({0, panel_.cols.size()}, right), T{1}, a.block(below, right));
-    }
-
-    queue.copy(panel_.pivots, swaps_);
-    queue.copy(panel_.factors, factors_);
-    queue.sync();
+    queue_->copy(pivots_, swaps_);
+    queue_->sync();
     const Index info = first_not_finite(jpvt);
-    for (Index j = 0; j < diagonal.end; ++j) std::swap(jpvt[j], jpvt[swaps_(j)]);
+    for (Index j = 0; j < done_; ++j) {
+      std::swap(jpvt[j], jpvt[swaps_(j)]);
+      std::swap(first_factors_(j), first_factors_(swaps_(j)));
+    }
     for (Index j = 0; j < a.cols(); ++j) {
-      if (factors_(j) == T{1}) continue;
-      ops.scal_by_real(1 / std::real(factors_(j)),
-                       {a.cols_from(j).data(), std::min(j + 1, a.rows()), 1});
+      if (first_factors_(j) == T{1}) continue;
+      ops_->scal_by_real(1 / std::real(first_factors_(j)),
+                         {a.cols_from(j).data(), std::min(j + 1, a.rows()), 1});
     }
     return info;
   }
 
  private:
+  static Index padded(Index rows) { return round_up(rows, 16 / sizeof(T)); }
+
+  Index candidates(Index rows) const {
+    return std::min(most_candidates_, kernels_->most_candidates(rows));
+  }
+
+  DeviceView<T> rest() const { return a_.rows_from(done_).cols_from(done_); }
+  DeviceView<T> pending_v() const { return v_.rows_from(done_).cols({0, pending_}); }
+  DeviceView<T> pending_w() const { return w_.top(pending_).cols_from(done_); }
+
+  void take_pass() {
+    const Index rows = rest().rows();
+    const Index count = std::min({rest().cols(), candidates(rows), room_.rows() / padded(rows)});
+    const bool has_outsiders = count < rest().cols();
+    if (!has_outsiders || 4 * pending_ > 3 * v_.cols()) update_rest();
+    const Index most =
+        has_outsiders ? std::min<Index>({knob("QP_STEPS", kMostSteps), v_.cols() - pending_, count})
+                      : count;
+    const Range allowed = Range{0, tau_.rows()}.piece(done_, most);
+    const IntsOut chosen = chosen_.top(has_outsiders ? count + 1 : 0);
+    const DeviceView<T> room(room_.data(), rows, count, padded(rows));
+    kernels_->choose_candidates(norms_.rows_from(done_), fixed_ - done_, chosen);
+    if (pending_ > 0) {
+      const DeviceView<T> w = gathered_.block(0, 0, pending_, count);
+      ops_->gather(Side::right, chosen.top(count), pending_w(), w);
+      ops_->gemm(Op::none, Op::none, T{1}, pending_v(), w, T{0}, room);
+    }
+    if (!kernels_->factor_candidates({a_, allowed, fixed_, norms_, chosen, room, pending_ > 0, tau_,
+                                      pivots_, taken_, messages_})) {
+      most_candidates_ = count / 2;
+      return;
+    }
+    queue_->copy(taken_, seen_);
+    queue_->sync();
+
+    // No norm that has just been measured is spoiled.
+    const Range steps{done_,
+                      done_ + std::clamp<Index>(seen_(0), is_measured_ ? 1 : 0, allowed.size())};
+    kernels_->swap_pivots(done_, pivots_.rows(steps), a_, w_.top(pending_), norms_);
+    done_ = steps.end;
+    is_measured_ = steps.empty() || !has_outsiders;
+    if (!is_measured_) return finish_rows(steps);
+    update_rest();
+    kernels_->measure_columns(rest(), {}, norms_.rows_from(done_));
+  }
+
+  // Adds the reflectors of a pass to the pending ones, and applies all of them to its rows.
+  void finish_rows(Range steps) {
+    const Range earlier{0, pending_};
+    const Range latest{pending_, pending_ + steps.size()};
+    const DeviceView<T> v = v_.rows_from(steps.begin).cols({0, latest.end});
+    const DeviceView<T> w = w_.top(latest.end).cols_from(steps.end);
+    const DeviceView<T> gram = gram_.block(0, 0, steps.size(), latest.end);
+    const DeviceView<T> right = a_.rows_from(steps.begin).cols_from(steps.end);
+    householder_->extract_reflectors(a_.rows_from(steps.begin).cols(steps), v.cols(latest));
+    ops_->gemm(Op::adjoint, Op::none, T{1}, v.cols(latest), right, T{0}, w.rows(latest));
+    ops_->gemm(Op::adjoint, Op::none, T{1}, v.cols(latest), v, T{0}, gram);
+    ops_->gemm(Op::none, Op::none, T{-1}, gram.cols(earlier), w.rows(earlier), T{1},
+               w.rows(latest));
+    householder_->apply_t(Side::left, Op::adjoint, gram.cols(latest), tau_.rows(steps),
+                          w.rows(latest));
+    ops_->gemm(Op::none, Op::none, T{-1}, v.top(steps.size()), w, T{1}, right.top(steps.size()));
+    kernels_->downdate_norms(right.top(steps.size()), norms_.rows_from(steps.end));
+    pending_ = latest.end;
+  }
+
+  void update_rest() {
+    ops_->gemm(Op::none, Op::none, T{-1}, pending_v(), pending_w(), T{1}, rest());
+    pending_ = 0;
+  }
+
   Index first_not_finite(std::span<const int> order) const {
     int first = 0;
     for (Index j = 0; j < first_norms_.rows(); ++j) {
@@ -75,9 +163,20 @@ class PivotedQr {
     return first;
   }
 
-  PivotedPanel<T> panel_;
-  HostView<int> swaps_;
-  HostView<T> factors_;
+  Queue* queue_ = nullptr;
+  Blas<T>* ops_ = nullptr;
+  PivotedQrKernels<T>* kernels_ = nullptr;
+  HouseholderKernels<T>* householder_ = nullptr;
+  Index most_candidates_ = 0;
+  Index fixed_ = 0;
+  Index done_ = 0;
+  Index pending_ = 0;  // reflectors in V and W; the rest of A has yet to lose their product
+  bool is_measured_ = true;
+  IntsOut pivots_, taken_, chosen_;
+  DeviceView<T> a_, tau_, factors_, room_, messages_, v_, w_, gathered_, gram_;
+  DeviceView<Real<T>> norms_;
+  HostView<int> seen_, swaps_;
+  HostView<T> first_factors_;
   HostView<Real<T>> first_norms_;
 };
 
@@ -95,8 +194,8 @@ bool is_safe_for_lapack(HostView<const T> a) {
 
 }  // namespace
 
-Index pivoted_panel_width(const Overrides& overrides) {
-  return std::min<Index>(overrides.block_size.value_or(kPivotedPanelWidth), kPivotedPanelWidth);
+Index pivoted_qr_depth(const Overrides& overrides) {
+  return std::min<Index>(overrides.block_size.value_or(1024), knob("QP_DEPTH", kDepth));
 }
 
 std::vector<int> order_fixed_columns(std::span<int> jpvt) {
@@ -114,9 +213,9 @@ Index geqp3(const Resources& resources, DeviceView<T> a, std::span<int> jpvt, De
   return resources.run([&](DeviceGroup& group) {
     PivotedQr<T> qr;
     group.claim_workspace([&](Arenas& arenas) {
-      qr = {arenas[0], resources.overrides, a.rows(), a.cols()};
+      qr = {arenas[0], group[0].panel_queue(), resources.overrides, a.rows(), a.cols()};
     });
-    return qr.run(group[0].panel_queue(), a, jpvt, tau);
+    return qr.run(a, jpvt, tau);
   });
 }
 
@@ -130,16 +229,14 @@ Index geqp3(const Resources& resources, HostView<T> a, std::span<int> jpvt, Host
     }
   }
   Index info = 0;
-  Queue* queue = nullptr;
   with_device_copies<PivotedQr<T>>(
       resources, 1, std::array{a, tau},
       [&](PivotedQr<T>& qr, DeviceGroup& group, Arenas& arenas) {
-        qr = {arenas[0], resources.overrides, a.rows(), a.cols()};
-        queue = &group[0].panel_queue();
+        qr = {arenas[0], group[0].panel_queue(), resources.overrides, a.rows(), a.cols()};
       },
       [&](PivotedQr<T>& qr, StagedMatrix<T>& copy, StagedMatrix<T>& scales) {
         copy.upload(Part::all);
-        info = qr.run(*queue, copy.on_device(), jpvt, scales.on_device());
+        info = qr.run(copy.on_device(), jpvt, scales.on_device());
         copy.download(Part::all);
         scales.download(Part::all);
       });

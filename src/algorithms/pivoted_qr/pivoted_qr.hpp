@@ -10,7 +10,7 @@
 
 namespace tephra {
 
-Index pivoted_panel_width(const Overrides& overrides);
+Index pivoted_qr_depth(const Overrides& overrides);
 
 // Turns the marks into the permutation that brings the fixed columns forward, which is all that a
 // matrix without rows needs. Returns the column with which each of the first is swapped in turn.

@@ -65,21 +65,26 @@ TEST(PivotedQr, HoldsOnSeededShapesAndKinds) {
   }
 }
 
-// On a GPU: several parts to a column, a pivot too long for shared memory, and several batches.
+// On a GPU: several blocks, columns that leave no room for a reflector or do not fit at all, and
+// more columns than a pass can take.
 TEST(PivotedQr, HoldsOnLongAndWideMatrices) {
   const Edit with_twins = [](Numbers a) {
     for (Index j = 1; j < a.cols(); j += 2) std::copy_n(&a(0, j - 1), a.rows(), &a(0, j));
   };
   for (const char precision : {'s', 'z'}) {
-    for (const auto& [m, n] :
-         {std::pair{1100, 35}, {precision == 's' ? 60000 : 15000, 3}, {5, 1500}})
-      run(pivoted("geqp3_gpu", precision, m, n).edited(with_twins));
+    const int longest = precision == 's' ? 60001 : 15001;
+    for (const auto& [m, n, nb] : {std::array{1100, 35, 0},
+                                   {1100, 35, 20},
+                                   {longest / 2, 5, 3},
+                                   {longest, 5, 3},
+                                   {5, 2500, 0}})
+      run(pivoted("geqp3_gpu", precision, m, n, nb).edited(with_twins));
   }
 }
 
 TEST(PivotedQr, BreaksTiesToTheLeft) {
   for (const char precision : kPrecisions) {
-    const Case c = pivoted("geqp3_gpu", precision, 40, 40);
+    const Case c = pivoted("geqp3_gpu", precision, 40, 40, is_single(precision) ? 0 : 6);
     Order expected(40);
     std::iota(expected.begin(), expected.end(), 1);
     EXPECT_EQ(order_of(run(c.edited(each_entry([](Number, Index, Index) { return 0; })))),
@@ -122,7 +127,7 @@ TEST(PivotedQr, MeasuresSpoiledNormsAgain) {
     };
     const auto ones = [](Number, Index, Index) { return 1; };
     for (const Edit& edit : {each_entry(kahan), each_entry(hilbert), each_entry(ones)})
-      run(pivoted("geqp3_gpu", precision, 60, 50).edited(edit));
+      for (const Index nb : {0, 8}) run(pivoted("geqp3_gpu", precision, 60, 50, nb).edited(edit));
   }
 }
 
@@ -130,9 +135,9 @@ TEST(PivotedQr, IsSafeAtAnyScale) {
   for (const char precision : kPrecisions) {
     const int top = is_single(precision) ? 127 : 1023;
     const auto scaled = [&](const char* entry, const std::function<int(Index, Index)>& exponent) {
-      return pivoted(entry, precision, 40, 36).edited(each_entry([=](Number x, Index i, Index j) {
-        return x * std::ldexp(1.0, exponent(i, j));
-      }));
+      return pivoted(entry, precision, 40, 36, precision == 'd' ? 8 : 0)
+          .edited(each_entry(
+              [=](Number x, Index i, Index j) { return x * std::ldexp(1.0, exponent(i, j)); }));
     };
     for (const char* entry : {"geqp3_gpu", "geqp3"}) {
       const Order usual = order_of(run(scaled(entry, [](Index, Index) { return 0; })));
@@ -168,7 +173,9 @@ TEST(PivotedQr, NamesTheFirstColumnThatIsNotFinite) {
     for (const char precision : kPrecisions) {
       for (const double bad : {NAN, INFINITY}) {
         Case c =
-            pivoted(entry, precision, 40, 36).edited([=](Numbers a) { a(39, 4) = a(0, 21) = bad; });
+            pivoted(entry, precision, 40, 36, is_single(precision) ? 0 : 8).edited([=](Numbers a) {
+              a(39, 4) = a(0, 21) = bad;
+            });
         c.call.form = std::isnan(bad) ? 0 : 1;
         const Problem problem = run_unchecked(c);
         EXPECT_EQ(problem.first_info(), 5) << c;
