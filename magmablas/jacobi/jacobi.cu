@@ -1,6 +1,7 @@
 // The SVD of each member of a batch, by one-sided Jacobi on a copy of it, or of its adjoint if it
 // is wide. Small members share a warp, and a larger one has a block. The copy is in shared memory
 // if it fits, and otherwise in the workspace.
+#include "/tmp/dev/knob.hpp"
 #include "magmablas/jacobi/jacobi.hpp"
 #include "magmablas/jacobi/one_sided.cuh"
 
@@ -15,14 +16,13 @@ bool is_wide(const BatchedSvd<T>& problem) {
 // In the workspace each member has a block, since there is no room for the teams past the last.
 template <Scalar T>
 JacobiLayout jacobi_layout(const BatchedSvd<T>& problem, bool in_shared) {
-  constexpr int kRowsPerLane = 8;
   const Index rows = std::max(problem.a.rows(), problem.a.cols());
   const bool accumulates = !(is_wide(problem) ? problem.u : problem.v).empty();
-  return {rows, problem.values.rows(), accumulates, kRowsPerLane, in_shared ? 1 : kWarpSize};
+  return {rows, problem.values.rows(), accumulates, kJacobiHeldRows<T>, in_shared ? 1 : kWarpSize};
 }
 
 // `columns` takes what the copy becomes, and `rotations` their product.
-template <class N, bool InShared>
+template <class N, bool InShared, bool Holds>
 __global__ void __launch_bounds__(JacobiLayout::kMaxTeam)
     jacobi_kernel(JacobiLayout layout, Batch<const N> a, Batch<RealOf<N>> values, Batch<N> columns,
                   Batch<N> rotations, BatchInt* info, N* work) {
@@ -34,7 +34,7 @@ __global__ void __launch_bounds__(JacobiLayout::kMaxTeam)
   const Index member = is_present ? team : 0;
   const int rows = max(a.rows(), a.cols());
   const int cols = values.rows();
-  OneSidedJacobi<N, Offset> solver(
+  OneSidedJacobi<N, Offset, Holds> solver(
       layout, rows, cols,
       InShared ? shared_jacobi_storage<N>(layout) : work + team * layout.entries);
   const auto source = batched::member_of(a, member);
@@ -56,15 +56,15 @@ __global__ void __launch_bounds__(JacobiLayout::kMaxTeam)
     batched::member_of(values, member)(solver.rank(j)) =
         is_finite ? solver.value(j) : std::numeric_limits<RealOf<N>>::quiet_NaN();
   });
-  const auto store = [&](const Batch<N>& batch, Offset first_row) {
+  const auto store = [&](const Batch<N>& batch, bool is_w) {
     if (batch.empty() || !is_finite) return;
     const auto target = batched::member_of(batch, member);
     solver.for_entries(batch.rows(), cols, [&](Offset i, Offset j) {
-      target(i, solver.rank(j)) = solver.w(first_row + i, j);
+      target(i, solver.rank(j)) = is_w ? solver.w(i, j) : solver.rotations(i, j);
     });
   };
-  store(columns, 0);
-  store(rotations, rows);
+  store(columns, true);
+  store(rotations, false);
 }
 
 }  // namespace
@@ -80,9 +80,19 @@ Index jacobi_work_bytes(const Capabilities& card, const BatchedSvd<T>& problem, 
 template <Scalar T>
 void jacobi_svd(Stream& stream, const BatchedSvd<T>& problem, DeviceView<std::byte> work) {
   using N = Number<T>;
-  const JacobiLayout layout = jacobi_layout(problem, work.empty());
-  const auto launch_with = [&]<bool InShared>(std::bool_constant<InShared>) {
-    batched::launch_batch<jacobi_kernel<N, InShared>>(
+  const Index rows = std::max(problem.a.rows(), problem.a.cols());
+  const Index cols = problem.values.rows();
+  const JacobiLayout plain = jacobi_layout(problem, work.empty());
+  const JacobiLayout padded = plain.padded(rows, cols, RowPack<N>::kRows);
+  const bool holds =
+      work.empty() && rows <= plain.lanes * kJacobiHeldRows<N> &&
+      cols / 2 * plain.lanes <= plain.team &&
+      padded.shared_bytes<N>() <= static_cast<std::size_t>(stream.card().shared_bytes) &&
+      cols >= knob("SVJ_LEAST", 0);
+  const JacobiLayout& layout = holds ? padded : plain;
+  const auto launch_with = [&]<bool InShared, bool Holds>(std::bool_constant<InShared>,
+                                                          std::bool_constant<Holds>) {
+    batched::launch_batch<jacobi_kernel<N, InShared, Holds>>(
         "Jacobi SVD", stream,
         {ceil_div(problem.a.count(), layout.threads() / layout.team), layout.threads(),
          InShared ? layout.shared_bytes<N>() : JacobiLayout::kSlotBytes},
@@ -91,7 +101,9 @@ void jacobi_svd(Stream& stream, const BatchedSvd<T>& problem, DeviceView<std::by
         batched::to_numbers(is_wide(problem) ? problem.u : problem.v), problem.info,
         reinterpret_cast<N*>(work.data()));
   };
-  work.empty() ? launch_with(std::true_type{}) : launch_with(std::false_type{});
+  if (!work.empty()) return launch_with(std::false_type{}, std::false_type{});
+  holds ? launch_with(std::true_type{}, std::true_type{})
+        : launch_with(std::true_type{}, std::false_type{});
 }
 
 #define TEPHRA_INSTANTIATE(T)                                                         \

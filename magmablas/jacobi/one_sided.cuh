@@ -3,71 +3,42 @@
 // is one team, or one warp of teams whose matrices have one shape; all its threads make every call.
 #pragma once
 
-#include "magmablas/batched/members.cuh"
 #include "magmablas/device/grid.cuh"
+#include "magmablas/device/pack.cuh"
 #include "magmablas/eigen/magnitudes.cuh"
+#include "magmablas/jacobi/layout.cuh"
+#include "magmablas/jacobi/turn.cuh"
 
 namespace tephra::magmablas {
 
-// A team's storage. Each column of W is followed by that of the product of the rotations, if that
-// is accumulated. Odd multiples keep the pairs, and the teams, out of each other's banks.
-struct JacobiLayout {
-  static constexpr int kMaxTeam = 512;
-  static constexpr int kSlotBytes = kMaxTeam / kWarpSize * sizeof(double);  // before the storage
-
-  JacobiLayout(Index rows, Index cols, bool accumulates, int rows_per_lane, int least_team = 1)
-      : accumulates(accumulates),
-        lanes(batched::LinePosition::lanes_for(
-            narrow(std::min<Index>(ceil_div(rows, rows_per_lane), kWarpSize)))),
-        ld((ceil_div(rows + (accumulates ? cols : 0), lanes) | 1) * lanes) {
-    const int wanted =
-        narrow(std::clamp<Index>(cols / 2 * lanes, std::max(lanes, least_team), kMaxTeam));
-    team =
-        wanted < kWarpSize ? batched::LinePosition::lanes_for(wanted) : round_up(wanted, kWarpSize);
-    entries = (ceil_div((ld + 3) * cols, team) | 1) * team;
-  }
-
-  int threads() const { return std::max(team, kWarpSize); }
-
-  template <class N>
-  std::size_t shared_bytes() const {
-    return kSlotBytes + threads() / team * entries * sizeof(N);
-  }
-
-  bool accumulates;
-  int lanes;  // for each pair
-  Index ld;
-  int team = 0;
-  Index entries = 0;
-};
-
-template <class N>
-TEPHRA_DEVICE N* shared_jacobi_storage(const JacobiLayout& layout) {
-  return reinterpret_cast<N*>(shared_memory<std::byte>() + JacobiLayout::kSlotBytes) +
-         static_cast<int>(threadIdx.x / layout.team * layout.entries);
-}
-
-// `Offset` can count the entries of the storage.
-template <class N, class Offset>
+// `Offset` can count the entries of the storage. With `Holds`, the layout must be padded, and
+// have a group for each pair and at most kJacobiHeldRows rows for a lane.
+template <class N, class Offset, bool Holds = false>
 class OneSidedJacobi {
  public:
   using R = RealOf<N>;
 
   TEPHRA_DEVICE OneSidedJacobi(const JacobiLayout& layout, int rows, int cols, N* storage)
       : rows_(rows),
-        height_(rows_ + (layout.accumulates ? cols : 0)),
+        top_(Holds ? narrow(round_up(rows, layout.lanes * RowPack<N>::kRows)) : rows),
+        height_(top_ + (layout.accumulates ? cols : 0)),
         ld_(static_cast<Offset>(layout.ld)),
         cols_(cols),
         team_(layout.team),
         lanes_(layout.lanes),
         thread_(static_cast<int>(threadIdx.x) % team_),
         w_(storage),
-        products_(storage + ld_ * cols),
+        products_(storage + ld_ * (Holds ? cols | 1 : cols)),
         norms_(reinterpret_cast<R*>(products_ + cols)),
-        ranks_(reinterpret_cast<int*>(products_ + 2 * cols)) {}
+        ranks_(reinterpret_cast<int*>(products_ + 2 * cols)) {
+    if constexpr (Holds) {
+      for (N* entry = w_ + thread_; entry < products_; entry += team_) *entry = N{};
+      __syncthreads();
+    }
+  }
 
   TEPHRA_DEVICE N& w(Offset row, Offset col) const { return w_[row + col * ld_]; }
-  TEPHRA_DEVICE N& rotations(Offset row, Offset col) const { return w(rows_ + row, col); }
+  TEPHRA_DEVICE N& rotations(Offset row, Offset col) const { return w(top_ + row, col); }
 
   // Of a column, after `normalize`. Its rank is its place in a stable descending order.
   TEPHRA_DEVICE R value(Offset col) const { return -norms_[col] * inverse_of_power(scale_); }
@@ -97,7 +68,7 @@ class OneSidedJacobi {
     neglect_beside(is_finite ? from_high_word<R>(smallest) * scale_ : 0);
     for_entries(rows_, cols_,
                 [&](Offset i, Offset j) { w(i, j) = is_finite ? w(i, j) * scale_ : N{}; });
-    for_entries(height_ - rows_, cols_,
+    for_entries(height_ - top_, cols_,
                 [&](Offset i, Offset j) { rotations(i, j) = from_real<N>(i == j ? 1 : 0); });
     __syncthreads();
     return is_finite;
@@ -113,8 +84,9 @@ class OneSidedJacobi {
         neglect_beside(largest_);
         tolerance += static_cast<R>(rows_) / static_cast<R>(lanes_) * kRoundoff;
       }
-      const unsigned seen =
-          team_reduce(sweep(is_active, tolerance), [](unsigned x, unsigned y) { return x | y; });
+      const unsigned seen = team_reduce(
+          Holds ? sweep_in_registers(is_active, tolerance) : sweep(is_active, tolerance),
+          [](unsigned x, unsigned y) { return x | y; });
       is_active = seen == (kOblique | kLargeTurn);
     }
     return !is_active;
@@ -153,7 +125,7 @@ class OneSidedJacobi {
   }
 
  private:
-  static constexpr R kRoundoff = std::numeric_limits<R>::epsilon() / 2;
+  static constexpr R kRoundoff = JacobiTurn<N>::kRoundoff;
 
   // Steeply graded rows converge slowly. After this many sweeps, the iteration makes do with errors
   // that are small beside the norm, and with the worst rounding of its sums.
@@ -212,40 +184,80 @@ class OneSidedJacobi {
 
   TEPHRA_DEVICE unsigned rotate(N* __restrict__ x, N* __restrict__ y, Offset rows,
                                 R tolerance) const {
-    R xx = 0;
-    R yy = 0;
-    N xy{};
+    JacobiTurn<N> turn;
 #pragma unroll 4
-    for (Offset i = lane(); i < rows; i += lanes_) {
-      xx += squared_modulus(x[i]);
-      yy += squared_modulus(y[i]);
-      xy = multiply_add(conjugated(x[i]), y[i], xy);
-    }
-    xx = warp_reduce(xx, Sum{}, lanes_);
-    yy = warp_reduce(yy, Sum{}, lanes_);
-    xy = warp_reduce(xy, Sum{}, lanes_);
-    if (fmin(xx, yy) <= negligible_) return 0;
-    const R oblique = squared_modulus(xy * rough_reciprocal_root(xx) * rough_reciprocal_root(yy));
-    if (oblique <= kRoundoff * kRoundoff) return 0;
+    for (Offset i = lane(); i < rows; i += lanes_) turn.add_row(x[i], y[i]);
+    if (!turn.plan(lanes_, negligible_)) return 0;
+#pragma unroll 4
+    for (Offset i = lane(); i < height_; i += lanes_) turn.apply(x[i], y[i]);
+    return kind_of(turn, tolerance);
+  }
 
-    const R scale = normalizer(fmax(xx, yy));
-    const R gap = (yy - xx) * scale / 2;
-    xy = xy * scale;
-    const R root = moderate_root(fma(gap, gap, squared_modulus(xy))).value;
-    const N tangent = xy * moderate_reciprocal(gap + copysign(root, gap));
-    const R cosine = moderate_reciprocal_root(1 + squared_modulus(tangent));
-    const N sine = tangent * cosine;
-    // A cosine that rounds to 1 would lengthen the columns with every small turn.
-    const R shrink = -squared_modulus(sine) * moderate_reciprocal(1 + cosine);
-#pragma unroll 4
-    for (Offset i = lane(); i < height_; i += lanes_) {
-      const N left = x[i];
-      const N right = y[i];
-      x[i] = left + multiply_add(-conjugated(sine), right, left * shrink);
-      y[i] = right + multiply_add(sine, left, right * shrink);
+  TEPHRA_DEVICE unsigned kind_of(const JacobiTurn<N>& turn, R tolerance) const {
+    return (turn.obliquity() > tolerance * tolerance ? kOblique : 0) |
+           (fmax(turn.obliquity(), turn.size()) * cols_ > kRoundoff ? kLargeTurn : 0);
+  }
+
+  static constexpr int kHeldPacks = kJacobiHeldRows<N> / RowPack<N>::kRows;
+
+  // A lane's rows of a column of W, and of the rotations.
+  struct HeldColumn {
+    int index;
+    RowPack<N> parts[2][kHeldPacks] = {};
+  };
+
+  // Step s pairs the columns whose numbers sum to s, modulo an odd number. A group then changes
+  // only one of its two from step to step, which more than halves the traffic in shared memory.
+  TEPHRA_DEVICE unsigned sweep_in_registers(bool is_active, R tolerance) const {
+    const int circle = cols_ | 1;
+    const int pair = thread_ / lanes_ + 1;
+    const bool is_present = is_active && 2 * pair < circle;
+    const int line = lanes_ * RowPack<N>::kRows;
+    const auto move = [&](HeldColumn& held, bool stores) {
+      if (!is_present) return;
+#pragma unroll
+      for (int part = 0; part < 2; ++part) {
+        auto* const packs = reinterpret_cast<RowPack<N>*>(&w(part * top_, held.index)) + lane();
+#pragma unroll
+        for (int i = 0; i < kHeldPacks; ++i) {
+          if (i * line >= (part == 0 ? top_ : height_ - top_)) continue;
+          if (stores) packs[i * lanes_] = held.parts[part][i];
+          if (!stores) held.parts[part][i] = packs[i * lanes_];
+        }
+      }
+    };
+    unsigned seen = 0;
+    const auto step = [&](HeldColumn& staying, HeldColumn& leaving, bool is_last) {
+      const auto for_rows = [&](int part, auto visit) {
+#pragma unroll
+        for (int i = 0; i < kJacobiHeldRows<N>; ++i) {
+          visit(staying.parts[part][i % kHeldPacks].rows[i / kHeldPacks],
+                leaving.parts[part][i % kHeldPacks].rows[i / kHeldPacks]);
+        }
+      };
+      JacobiTurn<N> turn;
+      for_rows(0, [&](N x, N y) { turn.add_row(x, y); });
+      if (turn.plan(lanes_, negligible_)) {
+        seen |= kind_of(turn, tolerance);
+        const auto apply = [&](N& x, N& y) { turn.apply(x, y); };
+        for_rows(0, apply);
+        if (height_ > top_) for_rows(1, apply);
+      }
+      move(leaving, true);
+      if (is_last) move(staying, true);
+      __syncthreads();
+      leaving.index = leaving.index + 1 < circle ? leaving.index + 1 : 0;
+      if (!is_last) move(leaving, false);
+    };
+    HeldColumn x{pair};
+    HeldColumn y{circle - pair};
+    move(x, false);
+    move(y, false);
+    for (int sum = 0; sum < circle; sum += 2) {
+      step(x, y, sum + 1 == circle);
+      if (sum + 1 < circle) step(y, x, false);
     }
-    return (oblique > tolerance * tolerance ? kOblique : 0) |
-           (fmax(oblique, squared_modulus(sine)) * cols_ > kRoundoff ? kLargeTurn : 0);
+    return seen;
   }
 
   TEPHRA_DEVICE Offset least_covered_axis(Offset rows) const {
@@ -283,6 +295,7 @@ class OneSidedJacobi {
   }
 
   Offset rows_;
+  Offset top_;  // of the rotations
   Offset height_;
   Offset ld_;
   int cols_;

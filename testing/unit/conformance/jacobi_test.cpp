@@ -114,7 +114,8 @@ class JacobiKernel : public KernelTest<T> {
 TYPED_TEST_SUITE(JacobiKernel, Scalars, PrecisionLetter);
 
 TYPED_TEST(JacobiKernel, SolvesHardMembersOfEveryShape) {
-  for (const auto& [m, n] : std::array<std::array<Index, 2>, 10>{{{1, 1},
+  for (const auto& [m, n] : std::array<std::array<Index, 2>, 11>{{{1, 1},
+                                                                  {19, 18},
                                                                   {1, 5},
                                                                   {2, 2},
                                                                   {3, 3},
