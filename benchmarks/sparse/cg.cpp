@@ -4,7 +4,6 @@
 #include <cusparse.h>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
@@ -23,6 +22,7 @@ using Matrix = magma::DeviceSparseMatrix<double>;
 using Vector = magma::DeviceVector<double>;
 
 constexpr double kTolerance = 1e-8;
+constexpr double kWarmUpTolerance = 0.9;
 constexpr int kMostSteps = 10000;
 
 template <class Status>
@@ -56,11 +56,11 @@ class PlainLoop {
   }
 
   // x starts as zero. Returns the number of steps.
-  Index solve(const Vector& b, Vector& x) {
+  Index solve(const Vector& b, Vector& x, double rtol) {
     check(cublasDcopy(blas_, n_, b.data(), 1, r_.data(), 1));
     check(cublasDcopy(blas_, n_, b.data(), 1, p_.data(), 1));
     double rho = dot(r_, r_);
-    const double goal = kTolerance * kTolerance * rho;
+    const double goal = rtol * rtol * rho;
     Index steps = 0;
     for (; rho > goal && steps < kMostSteps; ++steps) {
       check(multiply(cusparseSpMV, buffer_.data()));
@@ -101,59 +101,65 @@ class PlainLoop {
   cusparseDnVecDescr_t product_ = nullptr;
 };
 
-// The median of five runs after a warm-up, each from x = 0.
+// The median of some runs, each from x = 0. The warm-up stops early.
 template <class Work>
-double median_seconds(Vector& x, Work work) {
-  std::array<double, 6> times{};
-  for (double& time : times) {
+double median_seconds(Vector& x, int runs, Work work) {
+  std::vector<double> times;
+  for (int run = 0; run <= runs; ++run) {
     magma::fill(x, 0);
     const auto start = std::chrono::steady_clock::now();
-    work();
+    work(run == 0 ? kWarmUpTolerance : kTolerance);
     check(cudaDeviceSynchronize());
-    time = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    times.push_back(
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   }
   std::sort(times.begin() + 1, times.end());
-  return times[3];
+  return times[1 + runs / 2];
 }
 
 // On the host, where b is all ones. The plain loop tests only its recurrence, which drifts.
-void check_solution(const char* name, const magma::HostSparseMatrix<double>& a, const Vector& dx) {
-  const auto x = magma::to_host(dx);
-  const auto& csr = a.get();
+void check_solution(const char* name, int side, const Vector& dx) {
+  const auto copy = magma::to_host(dx);
+  const double* const x = copy.data();
   double sum = 0;
-  for (Index i = 0; i < a.rows(); ++i) {
-    double r = 1;
-    for (Index k = csr.row[i]; k < csr.row[i + 1]; ++k) r -= csr.val[k] * x.data()[csr.col[k]];
+  for (int i = 0; i < copy.size(); ++i) {
+    double r = 1 - 6 * x[i];
+    for (const int step : {1, side, side * side}) {
+      const int place = i / step % side;
+      r += (place > 0 ? x[i - step] : 0) + (place < side - 1 ? x[i + step] : 0);
+    }
     sum += r * r;
   }
-  const double residual = std::sqrt(sum / static_cast<double>(a.rows()));
+  const double residual = std::sqrt(sum / static_cast<double>(copy.size()));
   magma::detail::require(residual <= 1.1 * kTolerance, name, " has the residual ", residual);
 }
 
 void compare(int side) {
-  const auto host = tephra::support::poisson_matrix<double>(side);
-  const Matrix a = magma::to_device(host);
+  const Matrix a = tephra::support::poisson_matrix<double, magma::Space::device>(side);
+  const int runs = side <= 128 ? 9 : 1;
   Vector b(a.rows());
   Vector x(a.rows());
   magma::fill(b, 1);
 
   Index steps = 0;
-  const double ours = median_seconds(x, [&] {
-    steps = magma::cg(a, b, x, {.rtol = kTolerance, .max_iterations = kMostSteps}).iterations;
+  const double ours = median_seconds(x, runs, [&](double rtol) {
+    steps = magma::cg(a, b, x, {.rtol = rtol, .max_iterations = kMostSteps}).iterations;
   });
-  check_solution("Tephra", host, x);
+  check_solution("Tephra", side, x);
   PlainLoop loop(a);
   Index plain_steps = 0;
-  const double plain = median_seconds(x, [&] { plain_steps = loop.solve(b, x); });
-  check_solution("the plain loop", host, x);
+  const double plain =
+      median_seconds(x, runs, [&](double rtol) { plain_steps = loop.solve(b, x, rtol); });
+  check_solution("the plain loop", side, x);
 
   // A step must read the matrix, and read or write a vector ten times.
   const auto step_bytes = static_cast<double>(12 * a.nonzeros() + (4 + 10 * 8) * a.rows());
   Vector from(1 << 27);
   Vector to(from.size());
   const std::size_t bytes = from.size() * sizeof(double);
-  const double copy = median_seconds(
-      x, [&] { check(cudaMemcpy(to.data(), from.data(), bytes, cudaMemcpyDeviceToDevice)); });
+  const double copy = median_seconds(x, 5, [&](double /*rtol*/) {
+    check(cudaMemcpy(to.data(), from.data(), bytes, cudaMemcpyDeviceToDevice));
+  });
   const double share =
       step_bytes * static_cast<double>(steps) / ours / (2 * static_cast<double>(bytes) / copy);
   std::printf("| %d | %.2f | %ld | %.2f | %ld | %.2f | %.0f%% |\n", side, 1e3 * ours, steps,

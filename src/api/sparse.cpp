@@ -162,7 +162,10 @@ struct Routines : MatrixRoutines<T, M> {
     }
     const DeviceCsr<T> matrix = a != nullptr ? a->on_device() : DeviceCsr<T>(CsrView<T>{});
     const Product<T> product(queue, matrix.view());
-    if (a != nullptr) system.multiply = std::cref(product);
+    if (a != nullptr) {
+      system.multiply = std::cref(product);
+      system.matrix = &matrix.view();
+    }
     solve(queue, system, settings, progress);
   }
 

@@ -31,11 +31,14 @@ struct MatrixRoutines {
     a.row = row;
     a.col = col;
     a.val = val;
-    const auto [rows, cols] = In(queue, "A", a).places();
-    a.canonical = MagmaTrue;
-    for (Index at = 1; at < a.nnz; ++at) {
-      if (rows[at] == rows[at - 1] && cols[at] <= cols[at - 1]) a.canonical = MagmaFalse;
-    }
+    const In in(queue, "A", a);
+    // A matrix without rows has an offset that no row checks.
+    const bool is_canonical =
+        m > 0 && (in.space() == Space::host
+                      ? in.pattern().longest_row()
+                      : longest_row<T>(queue, in.pattern())) != CsrPattern::kNotCanonical;
+    if (!is_canonical) in.places();  // names an index that is out of range
+    a.canonical = is_canonical || m == 0 ? MagmaTrue : MagmaFalse;
     *result = a;
   }
 
@@ -110,9 +113,13 @@ struct MatrixRoutines {
 
   static void remake(Queue& queue, const In& a, magma_storage_t format, Space space, M* b) {
     api::require_not_null("B", b);
-    *b = a.is_dense() && format == Magma_DENSE
-             ? make_dense<M>(queue, space, a.rows(), a.cols(), a.values())
-             : make_matrix<M>(queue, format, space, a.on_host());
+    if (a.is_dense() && format == Magma_DENSE) {
+      *b = make_dense<M>(queue, space, a.rows(), a.cols(), a.values());
+    } else if (a.is_canonical() && format == Magma_CSR) {
+      *b = make_copy<M>(queue, format, space, a.pattern(), a.values());
+    } else {
+      *b = make_matrix<M>(queue, format, space, a.on_host());
+    }
   }
 
   static void mtransfer(M a, M* b, const magma_location_t& from, const magma_location_t& to,
@@ -177,9 +184,7 @@ struct MatrixRoutines {
     T* const dy = y_copy ? y_copy.get() : y.values();
     const Product<T> product(queue, matrix.view());
     if (api::inside<T>(beta) == T{}) clear(queue, dy, y.entries());
-    for (Index j = 0; j < x.cols(); ++j) {
-      product(dx + j * x.rows(), dy + j * y.rows(), api::inside<T>(alpha), api::inside<T>(beta));
-    }
+    product(dx, dy, api::inside<T>(alpha), api::inside<T>(beta), x.cols());
     if (y_copy) copy_now(queue, dy, y.values(), y.entries());
   }
 };

@@ -28,8 +28,9 @@ constexpr Wide operator*(Wide x, Wide y) {
   return {x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re};
 }
 constexpr Wide conj(Wide x) { return {x.re, -x.im}; }
-TEPHRA_ANYWHERE inline double modulus(Wide x) { return hypot(x.re, x.im); }
+TEPHRA_ANYWHERE inline double modulus(Wide x) { return x.im == 0 ? fabs(x.re) : hypot(x.re, x.im); }
 TEPHRA_ANYWHERE inline Wide operator/(Wide x, Wide y) {
+  if (y.im == 0) return x / y.re;
   const double size = modulus(y);
   return x * conj(y / size) / size;
 }
@@ -66,7 +67,8 @@ enum class Rule {
   cg_direction,
   cg_length,
   cg_check,
-  cg_check_and_direction,
+  cg_plain_check,
+  cg_jacobi_check,
   bicgstab_length,
   bicgstab_check,
   half_check,
@@ -89,15 +91,15 @@ class Rules {
       case Rule::none:
         return;
       case Rule::cg_direction:
-        return cg_direction();
+        return cg_direction(s_[kOtherDot].re);
       case Rule::cg_length:
-        if (s_[kDot].re <= 0) return stop(Stop::indefinite);
-        return take_length(s_[kRho], {s_[kDot].re});
+        return cg_length();
       case Rule::cg_check:
         return check();
-      case Rule::cg_check_and_direction:
+      case Rule::cg_plain_check:
+      case Rule::cg_jacobi_check:
         check();
-        return cg_direction();
+        return cg_direction(s_[rule == Rule::cg_plain_check ? kDot : kOtherDot].re);
       case Rule::bicgstab_length:
         return take_length(s_[kRho], s_[kDot]);
       case Rule::bicgstab_check:
@@ -163,11 +165,17 @@ class Rules {
     if (state_.stop == Stop::not_yet) ++state_.iterations;
   }
 
-  TEPHRA_ANYWHERE void cg_direction() {
-    const Wide rho{s_[kDot].re};
-    if (rho.re <= 0) stop(Stop::indefinite_preconditioner);
-    s_[kBeta] = quotient(rho, s_[kRho]);
-    s_[kRho] = rho;
+  TEPHRA_ANYWHERE void cg_direction(double rho) {
+    if (rho <= 0) stop(Stop::indefinite_preconditioner);
+    s_[kBeta] = quotient({rho}, s_[kRho]);
+    s_[kRho] = {rho};
+  }
+
+  // The solution takes its last step after the stop, so one that is refused has no length.
+  TEPHRA_ANYWHERE void cg_length() {
+    if (s_[kDot].re <= 0) stop(Stop::indefinite);
+    take_length(s_[kRho], {s_[kDot].re});
+    if (state_.stop != Stop::not_yet) s_[kAlpha] = {};
   }
 
   TEPHRA_ANYWHERE void bicgstab_direction() {

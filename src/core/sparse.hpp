@@ -1,18 +1,45 @@
 // What the sparse kernels work on: a CSR matrix, and one fused pass over a solver's vectors.
 #pragma once
 
+#include <algorithm>
+#include <limits>
+
 #include "core/krylov.hpp"
 
 namespace tephra {
 
-// In device memory. The rows are sorted and have no duplicates.
-template <class T>
-struct CsrView {
+struct CsrPattern {
+  static constexpr int kNotCanonical = std::numeric_limits<int>::max();
+
+  // Of a row, unless it is out of range, is unsorted or has a duplicate. If `columns` is null, only
+  // its offsets are checked.
+  constexpr int checked_length(Index row) const {
+    const int begin = offsets[row];
+    const int end = offsets[row + 1];
+    if (begin < 0 || end < begin || end > entries || (row == 0 && begin != 0)) return kNotCanonical;
+    for (int at = begin, last = -1; columns != nullptr && at < end; last = columns[at++]) {
+      if (columns[at] <= last || columns[at] >= cols) return kNotCanonical;
+    }
+    return end - begin;
+  }
+
+  // The largest of those, if the arrays are on the host.
+  constexpr int longest_row() const {
+    int longest = 0;
+    for (Index row = 0; row < rows; ++row) longest = std::max(longest, checked_length(row));
+    return longest;
+  }
+
   Index rows = 0;
   Index cols = 0;
   Index entries = 0;
   const int* offsets = nullptr;
   const int* columns = nullptr;
+};
+
+// In device memory. The rows are sorted and have no duplicates.
+template <class T>
+struct CsrView : CsrPattern {
   const T* values = nullptr;
 };
 
@@ -46,6 +73,7 @@ template <class T>
 struct Update {
   T* result = nullptr;
   Term<T> terms[2] = {};
+  const T* diagonal = nullptr;  // if there is one, it multiplies their sum
 };
 
 // The inner products of `count` vectors, conjugated, with another. They go to consecutive slots.
@@ -61,9 +89,22 @@ struct Dots {
   int count = 0;
 };
 
-// The updates in order, then the inner products, then the rule. A result may be among its terms.
+// One thread sums each row of a step's product, so longer ones would hold up the rest.
+inline constexpr int kLongestStepRow = 256;
+
+// y <- A x, unless y is null. The step must not write x.
+template <class T>
+struct Multiply {
+  CsrView<T> a = {};
+  const T* x = nullptr;
+  T* y = nullptr;
+};
+
+// The product, the updates in order, the inner products, and then the rule. A result may be among
+// its terms.
 template <class T>
 struct Step {
+  Multiply<T> product = {};
   Update<T> updates[4] = {};
   Dots<T> dots[2] = {};
   Rule rule = Rule::none;

@@ -15,7 +15,7 @@ class SparseKernels : public KernelFamily<SparseKernels<T>> {
   class Plan {
    public:
     virtual ~Plan() = default;
-    virtual void apply(T alpha, const T* x, T beta, T* y) = 0;
+    virtual void apply(T alpha, DeviceView<const T> x, T beta, DeviceView<T> y) = 0;
   };
 
   using KernelFamily<SparseKernels>::KernelFamily;
@@ -23,9 +23,14 @@ class SparseKernels : public KernelFamily<SparseKernels<T>> {
   // The matrix has at least one entry, and a triangle has its whole diagonal.
   virtual std::unique_ptr<Plan> plan(SparseAction action, const CsrView<T>& a) = 0;
 
-  // y <- alpha A x + beta y, or y <- inv(A) x. The vectors do not overlap, and y is initialized.
+  // Y <- alpha A X + beta Y, or for one column inv(A) X. They do not overlap, and Y is initialized.
   void apply(Plan& plan, T alpha, DeviceView<const T> x, T beta, DeviceView<T> y) {
-    this->run(y, {"sparse_apply", {x, y}}, [&] { plan.apply(alpha, x.data(), beta, y.data()); });
+    this->run(y, {"sparse_apply", {x, y}}, [&] { plan.apply(alpha, x, beta, y); });
+  }
+
+  // `longest` takes CsrPattern::longest_row, of a matrix with rows.
+  void survey(const CsrPattern& a, IntsOut longest) {
+    this->run(longest, {"survey", {longest}}, [&] { do_survey(a, longest); });
   }
 
   // `touched` holds all the step's vectors.
@@ -34,6 +39,7 @@ class SparseKernels : public KernelFamily<SparseKernels<T>> {
   }
 
  private:
+  virtual void do_survey(const CsrPattern& a, IntsOut longest) = 0;
   virtual void do_step(const krylov::Vectors& vectors, const krylov::Step<T>& step) = 0;
 };
 

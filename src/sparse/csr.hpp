@@ -89,8 +89,8 @@ class DeviceCsr {
       : offsets_(duplicate(queue, Space::device, a.offsets)),
         columns_(duplicate(queue, Space::device, a.columns)),
         values_(duplicate(queue, Space::device, a.values)),
-        view_{a.rows, a.cols, std::ssize(a.values), offsets_.get(), columns_.get(), values_.get()} {
-  }
+        view_{{a.rows, a.cols, std::ssize(a.values), offsets_.get(), columns_.get()},
+              values_.get()} {}
 
   const CsrView<T>& view() const { return view_; }
 

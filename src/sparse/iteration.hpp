@@ -1,8 +1,10 @@
 // What the Krylov methods work with: vectors and scalars on the device, and the steps on them.
 #pragma once
 
+#include "/tmp/dev/knob.hpp"
 #include "sparse/product.hpp"
 #include "sparse/solver.hpp"
+#include "sparse/watch.hpp"
 
 namespace tephra::sparse {
 
@@ -20,28 +22,30 @@ class Iteration {
             queue.allocate(sizeof(krylov::State) + (scalars_ + partials()) * sizeof(krylov::Wide))),
         all_(reinterpret_cast<T*>(memory_.get()), system.order, vectors + 1,
              round_up(system.order, kAlignment)),
-        state_(reinterpret_cast<krylov::State*>(sums_.get())) {
+        state_(reinterpret_cast<krylov::State*>(sums_.get())),
+        watch_(queue, state_) {
+    if (system.matrix != nullptr) {
+      CsrPattern offsets = *system.matrix;
+      offsets.columns = nullptr;
+      fuses_products_ =
+          longest_row<T>(queue, offsets) <= knob("SP_LONGEST", krylov::kLongestStepRow);
+    }
     clear(0, all_.cols());
     if (system.preconditioner == nullptr) return;
     for (const auto& [action, matrix] : system.preconditioner->stages) {
-      stages_.emplace_back(queue, matrix.view(), action);
-    }
-  }
-  Iteration(const Iteration&) = delete;
-  Iteration& operator=(const Iteration&) = delete;
-
-  // After a failure, queued work may still be using the plans.
-  ~Iteration() {
-    try {
-      queue_.sync();
-    } catch (...) {  // NOLINT(bugprone-empty-catch): the first failure is reported
+      if (system.preconditioner->kind == PreconditionerKind::jacobi) {
+        diagonal_ = matrix.view().values;
+      } else {
+        stages_.emplace_back(queue, matrix.view(), action);
+      }
     }
   }
 
   Index order() const { return all_.rows(); }
   int width() const { return width_; }
   int slot(krylov::Array array) const { return krylov::slot_of(array, width_); }
-  bool is_preconditioned() const { return !stages_.empty(); }
+  bool is_preconditioned() const { return is_jacobi() || !stages_.empty(); }
+  bool is_jacobi() const { return diagonal_ != nullptr; }
 
   T* vector(Index index) const { return all_.data() + index * all_.ld(); }
   void clear(Index first, Index count) { sparse::clear(queue_, vector(first), count * all_.ld()); }
@@ -51,25 +55,37 @@ class Iteration {
     kernels_.step({order(), all_.ld(), state_, scalars() + scalars_}, step, all_);
   }
 
-  void multiply(const T* x, T* y) { system_.multiply(x, y); }
+  // y <- A x, and then a step that does not write x.
+  void multiply(const T* x, T* y, Step<T> then) {
+    if (fuses_products_) {
+      then.product = {*system_.matrix, x, y};
+    } else {
+      system_.multiply(x, y);
+    }
+    step(then);
+  }
 
   // Without a preconditioner, the squares of A x can leave the range of a double. A multiple of the
   // identity then serves as one. The norm of x is near 1.
   void keep_products_in_range(const T* x, T* product, T* room) {
     if (is_preconditioned() || sizeof(Real<T>) == 4) return;
-    multiply(x, product);
+    multiply(x, product, {.after_stop = true});
     const double size = norm(product, room);
     if (!std::isfinite(size) || size == 0 || std::abs(std::ilogb(size)) < 200) return;
     inverse_size_ = std::ldexp(1, std::clamp(-std::ilogb(size), -1000, 1000));
   }
 
-  // Returns inv(M) x, which is in `room` or is x itself.
-  const T* precondition(const T* x, T* room) {
-    if (inverse_size_ != 1) {
-      step(Step<T>{.updates = {{room, {{x, krylov::kNoSlot, {inverse_size_}}}}},
-                   .after_stop = true});
-      return room;
-    }
+  // room <- inv(M) x, where M is diagonal.
+  krylov::Update<T> scaling(const T* x, T* room) const {
+    return {room, {{x, krylov::kNoSlot, {inverse_size_}}}, diagonal_};
+  }
+
+  // Takes a step, if one is given, and returns inv(M) x, which is in `room` or is x itself.
+  const T* precondition(const T* x, T* room, Step<T> before = {.after_stop = true}) {
+    const bool is_diagonal = is_jacobi() || inverse_size_ != 1;
+    if (is_diagonal) before.updates[std::size(before.updates) - 1] = scaling(x, room);
+    if (is_diagonal || before.updates[0].result != nullptr) step(before);
+    if (is_diagonal) return room;
     for (const Product<T>& stage : stages_) {
       T* const result = &stage == &stages_.back() ? room : vector(all_.cols() - 1);
       stage(x, result);
@@ -85,29 +101,24 @@ class Iteration {
     first[krylov::kScale] = {1 / norm};
     first[slot(krylov::Array::rhs)] = {norm};
     copy_now(queue_, first.data(), scalars(), scalars_);
-    seen_ = {.iterations = iterations,
-             .limit = limit,
-             .target = target,
-             .width = width_,
-             .scalars = scalars()};
-    copy_now(queue_, &seen_, state_, 1);
+    watch_.set({.iterations = iterations,
+                .limit = limit,
+                .target = target,
+                .width = width_,
+                .scalars = scalars()});
+    queued_ = iterations;
     unseen_ = 0;
   }
 
-  // Call it after each iteration. It waits for the device only now and then, and more seldom as
-  // the solve goes on. The steps that were queued past the end do nothing.
+  // Call it after each iteration. The answer is late, and more so as the solve goes on, so that the
+  // device always has work. The steps that were queued past the end do nothing.
   bool has_stopped() {
-    ++unseen_;
-    const Index patience = std::clamp<Index>(seen_.iterations / 4, 4, 32);
-    if (unseen_ >= std::min(patience, seen_.limit - seen_.iterations)) look();
-    return seen_.stop != krylov::Stop::not_yet;
+    if (++unseen_ < std::clamp<Index>(++queued_ / 8, 2, knob("SP_PATIENCE", 8))) return false;
+    unseen_ = 0;
+    return watch_.lately().stop != krylov::Stop::not_yet;
   }
 
-  const krylov::State& look() {
-    copy_now(queue_, state_, &seen_, 1);
-    unseen_ = 0;
-    return seen_;
-  }
+  krylov::State look() { return watch_.now(); }
 
   // It waits. `room` is for a scaled copy, if the squares leave the range of a double.
   double norm(const T* x, T* room) {
@@ -136,10 +147,13 @@ class Iteration {
   QueuedMemory sums_;
   DeviceView<T> all_;  // the last vector lies between the preconditioner's stages
   krylov::State* state_;
-  krylov::State seen_;
+  bool fuses_products_ = false;
+  const T* diagonal_ = nullptr;  // of inv(M), for Jacobi
+  Index queued_ = 0;             // iterations
   Index unseen_ = 0;
   double inverse_size_ = 1;  // of A, if it is extreme
   std::vector<Product<T>> stages_;
+  Watch watch_;  // last, since it waits for the work that uses the others
 };
 
 }  // namespace tephra::sparse

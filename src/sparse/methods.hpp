@@ -23,20 +23,31 @@ class Methods {
   explicit Methods(Iteration<T>& it)
       : it_(it), r_(it.vector(kResidual)), d_(it.vector(kCorrection)), room_(it.vector(kRoom)) {}
 
+  // d takes each step while p turns to the next direction, so that p is read once for both.
   void cg() {
     T* const p = own(0);
     T* const q = own(1);
-    const Rule check = it_.is_preconditioned() ? Rule::cg_check : Rule::cg_check_and_direction;
-    do {
-      const T* const z = it_.precondition(r_, room_);
-      if (z != r_) it_.step(Step<T>{.dots = {{r_, z}}, .rule = Rule::cg_direction});
-      it_.step(Step<T>{.updates = {{p, {{z}, {p, krylov::kBeta}}}}});
-      it_.multiply(p, q);
-      it_.step(Step<T>{.dots = {{p, q}}, .rule = Rule::cg_length});
-      it_.step(Step<T>{.updates = {add(d_, p, krylov::kAlpha), subtract(r_, q, krylov::kAlpha)},
-                       .dots = {{r_, r_}},
-                       .rule = check});
-    } while (!it_.has_stopped());
+    const krylov::Update<T> advance = add(d_, p, krylov::kAlpha);
+    Step<T> shorten{.updates = {subtract(r_, q, krylov::kAlpha)},
+                    .dots = {{r_, r_}},
+                    .rule = it_.is_preconditioned() ? Rule::cg_check : Rule::cg_plain_check};
+    const krylov::Dots<T> rho{r_, room_, krylov::kOtherDot};
+    if (it_.is_jacobi()) {
+      shorten.updates[1] = it_.scaling(r_, room_);
+      shorten.dots[1] = rho;
+      shorten.rule = Rule::cg_jacobi_check;
+    }
+    const T* const z = it_.is_preconditioned() ? room_ : r_;
+    for (bool is_first = true; is_first || !it_.has_stopped(); is_first = false) {
+      if (it_.is_preconditioned() && (is_first || !it_.is_jacobi())) {
+        it_.precondition(r_, room_);
+        it_.step(Step<T>{.dots = {rho}, .rule = Rule::cg_direction});
+      }
+      it_.step(Step<T>{.updates = {advance, {p, {{z}, {p, krylov::kBeta}}}}});
+      it_.multiply(p, q, {.dots = {{p, q}}, .rule = Rule::cg_length});
+      it_.step(shorten);
+    }
+    it_.step(Step<T>{.updates = {advance}, .after_stop = true});
   }
 
   void bicgstab() {
@@ -46,11 +57,10 @@ class Methods {
     T* const t = own(3);
     it_.step(Step<T>{.updates = {{shadow, {{r_}}}}});
     do {
-      it_.step(Step<T>{
-          .updates = {{p, {{r_}, {p, krylov::kBeta}}}, subtract(p, v, krylov::kBetaOmega)}});
-      const T* const y = it_.precondition(p, room_);
-      it_.multiply(y, v);
-      it_.step(Step<T>{.dots = {{shadow, v}}, .rule = Rule::bicgstab_length});
+      const T* const y = it_.precondition(
+          p, room_,
+          {.updates = {{p, {{r_}, {p, krylov::kBeta}}}, subtract(p, v, krylov::kBetaOmega)}});
+      it_.multiply(y, v, {.dots = {{shadow, v}}, .rule = Rule::bicgstab_length});
       it_.step(Step<T>{.updates = {add(d_, y, krylov::kAlpha), subtract(r_, v, krylov::kAlpha)},
                        .dots = {{r_, r_}},
                        .rule = Rule::half_check});
@@ -63,18 +73,17 @@ class Methods {
     T* const basis = own(0);
     const int first = it_.slot(Array::projection);
     const int second = it_.slot(Array::correction);
-    it_.step(Step<T>{.updates = {{basis, {{r_, krylov::kScale}}}}});
     for (int k = 0; k < it_.width(); ++k) {
       T* const w = own(k + 1);
-      it_.multiply(it_.precondition(own(k), room_), w);
-      it_.step(Step<T>{.dots = {{basis, w, first, k + 1}}});
+      const Step<T> normalize{.updates = {{own(k), {{k == 0 ? r_ : own(k), krylov::kScale}}}}};
+      it_.multiply(it_.precondition(own(k), room_, normalize), w,
+                   {.dots = {{basis, w, first, k + 1}}});
       it_.step(Step<T>{.updates = {subtract(w, basis, first, k + 1)},
                        .dots = {{basis, w, second, k + 1}}});
       it_.step(Step<T>{.updates = {subtract(w, basis, second, k + 1)},
                        .dots = {{w, w}},
                        .rule = Rule::gmres_column,
                        .column = k});
-      it_.step(Step<T>{.updates = {{w, {{w, krylov::kScale}}}}});
       if (it_.has_stopped()) break;
     }
     const int columns = it_.look().columns;
@@ -100,13 +109,13 @@ class Methods {
         T* const gk = own(k);
         T* const uk = own(s + k);
         const int weights = it_.slot(Array::weights) + k;
-        it_.step(Step<T>{.updates = {{v, {{r_}, {gk, weights, {-1}, s - k}}}}});
-        const T* const z = it_.precondition(v, room_);
+        const T* const z =
+            it_.precondition(v, room_, {.updates = {{v, {{r_}, {gk, weights, {-1}, s - k}}}}});
         it_.step(Step<T>{.updates = {{uk, {{z, krylov::kOmega}, {uk, weights, {1}, s - k}}}}});
-        it_.multiply(uk, gk);
-        it_.step(Step<T>{.dots = {{shadow, gk, it_.slot(Array::projection), s}},
-                         .rule = Rule::idr_length,
-                         .column = k});
+        it_.multiply(uk, gk,
+                     {.dots = {{shadow, gk, it_.slot(Array::projection), s}},
+                      .rule = Rule::idr_length,
+                      .column = k});
         it_.step(Step<T>{.updates = {subtract(gk, g, correction, k), subtract(uk, u, correction, k),
                                      add(d_, uk, krylov::kAlpha), subtract(r_, gk, krylov::kAlpha)},
                          .dots = {{r_, r_}},
@@ -132,8 +141,7 @@ class Methods {
   // A step along A r, whose length the first rule chooses.
   void smooth(T* t, Rule length, const krylov::Dots<T>& shadows, Rule check) {
     const T* const z = it_.precondition(r_, room_);
-    it_.multiply(z, t);
-    it_.step(Step<T>{.dots = {{t, r_}, {t, t, krylov::kOtherDot}}, .rule = length});
+    it_.multiply(z, t, {.dots = {{t, r_}, {t, t, krylov::kOtherDot}}, .rule = length});
     it_.step(Step<T>{.updates = {add(d_, z, krylov::kOmega), subtract(r_, t, krylov::kOmega)},
                      .dots = {{r_, r_}, shadows},
                      .rule = check,

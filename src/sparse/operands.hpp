@@ -67,6 +67,10 @@ class Operand {
   Index entries() const { return is_dense() ? rows() * cols() : a_.nnz; }
   Space space() const { return space_; }
   bool is_dense() const { return a_.storage_type == Magma_DENSE; }
+  bool is_canonical() const {
+    return a_.storage_type == Magma_CSR && number_of(a_.canonical) == MagmaTrue;
+  }
+  CsrPattern pattern() const { return {rows(), cols(), entries(), a_.row, a_.col}; }
   T* values() const { return reinterpret_cast<T*>(a_.val); }
 
   const Operand& dense() const {
@@ -94,11 +98,8 @@ class Operand {
   }
 
   DeviceCsr<T> on_device() const {
-    if (space_ == Space::host || a_.storage_type != Magma_CSR ||
-        number_of(a_.canonical) != MagmaTrue) {
-      return {queue_, on_host()};
-    }
-    return DeviceCsr<T>({rows(), cols(), entries(), a_.row, a_.col, values()});
+    if (space_ == Space::host || !is_canonical()) return {queue_, on_host()};
+    return DeviceCsr<T>({pattern(), values()});
   }
 
  private:
@@ -149,21 +150,35 @@ M make_dense(Queue& queue, Space space, Index rows, Index cols, const T* values)
   return a;
 }
 
+// From the arrays of canonical CSR, in any place. For CSC they are those of the transpose, and for
+// COO `offsets` has a row for each entry.
+template <class M, Scalar T>
+M make_copy(Queue& queue, magma_storage_t format, Space space, CsrPattern from, const T* values) {
+  const bool is_csc = format == Magma_CSC;
+  M a = describe<M>(format, space, is_csc ? from.cols : from.rows, is_csc ? from.rows : from.cols,
+                    from.entries);
+  Owned<int> offsets =
+      duplicate(queue, space, from.offsets, format == Magma_COO ? from.entries : from.rows + 1);
+  Owned<int> columns = duplicate(queue, space, from.columns, from.entries);
+  a.val =
+      reinterpret_cast<decltype(a.val)>(duplicate(queue, space, values, from.entries).release());
+  (is_csc ? a.col : a.row) = offsets.release();
+  (is_csc ? a.row : a.col) = columns.release();
+  a.ownership = MagmaTrue;
+  a.canonical = format == Magma_CSR ? MagmaTrue : MagmaFalse;
+  return a;
+}
+
 template <class M, Scalar T>
 M make_matrix(Queue& queue, magma_storage_t format, Space space, Csr<T> from) {
   if (format == Magma_DENSE)
     return make_dense<M>(queue, space, from.rows, from.cols, from.dense().data());
-  M a = describe<M>(format, space, from.rows, from.cols, std::ssize(from.values));
   if (format == Magma_CSC) from = from.transposed();
   if (format == Magma_COO) from.offsets = expand(from.offsets);
-  Owned<int> row = duplicate(queue, space, format == Magma_CSC ? from.columns : from.offsets);
-  Owned<int> col = duplicate(queue, space, format == Magma_CSC ? from.offsets : from.columns);
-  a.val = reinterpret_cast<decltype(a.val)>(duplicate(queue, space, from.values).release());
-  a.row = row.release();
-  a.col = col.release();
-  a.ownership = MagmaTrue;
-  a.canonical = format == Magma_CSR ? MagmaTrue : MagmaFalse;
-  return a;
+  return make_copy<M>(
+      queue, format, space,
+      {from.rows, from.cols, std::ssize(from.values), from.offsets.data(), from.columns.data()},
+      from.values.data());
 }
 
 }  // namespace tephra::sparse

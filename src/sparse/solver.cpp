@@ -65,8 +65,8 @@ void solve(Queue& queue, const System<T>& system, SolverSettings settings, Progr
   };
   const auto residual_of = [&](const T* guess) {
     combine(r, nullptr, nullptr, 0);
-    it.multiply(guess, r);
-    combine(r, b, r, -1);
+    it.multiply(guess, r,
+                {.updates = {{r, {{b}, {r, krylov::kNoSlot, {-1}}}}}, .after_stop = true});
     return it.norm(r, room);
   };
 

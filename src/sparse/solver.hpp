@@ -13,6 +13,7 @@ template <Scalar T>
 struct System {
   Index order = 0;
   std::function<void(const T* x, T* y)> multiply;     // on the device
+  const CsrView<T>* matrix = nullptr;                 // the same operator, if it is one
   const Preconditioner<T>* preconditioner = nullptr;  // if any
   const T* b = nullptr;                               // these two on the host or the device
   T* x = nullptr;

@@ -8,13 +8,16 @@
 namespace tephra::support {
 
 // The 7-point Laplacian on a cube of side^3 points.
-template <class T>
-magma::HostSparseMatrix<T> poisson_matrix(int side) {
+template <class T, magma::Space S = magma::Space::host>
+magma::SparseMatrix<T, S> poisson_matrix(int side) {
   magma::detail::require(side >= 1 && side <= 674, "a side must be from 1 to 674, not ", side);
   const int n = side * side * side;
   std::vector<magma_index_t> offsets{0};
   std::vector<magma_index_t> columns;
   std::vector<T> values;
+  offsets.reserve(n + 1);
+  columns.reserve(std::size_t{7} * n);
+  values.reserve(std::size_t{7} * n);
   const auto add = [&](int column, float value) {
     columns.push_back(column);
     values.push_back(T(value));
@@ -29,7 +32,7 @@ magma::HostSparseMatrix<T> poisson_matrix(int side) {
     }
     offsets.push_back(static_cast<magma_index_t>(columns.size()));
   }
-  return magma::HostSparseMatrix<T>::from_csr(n, n, offsets.data(), columns.data(), values.data());
+  return magma::SparseMatrix<T, S>::from_csr(n, n, offsets.data(), columns.data(), values.data());
 }
 
 }  // namespace tephra::support

@@ -33,6 +33,10 @@ Cusparse::Cusparse() {
   find(destroy_vector, "cusparseDestroyDnVec");
   find(product_bytes, "cusparseSpMV_bufferSize");
   find(product, "cusparseSpMV");
+  find(create_block, "cusparseCreateDnMat");
+  find(destroy_block, "cusparseDestroyDnMat");
+  find(block_product_bytes, "cusparseSpMM_bufferSize");
+  find(block_product, "cusparseSpMM");
   find(create_analysis, "cusparseSpSV_createDescr");
   find(destroy_analysis, "cusparseSpSV_destroyDescr");
   find(solve_bytes, "cusparseSpSV_bufferSize");

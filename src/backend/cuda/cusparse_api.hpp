@@ -20,6 +20,8 @@ struct Cusparse {
   static constexpr int kBaseZero = 0;
   static constexpr int kNoTranspose = 0;
   static constexpr int kRepeatableProduct = 3;
+  static constexpr int kRepeatableBlockProduct = 12;
+  static constexpr int kColumnMajor = 1;
   static constexpr int kDefaultSolve = 0;
   static constexpr int kFillMode = 0;
   static constexpr int kLower = 0;
@@ -47,12 +49,21 @@ struct Cusparse {
   int (*create_vector)(void**, std::int64_t size, const void* values, int type) = nullptr;
   int (*set_values)(void*, const void* values) = nullptr;
   int (*destroy_vector)(void*) = nullptr;
+  int (*create_block)(void**, std::int64_t rows, std::int64_t cols, std::int64_t ld,
+                      const void* values, int type, int order) = nullptr;
+  int (*destroy_block)(void*) = nullptr;
 
   template <class Last>
   using Product = int (*)(Handle, int op, const void* alpha, void* a, void* x, const void* beta,
                           void* y, int type, int method, Last);
   Product<std::size_t*> product_bytes = nullptr;
   Product<void*> product = nullptr;
+
+  template <class Last>
+  using BlockProduct = int (*)(Handle, int op_a, int op_x, const void* alpha, void* a, void* x,
+                               const void* beta, void* y, int type, int method, Last);
+  BlockProduct<std::size_t*> block_product_bytes = nullptr;
+  BlockProduct<void*> block_product = nullptr;
 
   template <class... Last>
   using Solve = int (*)(Handle, int op, const void* alpha, void* a, void* x, void* y, int type,

@@ -3,6 +3,7 @@
 
 #include <library_types.h>
 
+#include "/tmp/dev/knob.hpp"
 #include "backend/cuda/cuda_queue.hpp"
 #include "backend/cuda/cusparse_api.hpp"
 #include "backend/cuda/families.hpp"
@@ -42,12 +43,18 @@ class CudaSparsePlan final : public SparseKernels<T>::Plan {
   CudaSparsePlan(CudaQueue& queue, SparseAction action, const CsrView<T>& a)
       : queue_(queue), api_(cusparse()), action_(action), a_(a) {}
 
-  void apply(T alpha, const T* x, T beta, T* y) override {
+  void apply(T alpha, DeviceView<const T> x, T beta, DeviceView<T> y) override {
     const HeldSparseHandle held(queue_);
     alignas(16) const T scalars[] = {alpha, beta};  // as CUDA's complex types are
-    if (!buffer_) prepare(held.handle(), scalars, x, y);
-    api_.check(api_.set_values(x_.get(), x), "cusparseDnVecSetValues");
-    api_.check(api_.set_values(y_.get(), y), "cusparseDnVecSetValues");
+    if (!matrix_) {
+      make(matrix_, "cusparseCreateCsr", api_.create_csr, a_.rows, a_.cols, a_.entries, a_.offsets,
+           a_.columns, a_.values, Cusparse::kIndex32, Cusparse::kIndex32, Cusparse::kBaseZero,
+           kType);
+    }
+    if (y.cols() > 1) return multiply_block(held.handle(), scalars, x, y);
+    if (!buffer_) prepare(held.handle(), scalars, x.data(), y.data());
+    api_.check(api_.set_values(x_.get(), x.data()), "cusparseDnVecSetValues");
+    api_.check(api_.set_values(y_.get(), y.data()), "cusparseDnVecSetValues");
     if (action_ == SparseAction::multiply) {
       api_.check(multiply(api_.product, held.handle(), scalars, buffer_.get()), "cusparseSpMV");
     } else {
@@ -79,14 +86,33 @@ class CudaSparsePlan final : public SparseKernels<T>::Plan {
                    kType, Cusparse::kDefaultSolve, analysis_.get(), last...);
   }
 
+  void multiply_block(Cusparse::Handle handle, const T* scalars, DeviceView<const T> x,
+                      DeviceView<T> y) {
+    const auto describe = [&](DeviceView<const T> block) {
+      Descriptor made{nullptr, api_.destroy_block};
+      make(made, "cusparseCreateDnMat", api_.create_block, block.rows(), block.cols(), block.ld(),
+           block.data(), kType, Cusparse::kColumnMajor);
+      return made;
+    };
+    const Descriptor from = describe(x);
+    const Descriptor to = describe(y);
+    const auto call = [&](auto routine, auto last) {
+      return routine(handle, Cusparse::kNoTranspose, Cusparse::kNoTranspose, scalars, matrix_.get(),
+                     from.get(), scalars + 1, to.get(), kType,
+                     int(knob("SP_MM", Cusparse::kRepeatableBlockProduct)), last);
+    };
+    std::size_t bytes = 0;
+    api_.check(call(api_.block_product_bytes, &bytes), "cusparseSpMM_bufferSize");
+    const QueuedMemory buffer = queue_.allocate(std::max<std::size_t>(bytes, 1));
+    api_.check(call(api_.block_product, buffer.get()), "cusparseSpMM");
+  }
+
   void set(int attribute, int value) {
     api_.check(api_.set_attribute(matrix_.get(), attribute, &value, sizeof(value)),
                "cusparseSpMatSetAttribute");
   }
 
   void prepare(Cusparse::Handle handle, const T* scalars, const T* x, T* y) {
-    make(matrix_, "cusparseCreateCsr", api_.create_csr, a_.rows, a_.cols, a_.entries, a_.offsets,
-         a_.columns, a_.values, Cusparse::kIndex32, Cusparse::kIndex32, Cusparse::kBaseZero, kType);
     make(x_, "cusparseCreateDnVec", api_.create_vector, a_.cols, x, kType);
     make(y_, "cusparseCreateDnVec", api_.create_vector, a_.rows, y, kType);
     std::size_t bytes = 0;
@@ -128,6 +154,10 @@ class CudaSparse final : public SparseKernels<T> {
   }
 
  private:
+  void do_survey(const CsrPattern& a, IntsOut longest) override {
+    queue_.launch(magmablas::survey, a, longest);
+  }
+
   void do_step(const krylov::Vectors& vectors, const krylov::Step<T>& step) override {
     queue_.launch(magmablas::krylov_step<T>, vectors, step);
   }

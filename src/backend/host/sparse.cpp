@@ -13,12 +13,19 @@ class HostSparsePlan final : public SparseKernels<T>::Plan {
   HostSparsePlan(HostQueue& queue, SparseAction action, const CsrView<T>& a)
       : queue_(queue), action_(action), a_(a) {}
 
-  void apply(T alpha, const T* x, T beta, T* y) override {
-    if (action_ == SparseAction::multiply) {
-      queue_.submit([=, a = a_] { multiply(alpha, a, x, beta, y); });
-    } else {
-      queue_.submit(
-          [=, a = a_, lower = action_ == SparseAction::solve_lower] { solve(lower, a, x, y); });
+  void apply(T alpha, DeviceView<const T> x, T beta, DeviceView<T> y) override {
+    queue_.submit([=, a = a_, action = action_] {
+      if (action != SparseAction::multiply)
+        return solve(action == SparseAction::solve_lower, a, x.data(), y.data());
+      for (Index j = 0; j < y.cols(); ++j)
+        multiply(alpha, a, x.cols_from(j).data(), beta, y.cols_from(j).data());
+    });
+  }
+
+  static void multiply(T alpha, const CsrView<T>& a, const T* x, T beta, T* y) {
+    for (Index i = 0; i < a.rows; ++i) {
+      const T product = alpha * row_sum(a, a.offsets[i], a.offsets[i + 1], x);
+      y[i] = beta == T{} ? product : product + beta * y[i];
     }
   }
 
@@ -27,13 +34,6 @@ class HostSparsePlan final : public SparseKernels<T>::Plan {
     T sum{};
     for (int at = begin; at < end; ++at) sum += a.values[at] * x[a.columns[at]];
     return sum;
-  }
-
-  static void multiply(T alpha, const CsrView<T>& a, const T* x, T beta, T* y) {
-    for (Index i = 0; i < a.rows; ++i) {
-      const T product = alpha * row_sum(a, a.offsets[i], a.offsets[i + 1], x);
-      y[i] = beta == T{} ? product : product + beta * y[i];
-    }
   }
 
   static void solve(bool lower, const CsrView<T>& a, const T* x, T* y) {
@@ -84,6 +84,8 @@ class HostSparse final : public SparseKernels<T> {
           for (Index i = 0; i < rows; ++i) sums[i] += weight * static_cast<Double>(x[i]);
         }
       }
+      for (Index i = 0; update.diagonal != nullptr && i < rows; ++i)
+        sums[i] *= static_cast<Double>(update.diagonal[first + i]);
       for (Index i = 0; i < rows; ++i) update.result[first + i] = static_cast<T>(sums[i]);
     }
   }
@@ -96,9 +98,15 @@ class HostSparse final : public SparseKernels<T> {
     return {std::real(sum), std::imag(sum)};
   }
 
+  void do_survey(const CsrPattern& a, IntsOut longest) override {
+    queue_.submit([=] { in_host(longest)(0) = a.longest_row(); });
+  }
+
   void do_step(const krylov::Vectors& v, const krylov::Step<T>& step) override {
     queue_.submit([=] {
       if (!step.after_stop && v.state->stop != krylov::Stop::not_yet) return;
+      if (const auto& [a, x, y] = step.product; y != nullptr)
+        HostSparsePlan<T>::multiply(T{1}, a, x, T{}, y);
       for (const krylov::Update<T>& each : step.updates) {
         if (each.result != nullptr) update(v, each);
       }

@@ -242,7 +242,8 @@ TYPED_TEST(SparseProperties, EveryFormatAndItsTransposeMultiplyAsTheEntriesDo) {
     Vector x;
     Vector y;
     Vector expected;
-    for (int j = 0; j < 2; ++j) {
+    const int columns = bench.draw(1, 3);
+    for (int j = 0; j < columns; ++j) {
       const Vector column = bench.numbers(a.cols);
       x.insert(x.end(), column.begin(), column.end());
       for (const Number product : a.times(column)) {
@@ -251,8 +252,8 @@ TYPED_TEST(SparseProperties, EveryFormatAndItsTransposeMultiplyAsTheEntriesDo) {
         expected.push_back(alpha * product + beta * old);
       }
     }
-    const auto result = bench.block(y, 2, anywhere());
-    ASSERT_EQ(TypeParam::product(bench.scalar(alpha), *back, bench.block(x, 2, anywhere()),
+    const auto result = bench.block(y, columns, anywhere());
+    ASSERT_EQ(TypeParam::product(bench.scalar(alpha), *back, bench.block(x, columns, anywhere()),
                                  bench.scalar(beta), result, nullptr),
               0)
         << magma_last_error();
@@ -304,6 +305,21 @@ TEST(SparseSolvers, LongVectorsGiveTheSameBitsEachTime) {
     const Vector first = bench.solution;
     EXPECT_EQ(bench.solve(a, b, solver, Magma_ICC), 0);
     EXPECT_EQ(bench.solution, first);
+  }
+}
+
+// A step multiplies by short rows itself, in several parts for a warp. cuSPARSE takes longer ones.
+TEST(SparseSolvers, TakeRowsOfAnyLength) {
+  Bench<Double> bench;
+  bench.options.solver_par.rtol = 1e-10;
+  for (const int length : {200, 300}) {
+    Entries a = bench.system(333, true);
+    for (int at = 0; at < 3 * length; ++at) {
+      a.add(at % 3, at / 3, 0x1p-8);
+      a.add(at / 3, at % 3, 0x1p-8);
+    }
+    for (const auto solver : kSolvers)
+      EXPECT_EQ(bench.solve(a, bench.numbers(a.rows), solver, Magma_JACOBI), 0) << solver;
   }
 }
 
@@ -383,6 +399,31 @@ TEST(SparseSolvers, BorrowedRowsMayBeUnsortedButNotOutOfRange) {
   EXPECT_EQ(magma_dcsrset(3, 4, row, col, val, &a, nullptr), MAGMA_ERR_ILLEGAL_VALUE);
   EXPECT_TRUE(says("A.row[2] is 2"));
   EXPECT_EQ(magma_dmfree(&a, nullptr), 0);
+}
+
+TEST(SparseSolvers, BorrowedArraysOnTheDeviceAreCheckedThere) {
+  Bench<Double> bench;
+  const magma_d_matrix a = bench.matrix(laplacian(300));
+  magma_d_matrix borrowed{};
+  const auto borrow_with = [&](int* place, int value) {
+    int old = 0;
+    magma_getvector(1, sizeof(int), place, 1, &old, 1, nullptr);
+    magma_setvector(1, sizeof(int), &value, 1, place, 1, nullptr);
+    const magma_int_t code = magma_dcsrset(300, 300, a.row, a.col, a.val, &borrowed, nullptr);
+    magma_setvector(1, sizeof(int), &old, 1, place, 1, nullptr);
+    return code;
+  };
+  for (const int last : {299, 298, 0}) {
+    EXPECT_EQ(borrow_with(a.col + 897, last), 0);
+    EXPECT_EQ(borrowed.canonical, last == 299 ? MagmaTrue : MagmaFalse);
+  }
+  for (const int bad : {-1, 1 << 30}) {
+    EXPECT_EQ(borrow_with(a.col + 897, bad), MAGMA_ERR_ILLEGAL_VALUE);
+    EXPECT_TRUE(says("A.col[897]"));
+    EXPECT_EQ(borrow_with(a.row + 290, bad), MAGMA_ERR_ILLEGAL_VALUE);
+    EXPECT_TRUE(says("A.row[29"));
+  }
+  EXPECT_EQ(borrow_with(a.row, 1), MAGMA_ERR_ILLEGAL_VALUE);
 }
 
 TEST(SparseSolvers, TakeAnOperatorWithAPreconditionerThatIsSetUp) {
