@@ -1,8 +1,9 @@
 # The library's own objects are linked in, so that the linker can put wrappers around what they
 # call. The library itself has no hook.
 tephra_test(faults PER_BACKEND SHARDS 3
-  SOURCES host_faults.cpp injection.cpp sweep_test.cpp $<TARGET_OBJECTS:tephra_api>
-  USES tephra_test_cases tephra_api tephra_backend_host)
+  SOURCES host_faults.cpp injection.cpp sparse_test.cpp sweep_test.cpp $<TARGET_OBJECTS:tephra_api>
+    $<TARGET_OBJECTS:magma_sparse>
+  USES tephra_test_cases tephra_api tephra_backend_host tephra_matrix_market)
 
 set(start_thread _ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE)
 set_source_files_properties(host_faults.cpp PROPERTIES
