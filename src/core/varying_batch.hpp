@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "core/batch.hpp"
+#include "core/eigen_limits.hpp"
 
 namespace tephra {
 
@@ -134,11 +135,13 @@ struct PivotTolerances {
   const R* list = nullptr;
   R common = 0;  // without a list
 
-  // These two use device memory. With a positive tolerance, info counts the replaced pivots.
+  // These two use device memory. With a positive tolerance, info counts the replaced pivots, and
+  // only a NaN can still fail.
   constexpr R operator[](Index member) const { return list != nullptr ? list[member] : common; }
   constexpr void note(const BatchReport& report, Index member, int replaced, int failure) const {
     if (!((*this)[member] > 0)) return report.note(member, failure);
-    report.info[member] += replaced;
+    BatchInt& info = report.info[member];
+    info = failure != 0 || info < 0 ? kNotFinite : info + replaced;
   }
 };
 

@@ -124,6 +124,15 @@ TYPED_TEST(VaryingFactors, TinyPivotsAreReplacedAndCounted) {
     for (const Index j : {2, 20, 35}) EXPECT_EQ(factors(j, j), mended(j, j));
     EXPECT_LT(support::lu_ratio<T>(mended, factors, {}), 30);
   }
+
+  // In the first panel and in the last.
+  a[0](5, 5) = a[3](39, 39) = std::numeric_limits<R>::quiet_NaN();
+  const Members<T> members(a);
+  const DeviceInts info(Ints(4, -1));
+  EXPECT_EQ(TEPHRA_MAGMA(magma_, getrf_nopiv_expert_vbatched)(dn, dn, members.list, members.ld,
+                                                              nullptr, 0.5, info, 4, nullptr),
+            0);
+  EXPECT_EQ(info.entries(), (Ints{MAGMA_ERR_NAN, 3, 0, MAGMA_ERR_NAN}));
 }
 
 template <Scalar T>
