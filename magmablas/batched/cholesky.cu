@@ -1,7 +1,7 @@
 // Cholesky of members in registers, and in shared memory. U is held as its transpose, which is the
 // L of the conjugate matrix. A member that fails runs to the end, and then its columns from the
 // failure on become zeros, but for the failing pivot.
-#include "magmablas/batched/groups.cuh"
+#include "magmablas/batched/border.cuh"
 #include "magmablas/batched/resident.cuh"
 #include "magmablas/batched/teams.cuh"
 
@@ -33,6 +33,37 @@ TEPHRA_DEVICE RealOf<N> factor_rows(N (&x)[Size], int begin, int end,
   return own_pivot > 0 ? sqrt(own_pivot) : own_pivot;
 }
 
+// Returns the first column whose pivot is not positive, counted from 1; or 0.
+template <class N, int Size>
+TEPHRA_DEVICE int factor_border(const Border<N, Size>& border, N (&x)[Size]) {
+  const int lane = threadIdx.x % Size;
+  int failure = 0;
+#pragma unroll 1
+  for (int j = 0; j < border.width(); ++j) {
+    BorderLine<N, Size>& line = border[j];
+    const bool has_two = lane >= j && lane < border.width();
+    const N entry = has_two ? line.corner[lane] : N{};
+    const RealOf<N> pivot = __shfl_sync(~0U, real_part(entry), j, Size);
+    if (failure == 0 && !(pivot > 0)) failure = j + 1;
+    const RealOf<N> scale = rsqrt(pivot);
+    const N lower = line.left[lane] = line.left[lane] * scale;
+    const N upper = lane == j ? from_real<N>(pivot > 0 ? sqrt(pivot) : pivot) : entry * scale;
+    if (has_two) line.corner[lane] = upper;
+    __syncwarp();
+#pragma unroll
+    for (int k = 0; k < Size; ++k) x[k] = multiply_add(-lower, conjugated(line.left[k]), x[k]);
+#pragma unroll 1
+    for (int k = j + 1; k < border.width(); ++k) {
+      BorderLine<N, Size>& later = border[k];
+      const N above = conjugated(line.corner[k]);
+      later.left[lane] = multiply_add(-lower, above, later.left[lane]);
+      if (has_two && lane >= k)
+        later.corner[lane] = multiply_add(-upper, above, later.corner[lane]);
+    }
+  }
+  return failure;
+}
+
 // Where a member's leaf has failed, counted from 1. After an earlier leaf's failure, at column 1.
 struct Failure {
   TEPHRA_DEVICE Failure(const BatchReport& report, Index member, int failure)
@@ -46,36 +77,50 @@ struct Failure {
   int column;
 };
 
-// For orders up to Size. A group of lanes takes a member, and a lane holds a row.
+// For orders up to Size, and a border. A group of lanes takes a member, and a lane holds a row.
 template <class N, int Size>
 __global__ void __launch_bounds__(kGroupThreads, kGroupBlocks<N, Size>)
-    cholesky_registers_kernel(bool upper, Batch<N> batch, BatchReport report) {
+    cholesky_registers_kernel(bool upper, Batch<N> batch, BatchReport report, int border_width) {
   const GroupPosition<Size> own(batch.count());
   const Matrix<N> a = member_of(batch, own.member);
   auto* const broadcasts = shared_memory<BroadcastBuffer<N, Size>>();
-  auto& buffer =
-      reinterpret_cast<TransposeBuffer<N, Size>*>(broadcasts + kGroupThreads / Size)[own.group];
+  auto* const buffers =
+      reinterpret_cast<TransposeBuffer<N, Size>*>(broadcasts + kGroupThreads / Size);
+  auto& buffer = buffers[own.group];
+  const Border<N, Size> border(buffers + (upper ? kGroupThreads / Size : 0), border_width, true);
+  const auto as_lower = [&] {
+    Strided<N> lower(a);
+    if (upper) lower.transpose();
+    return lower;
+  };
   const int skipped = Size - batch.cols();
   N* const row = &a(own.lane - skipped, -skipped);
   const int begin = upper ? own.lane : skipped;
   const int end = !own.present || own.lane < skipped ? 0 : upper ? Size : own.lane + 1;
   N x[Size];
   load_slots(x, row, a.ld, begin, end);
+  if (border_width > 0) border.load(as_lower(), own.present);
   if (upper) buffer.transpose(x, own.lane);
+  int failed = factor_border(border, x);
   const RealOf<N> root = factor_rows<Size>(x, skipped, Size, broadcasts[own.group]);
 #pragma unroll
   for (int s = 0; s < Size; ++s) x[s] = own.lane == s ? from_real<N>(root) : x[s];
-  const int failed = max(own.first_lane_with(!(root > 0)) - skipped, 0);
+  const int shift = border_width - skipped;  // from lanes and registers to the whole member
+  if (const int lane = own.first_lane_with(!(root > 0)); failed == 0 && lane != 0) {
+    failed = lane + shift;
+  }
   if (upper) buffer.transpose(x, own.lane);
   store_slots(x, row, a.ld, begin, end);
   if (const Failure failure(report, own.member, failed); failure.column != 0) {
 #pragma unroll 1
     for (int s = begin; s < end; ++s) {
-      if (failure.clears(max(own.lane, s) - skipped, min(own.lane, s) - skipped)) {
-        row[s * a.ld] = N{};
-      }
+      if (failure.clears(max(own.lane, s) + shift, min(own.lane, s) + shift)) row[s * a.ld] = N{};
     }
+    border.for_each(as_lower(), own.lane, [&](N& held, N*, int i, int j) {
+      if (failure.clears(i, j)) held = N{};
+    });
   }
+  if (own.present) border.store(as_lower(), own.lane);
   __syncwarp();
   if (own.present && own.lane == 0) report.note(own.member, failed);
 }
@@ -158,12 +203,13 @@ template <Scalar T>
 void cholesky_in_registers(Stream& stream, Uplo uplo, Batch<T> a, BatchReport report) {
   using N = Number<T>;
   const bool upper = uplo == Uplo::upper;
-  with_group_size<N>(a.cols(), [&](auto size) {
-    const std::size_t bytes =
-        sizeof(BroadcastBuffer<N, size>) + (upper ? sizeof(TransposeBuffer<N, size>) : 0);
+  const int border = border_of<T>(a.rows(), a.cols());
+  with_group_size<N>(a.cols() - border, [&](auto size) {
+    const std::size_t bytes = Border<N, size>::bytes(border) + sizeof(BroadcastBuffer<N, size>) +
+                              (upper ? sizeof(TransposeBuffer<N, size>) : 0);
     launch_batch<cholesky_registers_kernel<N, size>>("batched Cholesky", stream,
                                                      group_shape(a.count(), size, bytes), upper,
-                                                     to_numbers(a), report);
+                                                     inside_border(a, border), report, border);
   });
 }
 

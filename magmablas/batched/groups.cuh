@@ -15,8 +15,8 @@ constexpr int blocks_with_registers(int registers) {
 }
 
 // Left alone, the compiler takes so many registers that too few members are under way.
-template <class N, int Size>
-inline constexpr int kGroupBlocks = blocks_with_registers(Size * sizeof(N) / 4 +
+template <class N, int Size, int More = 0>
+inline constexpr int kGroupBlocks = blocks_with_registers(Size * sizeof(N) / 4 + More +
                                                           (kIsComplex<N> ? 40 : 30));
 
 // A thread's group, and the member that it takes.

@@ -1,6 +1,6 @@
 // Swaps, scaling and bookkeeping on each member of a batch.
+#include "magmablas/batched/swaps.cuh"
 #include "magmablas/batched/teams.cuh"
-#include "magmablas/device/pivot.cuh"
 
 namespace tephra::magmablas::batched {
 namespace {
@@ -15,10 +15,6 @@ TEPHRA_DEVICE Strided<N> swapped_as_rows(const Swaps& swaps, const Batch<N>& bat
   Strided<N> a(member_of(batch, member));
   if (swaps.side == Side::right) a.transpose();
   return a;
-}
-
-TEPHRA_DEVICE int partner_of(int row, BatchInt pivot, Index rows) {
-  return pivot >= 1 && pivot <= rows ? static_cast<int>(pivot - 1) : row;
 }
 
 // A block takes a strip of `width`, and a thread one swap of those that are made at once. It

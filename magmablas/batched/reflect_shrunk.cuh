@@ -23,9 +23,9 @@ TEPHRA_DEVICE RealOf<N> own_shrink_factor(N x, Index rows) {
                        reflection_limit<R>(rows));
 }
 
-// C <- Q' C. A warp takes a column, and a lane keeps to the same rows of it. Inlined, it would take
-// registers from the usual path.
-template <class N>
+// C <- op(Q) C. A warp takes a column, and a lane keeps to the same rows of it. Inlined, it would
+// take registers from the usual path.
+template <class N, Op OpQ = Op::adjoint>
 __device__ __noinline__ void reflect_shrunk(Matrix<const N> panel, Matrix<const N> tau,
                                             Matrix<N> c) {
   const auto for_own_rows = [&](auto visit) {
@@ -37,11 +37,12 @@ __device__ __noinline__ void reflect_shrunk(Matrix<const N> panel, Matrix<const 
     for_own_rows([&](Index i) { factor = fmin(factor, own_shrink_factor(c(i, col), c.rows)); });
     factor = warp_min(factor);
     for_own_rows([&](Index i) { c(i, col) = c(i, col) * factor; });
-    for (int j = 0; j < panel.cols; ++j) {
+    for (int step = 0; step < panel.cols; ++step) {
+      const int j = OpQ == Op::none ? static_cast<int>(panel.cols) - 1 - step : step;
       const auto v = [&](Index i) { return i > j ? panel(i, j) : from_real<N>(i == j ? 1 : 0); };
       N product{};
       for_own_rows([&](Index i) { product = multiply_add(conjugated(v(i)), c(i, col), product); });
-      const N weight = -conjugated(tau(j)) * warp_reduce(product, Sum{});
+      const N weight = -conj_if(OpQ != Op::none, tau(j)) * warp_reduce(product, Sum{});
       for_own_rows([&](Index i) { c(i, col) = multiply_add(weight, v(i), c(i, col)); });
     }
     for_own_rows([&](Index i) { c(i, col) = c(i, col) * (1 / factor); });

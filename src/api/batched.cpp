@@ -142,20 +142,18 @@ void gels(Index trans, Index m, Index n, Index nrhs, Members da, Members db, T* 
           Index count, magma_queue_t handle) {
   const bool is_query = lwork == -1;
   BatchArguments in(is_query ? 0 : count);
-  if (const Argument given = in.next("trans", trans); trans != MagmaNoTrans) {
-    reject(given, "MagmaNoTrans");
-  }
+  const Op op = in.none_or<T>(Op::adjoint, trans);
   in.size("m", m);
-  in.size_up_to("n", n, m);
+  in.size("n", n);
   in.size("nrhs", nrhs);
   const auto a = in.members<T>(kA, da, m, n);
-  const auto b = in.members<T>(kB, db, m, nrhs);
+  const auto b = in.members<T>(kB, db, std::max(m, n), nrhs);
   in.array<T>({"hwork", "", Space::host}, hwork, is_query);
   in.length("lwork", lwork, -1);
   in.skip();
   Queue& queue = in.count_and_queue(handle);
   if (is_query) *hwork = T{1};
-  on<T>(queue).gels(a, b);
+  on<T>(queue).gels(op, a, b);
 }
 
 template <Scalar T>

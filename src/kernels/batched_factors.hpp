@@ -28,7 +28,17 @@ class BatchedLuKernels : public KernelFamily<BatchedLuKernels<T>> {
     this->run(c, {"batched lu_update", {}}, [&] { do_lu_update(panel, pivots, origin, c); });
   }
 
+  // Whether `invert` takes this order.
+  virtual bool inverts(Index /*order*/) const { return false; }
+
+  // All of Batched::getri.
+  void invert(In lu, Batch<const BatchInt> pivots, Out inverse, BatchInt* info) {
+    this->run(inverse, {"batched inverse", {}}, [&] { do_invert(lu, pivots, inverse, info); });
+  }
+
  private:
+  virtual void do_invert(In /*lu*/, Batch<const BatchInt> /*pivots*/, Out /*inverse*/,
+                         BatchInt* /*info*/) {}
   virtual void do_lu_leaf(Out a, Batch<BatchInt> pivots, BatchReport report) = 0;
   virtual void do_lu_update(In panel, Batch<const BatchInt> pivots, Index origin, Out c) = 0;
 };
@@ -55,7 +65,18 @@ class BatchedQrKernels : public KernelFamily<BatchedQrKernels<T>> {
     this->run(c, {"batched qr_update", {}}, [&] { do_qr_update(panel, tau, c); });
   }
 
+  // C <- Q C, with any number of reflectors.
+  void multiply_by_q(In qr, In tau, Out c) {
+    this->run(c, {"batched product with Q", {}}, [&] { do_multiply_by_q(qr, tau, c); });
+  }
+
+  void copy_adjoint(In from, Out to) {
+    this->run(to, {"batched adjoint", {}}, [&] { do_copy_adjoint(from, to); });
+  }
+
  private:
+  virtual void do_multiply_by_q(In qr, In tau, Out c) = 0;
+  virtual void do_copy_adjoint(In from, Out to) = 0;
   virtual void do_qr_leaf(Out a, Out tau, BatchReport report) = 0;
   virtual void do_qr_update(In panel, In tau, Out c) = 0;
 };

@@ -107,15 +107,14 @@ Description describe() {
   batched.entries = {
       TEPHRA_ENTRY(gels_batched,
                    "trans m n nrhs dA_array ldda dB_array lddb hwork lwork info batchCount queue")};
-  batched.needs_tall_matrix = batched.queues_workspace = true;
-  batched.real_transposes = batched.complex_transposes = "N";
+  batched.queues_workspace = true;
   return {{geqrs, gels, batched},
           {Tester{"geqrs_gpu", {"geqrs_gpu"}, {{"qr", {"", "--nrhs 9"}}}},
            Tester{"geqrs3_gpu", {"geqrs3_gpu"}, {{"qr", {"--nrhs 9", ""}}}},
            Tester{"geqrs_batched",
                   {"geqrs_batched", "geqrs_batched_strided"},
                   {{"batched", {"", "--version 2 --nrhs 9"}}}},
-           Tester{"gels_batched", {"gels_batched"}, {{"batched", {"", "--nrhs 9"}}}},
+           Tester{"gels_batched", {"gels_batched"}, {{"batched", {"", "-C --nrhs 9"}}}},
            Tester{"gels_gpu", {"gels_gpu"}, {{"qr", {"--nrhs 9", "-C"}}}},
            Tester{"gels", {"gels"}, {{"qr", {"", "-C --nrhs 9"}}}}}};
 }

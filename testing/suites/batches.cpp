@@ -4,7 +4,7 @@ namespace tephra::suites {
 
 std::vector<MemberShape> size_classes() {
   if (!on_gpu()) return {{3, 3}, {11, 11, 3, 2}, {19, 7, 3, 5}};
-  return {{3, 3},      {7, 7},        {16, 16},  {29, 29},
+  return {{3, 3},      {7, 7},        {16, 16},  {19, 19},      {29, 29},
           {50, 50, 6}, {141, 141, 6}, {600, 37}, {23, 23, 3, 5}};
 }
 

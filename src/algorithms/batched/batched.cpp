@@ -1,10 +1,12 @@
 // QR goes by panels as the LU of sweeps.hpp does.
 #include "algorithms/batched/batched.hpp"
 
+#include <tuple>
+
 #include "algorithms/batched/sweeps.hpp"
 #include "algorithms/cholesky/substitution.hpp"
 #include "algorithms/lu/substitution.hpp"
-#include "runtime/arena.hpp"
+#include "runtime/queued_workspace.hpp"
 
 namespace tephra {
 
@@ -77,25 +79,44 @@ void Batched<T>::getrs_nopiv(Op op, In lu, Out b, BatchInt* info) {
   getrs(op, lu, {}, b.unless_failed(info));
 }
 
+// A' X = B, from the QR of A.
 template <Scalar T>
-void Batched<T>::gels(Out a, Out b) {
-  if (a.empty()) return;
-  const auto lay_out = [&](Arena& arena) {
-    return std::pair{arena.device<T>(a.cols(), a.count()), arena.device<BatchInt>(a.count())};
-  };
-  Arena measured;
-  lay_out(measured);
-  const QueuedMemory memory = ops_.queue().allocate(measured.device_bytes());
-  Arena arena(memory.get());
-  const auto [scales, info] = lay_out(arena);
-  const Out tau = Out::strided(scales.data(), scales.ld(), a.cols(), 1, scales.ld(), a.count());
-  geqrf(a, tau, info.data());
-  geqrs(a, tau, b);
+void Batched<T>::solve_with_least_norm(In qr, In tau, Out b) {
+  const Index n = qr.cols();
+  ops_.trsm(Side::left, Uplo::upper, Op::adjoint, Diag::non_unit, qr.top(n), b.top(n));
+  ops_.scale_and_shift(T{0}, T{0}, b.rows_from(n));
+  BatchedQrKernels<T>::on(ops_.queue()).multiply_by_q(qr, tau, b);
+}
+
+// A wide member is factored as a copy of its adjoint.
+template <Scalar T>
+void Batched<T>::gels(Op op, Out a, Out b) {
+  auto& kernels = BatchedQrKernels<T>::on(ops_.queue());
+  if (a.empty()) return ops_.scale_and_shift(T{0}, T{0}, b);
+  const bool is_wide = a.rows() < a.cols();
+  const Index steps = std::min(a.rows(), a.cols());
+  const QueuedWorkspace work(ops_.queue(), [&](Arena& arena) {
+    const auto members = [&](Index rows, Index cols) {
+      const DeviceView<T> all = arena.device<T>(rows, cols * a.count());
+      return Out::strided(all.data(), all.ld() * cols, rows, cols, all.ld(), a.count());
+    };
+    return std::tuple{is_wide ? members(a.cols(), steps) : a, members(steps, 1),
+                      arena.device<BatchInt>(a.count())};
+  });
+  const auto [tall, tau, info] = work.views;
+  if (is_wide) kernels.copy_adjoint(a, tall);
+  geqrf(tall, tau, info.data());
+  if (is_wide) kernels.copy_adjoint(tall, a);
+  is_wide == (op == Op::none) ? solve_with_least_norm(tall, tau, b) : geqrs(tall, tau, b);
 }
 
 // Solves X A = I, as LAPACK does, and so shares its bound on |I - X A|.
 template <Scalar T>
 void Batched<T>::getri(In lu, Pivots pivots, Out inverse, BatchInt* info) {
+  auto& kernels = BatchedLuKernels<T>::on(ops_.queue());
+  if (!lu.empty() && !forced_ && kernels.inverts(lu.rows())) {
+    return kernels.invert(lu, pivots, inverse, info);
+  }
   ops_.check_diagonals(lu, info);
   const Out x = inverse.unless_failed(info);
   ops_.scale_and_shift(T{0}, T{1}, x);

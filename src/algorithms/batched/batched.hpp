@@ -30,8 +30,8 @@ class Batched {
   // Least squares, from the QR of members that are not wide. X takes the top of B.
   void geqrs(In qr, In tau, Out b);
 
-  // The same from A, with workspace that it takes in the queue's order.
-  void gels(Out a, Out b);
+  // LAPACK's gels, with workspace that it takes in the queue's order.
+  void gels(Op op, Out a, Out b);
 
   // These leave the B, or the inverse, of a member that fails as it was.
   void gesv(Out a, Batch<BatchInt> pivots, Out b, BatchInt* info);
@@ -42,6 +42,8 @@ class Batched {
   void trsm(Side side, Uplo uplo, Op op, Diag diag, T alpha, In a, Out b);
 
  private:
+  void solve_with_least_norm(In qr, In tau, Out b);
+
   BatchedBlas<T>& ops_;
   std::optional<Index> forced_;
 };

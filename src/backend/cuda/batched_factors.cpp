@@ -1,33 +1,26 @@
 // Chooses among the kernels of the batched factorizations by the size of the members.
 #include "kernels/batched_factors.hpp"
+#include "backend/cuda/batched_leaves.hpp"
 #include "backend/cuda/cuda_queue.hpp"
 #include "backend/cuda/families.hpp"
-#include "magmablas/batched/batched.hpp"
+#include "magmablas/batched/border.hpp"
+#include "magmablas/batched/least_norm.hpp"
 
 namespace tephra::cuda {
 namespace {
 
 namespace batched = magmablas::batched;
 
-// The shared memory past which too few members share a multiprocessor, and panels are faster.
-// Measured on Hopper, and the best guess elsewhere.
-constexpr struct {
-  Index lu = 54 << 10;
-  Index qr = 33 << 10;
-  Index cholesky = 72 << 10;
-} kLeafBytes;
-
 template <Scalar T>
-bool suits_one_block(CudaQueue& queue, Index rows, Index cols, bool triangle, Index most_bytes) {
-  return std::max(rows, cols) <= batched::kMaxResidentOrder &&
-         batched::resident_bytes<T>(narrow(rows), narrow(cols), triangle) <= most_bytes &&
-         batched::fits_block<T>(queue.stream().card(), rows, cols, triangle);
+bool suits_registers(Batch<T> a) {
+  return batched::fits_registers<T>(a.rows(), a.cols()) ||
+         batched::border_of<T>(a.rows(), a.cols()) > 0;
 }
 
 // The launcher for a leaf: in registers, in a block's shared memory, or in place.
 template <Scalar T, class Launcher>
 Launcher by_size(CudaQueue& queue, Batch<T> a, Launcher small, Launcher medium, Launcher tall) {
-  if (batched::fits_registers<T>(a.rows(), a.cols())) return small;
+  if (suits_registers(a)) return small;
   return batched::fits_block<T>(queue.stream().card(), a.rows(), a.cols()) ? medium : tall;
 }
 
@@ -41,10 +34,16 @@ class CudaBatchedLu final : public BatchedLuKernels<T> {
   using Out = Batch<T>;
 
   bool is_one_leaf(Index rows, Index cols) const override {
-    return suits_one_block<T>(queue_, rows, cols, false, kLeafBytes.lu);
+    return suits_one_block<T>(queue_.stream().card(), rows, cols, false,
+                              knob("B_LU_BYTES", kLeafBytes.lu)) ||
+           (knob("B_STRIPS", 1) && cols <= 2 * rows && !(rows > 256 && rows <= knob("B_GAP", 0)) &&
+            batched::fits_lu_strips<T>(queue_.stream().card(), rows));
   }
 
   void do_lu_leaf(Out a, Batch<BatchInt> pivots, BatchReport report) override {
+    if (needs_lu_strips<T>(queue_.stream().card(), a.rows(), a.cols())) {
+      return queue_.launch(batched::lu_by_strips<T>, a, pivots, report);
+    }
     queue_.launch(by_size(queue_, a, batched::lu_in_registers<T>, batched::lu_in_block<T>,
                           batched::lu_in_place<T>),
                   a, pivots, report);
@@ -52,6 +51,14 @@ class CudaBatchedLu final : public BatchedLuKernels<T> {
 
   void do_lu_update(In panel, Batch<const BatchInt> pivots, Index origin, Out c) override {
     queue_.launch(batched::lu_update<T>, panel, pivots, origin, c);
+  }
+
+  bool inverts(Index order) const override {
+    return batched::inverts<T>(queue_.stream().card(), order);
+  }
+
+  void do_invert(In lu, Batch<const BatchInt> pivots, Out inverse, BatchInt* info) override {
+    queue_.launch(batched::invert<T>, lu, pivots, inverse, info);
   }
 
   CudaQueue& queue_;
@@ -67,7 +74,8 @@ class CudaBatchedQr final : public BatchedQrKernels<T> {
   using Out = Batch<T>;
 
   bool is_one_leaf(Index rows, Index cols) const override {
-    return suits_one_block<T>(queue_, rows, cols, false, kLeafBytes.qr);
+    return suits_one_block<T>(queue_.stream().card(), rows, cols, false,
+                              knob("B_QR_BYTES", kLeafBytes.qr));
   }
 
   void do_qr_leaf(Out a, Out tau, BatchReport report) override {
@@ -78,6 +86,14 @@ class CudaBatchedQr final : public BatchedQrKernels<T> {
 
   void do_qr_update(In panel, In tau, Out c) override {
     queue_.launch(batched::qr_update<T>, panel, tau, c);
+  }
+
+  void do_multiply_by_q(In qr, In tau, Out c) override {
+    queue_.launch(batched::multiply_by_q<T>, qr, tau, c);
+  }
+
+  void do_copy_adjoint(In from, Out to) override {
+    queue_.launch(batched::copy_adjoint<T>, from, to);
   }
 
   CudaQueue& queue_;
@@ -93,13 +109,14 @@ class CudaBatchedCholesky final : public BatchedCholeskyKernels<T> {
   using Out = Batch<T>;
 
   bool is_one_leaf(Index rows, Index cols) const override {
-    return suits_one_block<T>(queue_, rows, cols, true, kLeafBytes.cholesky);
+    return suits_one_block<T>(queue_.stream().card(), rows, cols, true,
+                              knob("B_CH_BYTES", kLeafBytes.cholesky));
   }
 
   void do_cholesky_leaf(Uplo uplo, Out a, BatchReport report) override {
-    queue_.launch(batched::fits_registers<T>(a.rows(), a.cols()) ? batched::cholesky_in_registers<T>
-                                                                 : batched::cholesky_in_block<T>,
-                  uplo, a, report);
+    queue_.launch(
+        suits_registers(a) ? batched::cholesky_in_registers<T> : batched::cholesky_in_block<T>,
+        uplo, a, report);
   }
 
   CudaQueue& queue_;

@@ -1,5 +1,6 @@
 // Batches of varying size, all on our own kernels.
 #include "kernels/varying_batches.hpp"
+#include "backend/cuda/batched_leaves.hpp"
 #include "backend/cuda/cuda_queue.hpp"
 #include "backend/cuda/families.hpp"
 #include "core/substitution.hpp"
@@ -12,7 +13,8 @@ namespace batched = magmablas::batched;
 
 // A leaf has a launch for each class of members, so that a small member does not get the threads
 // and shared memory of a large one. These are the most rows, and columns, of each class.
-constexpr std::array<Index, 6> kSizeClasses{32, 64, 96, 128, 256, batched::kMaxResidentRows};
+constexpr std::array<Index, 7> kSizeClasses{
+    32, 64, 96, 128, 256, batched::kMaxResidentRows, SizeRule::kMost};
 
 template <Scalar T>
 class CudaVaryingKernels final : public VaryingKernels<T> {
@@ -24,21 +26,17 @@ class CudaVaryingKernels final : public VaryingKernels<T> {
   using Out = VaryingBatch<T>;
   using Pivots = VaryingBatch<const BatchInt>;
 
-  // Calls launch(class) for those that fit a block, and returns the class of the other members.
+  // Calls launch(class, its most rows, its most columns).
   template <class Launch>
-  batched::SizeClass for_each_class(Out a, bool triangle, Launch launch) {
+  static void for_each_class(Out a, Launch launch) {
     const Index largest = std::max(a.rows(), a.cols());
     Index done = 0;
-    for (const Index most : kSizeClasses) {
-      if (done == largest ||
-          !batched::fits_block<T>(queue_.stream().card(), std::min(a.rows(), most),
-                                  std::min(a.cols(), most), triangle)) {
-        break;
-      }
-      launch(batched::SizeClass{done, std::min(most, largest)});
-      done = std::min(most, largest);
+    for (const Index bound : kSizeClasses) {
+      if (done == largest) break;
+      const Index most = std::min(bound, largest);
+      launch(batched::SizeClass{done, most}, std::min(a.rows(), most), std::min(a.cols(), most));
+      done = most;
     }
-    return {done, largest};
   }
 
   void do_survey(const SizeRules& rules, Index members, SizeFindings* findings) override {
@@ -70,11 +68,13 @@ class CudaVaryingKernels final : public VaryingKernels<T> {
   }
 
   void do_lu_leaf(Out a, VaryingBatch<BatchInt> pivots, BatchReport report) override {
-    const batched::SizeClass tall = for_each_class(a, false, [&](batched::SizeClass taken) {
-      queue_.launch(batched::varying_lu_in_block<T>, taken, a, pivots, report);
+    const magmablas::Capabilities& card = queue_.stream().card();
+    for_each_class(a, [&](batched::SizeClass taken, Index rows, Index cols) {
+      queue_.launch(needs_lu_strips<T>(card, rows, cols)       ? batched::varying_lu_by_strips<T>
+                    : batched::fits_block<T>(card, rows, cols) ? batched::varying_lu_in_block<T>
+                                                               : batched::varying_lu_in_place<T>,
+                    taken, a, pivots, report);
     });
-    if (tall.above < tall.most)
-      queue_.launch(batched::varying_lu_in_place<T>, tall, a, pivots, report);
   }
 
   void do_lu_nopiv_leaf(Out a, PivotTolerances<Real<T>> tolerances, BatchReport report) override {
@@ -91,7 +91,7 @@ class CudaVaryingKernels final : public VaryingKernels<T> {
 
   // Every leaf of Cholesky fits a block.
   void do_cholesky_leaf(Uplo uplo, Out a, BatchReport report) override {
-    for_each_class(a, true, [&](batched::SizeClass taken) {
+    for_each_class(a, [&](batched::SizeClass taken, Index, Index) {
       queue_.launch(batched::varying_cholesky_in_block<T>, taken, uplo, a, report);
     });
   }

@@ -68,15 +68,24 @@ class HostBatchedQr final : public BatchedQrKernels<T> {
     });
   }
 
+  void do_qr_update(In panel, In tau, Out c) override { reflect(Op::adjoint, panel, tau, c); }
+  void do_multiply_by_q(In qr, In tau, Out c) override { reflect(Op::none, qr, tau, c); }
+
+  void do_copy_adjoint(In from, Out to) override {
+    for_each_member(queue_, to, [=](Index member, HostView<T> adjoint) {
+      Lapack<T>::transpose(Op::adjoint, in_host(from[member]), adjoint);
+    });
+  }
+
   // LAPACK writes to the reflectors, so it gets a copy.
-  void do_qr_update(In panel, In tau, Out c) override {
+  void reflect(Op op, In panel, In tau, Out c) {
     for_each_member(queue_, c, [=](Index member, HostView<T> columns) {
       std::vector<T> storage(Index{panel.rows()} * panel.cols());
       std::vector<T> work(columns.cols());
       const HostView<T> v(storage.data(), panel.rows(), panel.cols(), panel.rows());
       Lapack<T>::copy(Part::lower, in_host(panel[member]), v);
       const auto shrunk = shrink_columns_on_host(columns);
-      Lapack<T>::ormqr(Op::adjoint, v, in_host(tau[member]), columns, column_of(work));
+      Lapack<T>::ormqr(op, v, in_host(tau[member]), columns, column_of(work));
       for (const auto [j, factor] : shrunk) scale_column(1 / factor, columns.cols({j, j + 1}));
       // The later leaves must see a NaN that only identities have met.
       for (Index j = 0; j < columns.cols(); ++j) {

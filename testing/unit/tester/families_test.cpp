@@ -38,7 +38,6 @@ TEST_F(FamilyTesters, RefuseWhatDoesNotApply) {
   expect(run("getrf_gpu", "-US"), 2, "--jobu does not apply");
   expect(run("getrf_gpu", "-RV"), 2, "-RN and -RV do not apply");
   expect(run("gels_gpu", "--rcond 0.1"), 2, "--rcond does not apply");
-  expect(run("gels_batched", "-T"), 2, "takes no transpose");
   expect(run("sgesv_gpu", "-n 5", 's'), 2, "Usage: magma_tester");
 }
 

@@ -1,0 +1,238 @@
+// LU of a member of at most kMaxResidentRows rows by one block, with a thread for each row. It
+// looks to the left: a strip of kTile columns comes into shared memory, takes the swaps and updates
+// of all earlier strips, and is factored. So each entry is written once, and L once more for its
+// late swaps.
+#include "/tmp/dev/knob.hpp"
+#include "magmablas/batched/lu_steps.cuh"
+#include "magmablas/batched/strips.cuh"
+#include "magmablas/batched/teams.cuh"
+
+namespace tephra::magmablas::batched {
+namespace {
+
+// Where the rows began that a strip's swaps bring to one of its diagonal entries and to its pivot.
+struct Sources {
+  short of_row;
+  short of_pivot;
+};
+
+template <class N, int Height = 16>
+class LuByStrips {
+ public:
+  static constexpr int kWidth = kTile<N>;
+
+  static constexpr std::size_t bytes(int rows) {
+    const int warps = narrow(ceil_div(rows, kWarpSize));
+    return resident_bytes<N>(rows, kWidth) + sizeof(SharedTile<N>) +
+           warps * kWarpSize * (sizeof(int) + sizeof(Sources)) + LuStepState<N>::bytes(warps);
+  }
+
+  TEPHRA_DEVICE LuByStrips(Matrix<N> a, BatchInt* pivots, int origin, int knobs)
+      : knobs_(knobs),
+        a_(a),
+        rows_(static_cast<int>(a.rows)),
+        cols_(static_cast<int>(a.cols)),
+        pivots_(pivots),
+        origin_(origin) {}
+
+  // As factor_lu_resident.
+  TEPHRA_DEVICE int factor() const {
+    int failure = kNoFailure;
+    for (int left = 0; left < cols_; left += kWidth) {
+      const Resident<N> strip = held(0, min(cols_ - left, kWidth));
+      catch_up(strip, left);
+      if (knobs_ & 2) prefetch(0, left + kWidth);
+      if (knobs_ & 4 && left > 0) prefetch(0, 0);
+      if (left < rows_ && !(knobs_ & 256)) {
+        failure =
+            min(failure, left + factor_lu_resident(held(left, strip.cols), step_state(),
+                                                   pivots_ != nullptr ? pivots_ + left : nullptr,
+                                                   origin_ + left));
+      }
+      strip.store(columns(0, left));
+      if (pivots_ != nullptr && left < rows_ && uniform_warp_index() == 0) trace_swaps(left);
+      __syncthreads();
+    }
+    if (pivots_ != nullptr && !(knobs_ & 1024)) swap_in_l();
+    return failure;
+  }
+
+ private:
+  TEPHRA_DEVICE Resident<N> held(int top, int cols) const {
+    return {shared_memory<Row<N>>() + top, rows_ - top, cols, padded(rows_) + kPanelPadding};
+  }
+  TEPHRA_DEVICE SharedTile<N>* triangle() const {
+    return held(0, kWidth).template following<SharedTile<N>>();
+  }
+  TEPHRA_DEVICE int* partners() const { return reinterpret_cast<int*>(triangle() + 1); }
+  TEPHRA_DEVICE Sources* sources() const {
+    return reinterpret_cast<Sources*>(partners() + blockDim.x);
+  }
+  TEPHRA_DEVICE LuStepState<N>& step_state() const {
+    return *reinterpret_cast<LuStepState<N>*>(sources() + blockDim.x);
+  }
+
+  TEPHRA_DEVICE Matrix<N> columns(int top, int left) const {
+    return a_.block(top, left, rows_ - top, cols_ - left);
+  }
+
+  // A warp asks for its own rows of a strip, if they are not above `top`.
+  TEPHRA_DEVICE void prefetch(int top, int left) const {
+    const int first = warp_index() * kWarpSize;
+    if (first + kWarpSize <= top || lane_index() >= min(cols_ - left, kWidth)) return;
+#pragma unroll 1
+    for (int row = first; row < min(first + kWarpSize, rows_);
+         row += (knobs_ & 16 ? 64 : 128) / sizeof(N)) {
+      prefetch_to_l2(&a_(row, left + lane_index()));
+    }
+  }
+
+  TEPHRA_DEVICE void catch_up(Resident<N> strip, int left) const {
+    const int end = knobs_ & 512 ? 0 : min(left, rows_);
+    const StripSolve<N> solve{Strided(Matrix<const N>{a_.data, rows_, end, a_.ld}), strip,
+                              triangle(), nullptr};
+    solve.fetch(0);
+    strip.load(columns(0, left));
+    for (int first = 0; first < end; first += kWidth) {
+      if (knobs_ & 1 && first + kWidth < end) prefetch(first + kWidth, first + kWidth);
+      if (pivots_ != nullptr) swap_rows(strip, first);
+      solve.template eliminate<Height>(first);
+    }
+  }
+
+  // By one warp, for the strip that has just been factored.
+  TEPHRA_DEVICE void trace_swaps(int left) const {
+    const int row = left + lane_index();
+    const bool is_own = lane_index() < kWidth;
+    __builtin_assume(__isGlobal(pivots_));
+    const int partner = is_own && row < min(rows_, cols_) && !(knobs_ & 256)
+                            ? static_cast<int>(pivots_[row]) - 1 - origin_
+                            : row;
+    if (is_own) partners()[row] = partner;
+    __syncwarp();
+    if (!is_own) return;
+    sources()[row] = {static_cast<short>(source_of(row, partners() + left, left, kWidth)),
+                      static_cast<short>(source_of(partner, partners() + left, left, kWidth))};
+  }
+
+  // A warp takes a panel, and a lane one swap.
+  TEPHRA_DEVICE void swap_rows(Resident<N> strip, int first) const {
+    const int row = first + lane_index() % kWidth;
+    const int partner = partners()[row];
+    const Sources from = sources()[row];
+    const bool moves = lane_index() < kWidth && row < rows_;
+    const bool displaces = moves && partner >= first + kWidth;
+#pragma unroll 1
+    for (int p = uniform_warp_index(); p * kStep < strip.cols; p += blockDim.x / kWarpSize) {
+      Row<N>* const rows = strip.panel(p);
+      const Line<N> raised = rows[moves ? from.of_row : first].line;
+      const Line<N> lowered = rows[moves ? from.of_pivot : first].line;
+      __syncwarp();
+      if (moves) rows[row].line = raised;
+      if (displaces) rows[partner].line = lowered;
+    }
+    __syncthreads();
+  }
+
+  // Each strip takes the swaps of all later ones. A thread follows the row that ends as its own.
+  TEPHRA_DEVICE void swap_in_l() const {
+    const int row = static_cast<int>(threadIdx.x);
+    int source = row;
+    for (int top = (min(rows_, cols_) - 1) / kWidth * kWidth; top > 0; top -= kWidth) {
+      if (knobs_ & 8 && top > kWidth) prefetch(top - kWidth, top - 2 * kWidth);
+      source = source_of(source, partners() + top, top, kWidth);
+      held(top, kWidth).load(columns(top, top - kWidth));
+      if (row >= top && row < rows_) {
+#pragma unroll 1
+        for (int p = 0; p < kWidth / kStep; ++p) {
+          const Line<N> line = held(0, kWidth).panel(p)[source].line;
+          N* const to = &a_(row, top - kWidth + p * kStep);
+          __builtin_assume(__isGlobal(to));
+          store_line(line.entries, to, a_.ld, kStep);
+        }
+      }
+      __syncthreads();
+    }
+  }
+
+  int knobs_;
+  Matrix<N> a_;
+  int rows_;
+  int cols_;
+  BatchInt* pivots_;
+  int origin_;
+};
+
+template <class N, int Height = 16>
+TEPHRA_DEVICE void factor_by_strips(const Batch<N>& batch, const Pivots& pivots,
+                                    const BatchReport& report, unsigned member, int knobs) {
+  const LuByStrips<N, Height> lu(member_of(batch, member),
+                                 pivots.empty() ? nullptr : member_of(pivots, member).data,
+                                 report.origin, knobs);
+  const int failure = lu.factor();
+  if (threadIdx.x == 0) report.note(member, counted_from_one(failure));
+}
+
+template <class N, int Threads = kMaxResidentRows, int Height = 16>
+__global__ void __launch_bounds__(Threads, 1)
+    lu_strips_kernel(Batch<N> batch, Pivots pivots, BatchReport report, int knobs) {
+  factor_by_strips<N, Height>(batch, pivots, report, blockIdx.x, knobs);
+}
+
+template <class N>
+__global__ void __launch_bounds__(kMaxResidentRows, 1)
+    varying_lu_strips_kernel(SizeClass taken, VaryingBatch<N> members,
+                             VaryingBatch<BatchInt> all_pivots, BatchReport report, int knobs) {
+  for_each_in_class(taken, members, [&](unsigned member) {
+    factor_by_strips<N>(alone(members, member), alone(all_pivots, member), report, member, knobs);
+  });
+}
+
+}  // namespace
+
+template <Scalar T>
+bool fits_lu_strips(const Capabilities& card, Index rows) {
+  return rows <= kMaxResidentRows &&
+         Index(LuByStrips<Number<T>>::bytes(narrow(rows))) <= card.shared_bytes;
+}
+
+template <Scalar T>
+void lu_by_strips(Stream& stream, Batch<T> a, Pivots pivots, BatchReport report) {
+  using N = Number<T>;
+  const Shape shape{a.count(), narrow(round_up(a.rows(), kWarpSize)),
+                    LuByStrips<N>::bytes(a.rows())};
+  if constexpr (std::is_same_v<N, double>) {
+    if (knob("B_LEAN", 0) == 2)
+      return launch_batch<lu_strips_kernel<N, 768>>("batched LU", stream, shape, to_numbers(a),
+                                                    pivots, report, int(knob("B_PF", 1)));
+    if (knob("B_LEAN", 0) == 3)
+      return launch_batch<lu_strips_kernel<N, 512, 32>>("batched LU", stream, shape, to_numbers(a),
+                                                        pivots, report, int(knob("B_PF", 1)));
+    if (knob("B_LEAN", 0) == 1)
+      return launch_batch<lu_strips_kernel<N, 640>>("batched LU", stream, shape, to_numbers(a),
+                                                    pivots, report, int(knob("B_PF", 1)));
+  }
+  launch_batch<lu_strips_kernel<N>>("batched LU", stream, shape, to_numbers(a), pivots, report,
+                                    int(knob("B_PF", 1)));
+}
+
+template <Scalar T>
+void varying_lu_by_strips(Stream& stream, SizeClass taken, VaryingBatch<T> a,
+                          VaryingBatch<BatchInt> pivots, BatchReport report) {
+  using N = Number<T>;
+  const int rows = narrow(std::min(a.rows(), taken.most));
+  launch_batch<varying_lu_strips_kernel<N>>(
+      "vbatched LU", stream,
+      team_shape(stream, a.count(), 1, narrow(round_up(rows, kWarpSize)),
+                 LuByStrips<N>::bytes(rows)),
+      taken, to_numbers(a), pivots, report, int(knob("B_PF", 1)));
+}
+
+#define TEPHRA_INSTANTIATE(T)                                                                     \
+  template bool fits_lu_strips<T>(const Capabilities&, Index);                                    \
+  template void lu_by_strips(Stream&, Batch<T>, Pivots, BatchReport);                             \
+  template void varying_lu_by_strips(Stream&, SizeClass, VaryingBatch<T>, VaryingBatch<BatchInt>, \
+                                     BatchReport);
+TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
+
+}  // namespace tephra::magmablas::batched
