@@ -48,15 +48,16 @@ TEPHRA_DEVICE void store_plain(const Chunk& x, SplitBlock& block, int place) {
 
 TEPHRA_DEVICE void store_split(const Chunk& chunk, float scale, SplitBlock& block, int place) {
   const float inverse = 1 / scale;
-  __half2 high[SplitBlock::kChunk / 2];
-  __half2 low[SplitBlock::kChunk / 2];
+  __half2_raw high[SplitBlock::kChunk / 2];
+  __half2_raw low[SplitBlock::kChunk / 2];
 #pragma unroll
   for (int pair = 0; pair < SplitBlock::kChunk / 2; ++pair) {
     const float x = chunk[2 * pair] * inverse;
     const float y = chunk[2 * pair + 1] * inverse;
-    high[pair] = __floats2half2_rn(x, y);
-    low[pair] = __floats2half2_rn((x - __low2float(high[pair])) * SplitBlock::kLowScale,
-                                  (y - __high2float(high[pair])) * SplitBlock::kLowScale);
+    const __half2 leading = __floats2half2_rn(x, y);
+    high[pair] = leading;
+    low[pair] = __floats2half2_rn((x - __low2float(leading)) * SplitBlock::kLowScale,
+                                  (y - __high2float(leading)) * SplitBlock::kLowScale);
   }
   float4 words[2];
   memcpy(&words[0], high, sizeof(float4));
@@ -70,7 +71,7 @@ TEPHRA_DEVICE void restore(SplitBlock& block, int thread) {
   for (int place = thread; place < SplitBlock::kLines * SplitBlock::kChunks;
        place += SplitBlock::kThreads) {
     const float4 words[2]{block.high[place], block.low[place]};
-    __half halves[2][SplitBlock::kChunk];
+    __half_raw halves[2][SplitBlock::kChunk];
     memcpy(halves, words, sizeof(words));
     const float scale = block.scales[place / SplitBlock::kChunks];
     Chunk chunk;

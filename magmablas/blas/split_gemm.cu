@@ -1,6 +1,5 @@
 // Single-precision products from three half-precision ones, on Hopper's tensor cores. One launch
 // splits the operands into blocks, and the next multiplies those.
-#include "/tmp/dev/knob.hpp"
 #include "core/flops.hpp"
 #include "magmablas/blas/blas.hpp"
 #include "magmablas/blas/gemm_crossovers.hpp"
@@ -41,52 +40,51 @@ bool has_split_kernel() {
   return code.maxThreadsPerBlock == SplitPipeline::kThreads;
 }
 
-// A product's size in blocks. A deep one is sliced until its tiles fill the card.
+// A product's size in blocks, with a model of its time in microseconds, measured on an H200. A deep
+// product is sliced until its tiles fill the card, if that repays summing the slices.
 template <Scalar T>
 struct SplitShape {
-  static constexpr int kReals = sizeof(T) / sizeof(float);
-  static constexpr Index kLeastSliceSteps = 4;
+  static constexpr int kReals = ComplexScalar<T> ? 2 : 1;
 
   SplitShape(const Capabilities& card, const Product<T>& product)
       : rows(ceil_div(kReals * product.c.rows(), SplitBlock::kLines)),
         cols(ceil_div(product.c.cols(), SplitBlock::kLines)),
         steps(ceil_div(kReals * product.depth(), SplitBlock::kDepth)),
         order(product.part, ceil_div(rows, kReals), cols) {
-    const Index side = std::min(order.length, order.width);
-    tiles = rows * cols - (product.part == Part::all ? 0 : kReals * side * (side - 1) / 2);
+    const Index side = product.part == Part::all ? 0 : std::min(order.length, order.width);
+    const Index tiles = rows * cols - kReals * side * (side - 1) / 2;
     const Index bytes = product.c.rows() * product.c.cols() * Index{sizeof(T)};
-    const Index wanted = std::min({card.multiprocessors / std::max<Index>(tiles, 1),
-                                   steps / kLeastSliceSteps, Scratch::kPartialBytes / bytes});
-    slice_steps = ceil_div(steps, std::max<Index>(wanted, 1));
-    slices = ceil_div(steps, slice_steps);
+    const auto time_of = [&](Index depth) {
+      return static_cast<double>(ceil_div(tiles, card.multiprocessors)) *
+             (5 + 1.2 * static_cast<double>(depth));
+    };
+    const Index most =
+        std::min({card.multiprocessors / tiles, steps / 4, Scratch::kPartialBytes / bytes});
+    const Index sliced_steps = ceil_div(steps, std::max<Index>(most, 1));
+    const double sliced_time = time_of(sliced_steps) + 4 + 3e-5 * entries(product.c);
+    slice_steps = sliced_time < time_of(steps) ? sliced_steps : steps;
+    time = 5 + 0.017 * static_cast<double>(steps * (rows + cols)) +
+           std::min(sliced_time, time_of(steps));
   }
+
+  Index slices() const { return ceil_div(steps, slice_steps); }
 
   Index rows;
   Index cols;
   Index steps;
   TileOrder order;
-  Index tiles;  // that touch the part of C
   Index slice_steps;
-  Index slices;
+  double time;  // with the packing
 };
 
-// By a model of the times in microseconds, measured on an H200.
 template <Scalar T>
 bool is_faster_split(const Capabilities& card, const Product<T>& product) {
-  const Index rows = product.c.rows();
-  const Index cols = product.c.cols();
-  if (gemm_crossovers(card.architecture).suit_small_tile(rows, cols, product.depth())) return false;
+  const Index depth = product.depth();
+  if (gemm_crossovers(card.architecture).suit_small_tile(product.c.rows(), product.c.cols(), depth))
+    return false;
   if (product.part != Part::all) return true;  // cuBLAS does not slice a deep trapezoid
-
-  const SplitShape<T> shape(card, product);
-  const auto number = [](Index count) { return static_cast<double>(count); };
-  const double packing = 5 + 0.017 * number(shape.steps * (shape.rows + shape.cols));
-  const double waves = number(ceil_div(shape.tiles * shape.slices, card.multiprocessors));
-  const double summing = shape.slices > 1 ? 4 + 4e-5 * number(rows * cols) : 0;
-  const double plain = 11 + multiply_adds<T>(number(rows * cols) * number(product.depth())) /
-                                (3.4e5 * card.multiprocessors);
-  return (packing + waves * (5 + 1.2 * number(shape.slice_steps)) + summing) * 100 <
-         plain * knob("SPLIT_BIAS", 100);
+  const double flops = multiply_adds<T>(entries(product.c) * static_cast<double>(depth));
+  return SplitShape<T>(card, product).time < 11 + flops / (3.4e5 * card.multiprocessors);
 }
 
 template <Scalar T>
@@ -111,7 +109,7 @@ void multiply_at_once(Stream& stream, const Product<T>& product, SplitBlock* blo
       {(shape.rows + shape.cols) * shape.steps, SplitBlock::kThreads, sizeof(PackingTile)}, a, b,
       narrow(shape.steps));
 
-  const bool is_sliced = shape.slices > 1;
+  const bool is_sliced = shape.slices() > 1;
   const DeviceView<T> c = is_sliced ? first_slice(stream, product.c) : product.c;
   const SplitJob job{
       shape.order,
@@ -127,10 +125,10 @@ void multiply_at_once(Stream& stream, const Product<T>& product, SplitBlock* blo
       {reinterpret_cast<float*>(c.data()), kReals * c.rows(), c.cols(), kReals * c.ld()},
       kReals * c.rows() * c.cols()};
   launch<split_gemm_kernel>("split_gemm", stream,
-                            {job.tiles * shape.slices, SplitPipeline::kThreads,
+                            {job.tiles * shape.slices(), SplitPipeline::kThreads,
                              sizeof(SplitPipeline) + alignof(SplitPipeline)},
                             job);
-  if (is_sliced) sum_slices(stream, product, shape.slices);
+  if (is_sliced) sum_slices(stream, product, shape.slices());
 }
 
 }  // namespace

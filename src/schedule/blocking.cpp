@@ -1,7 +1,5 @@
 #include "schedule/blocking.hpp"
 
-#include <cstdio>
-#include "/tmp/dev/knob.hpp"
 #include "core/limits.hpp"
 
 namespace tephra {
@@ -67,13 +65,6 @@ Blocking Tuning::blocking(const Problem& problem, const DeviceProperties& device
            candidate.precisions.find(problem.precision) != std::string_view::npos;
   });
   Blocking blocking{panel, entry.tiers, entry.leaf};
-  if (const char* text = std::getenv("TIERS")) {
-    auto& t = blocking.tiers;
-    std::sscanf(text, "%ld %ld %ld %ld %ld %ld %ld %ld %ld %ld %ld %ld", &t[0].min_remaining,
-                &t[0].width, &t[0].window, &t[1].min_remaining, &t[1].width, &t[1].window,
-                &t[2].min_remaining, &t[2].width, &t[2].window, &t[3].min_remaining, &t[3].width,
-                &t[3].window);
-  }
   if (overrides.block_size) blocking.tiers = {{{0, *overrides.block_size, entry.tiers[0].window}}};
   if (adapt != nullptr) adapt(blocking, problem, device, overrides);
 

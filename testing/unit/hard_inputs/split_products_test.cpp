@@ -1,7 +1,7 @@
 // Factorizations whose products are split into halves, beside those in plain arithmetic.
 #include <magma_v2.h>
 
-#include <functional>
+#include <iostream>
 
 #include "lapack/lapack.hpp"
 #include "unit/hard_inputs/measures.hpp"
@@ -137,7 +137,8 @@ constexpr Factorization<T> kCholesky{
       return Errors(widened(a), times(l, u), times(moduli(l), moduli(u)), Part::lower);
     }};
 
-// |A - QR| against the largest entry of A's row or of its column, whichever is less.
+// |A - QR| against the largest entry of A's column, or of its rows from this one on if that is
+// less.
 template <Scalar T>
 constexpr Factorization<T> kQr{
     false, [](HostView<const T> a) { return Calls<T>::geqrf(kRoute, a); },
@@ -145,12 +146,14 @@ constexpr Factorization<T> kQr{
       const Result<Wide> wide{0, widened<T>(qr.a), {}, widened<T>(qr.tau), {}};
       const auto product = Reference<Wide>::r_of(wide);
       Reference<Wide>::apply_q(wide, product);
-      std::vector<std::pair<double, double>> sizes;
-      for (Index i = 0; i < kOrder; ++i) {
-        sizes.emplace_back(largest<T>(a.rows({i, i + 1})), largest<T>(a.cols({i, i + 1})));
+      std::vector<double> below(kOrder + 1);
+      std::vector<double> in_column(kOrder);
+      for (Index i = kOrder - 1; i >= 0; --i) {
+        below[i] = std::max(below[i + 1], largest<T>(a.rows({i, i + 1})));
+        in_column[i] = largest<T>(a.cols({i, i + 1}));
       }
       const auto bound = mapped<Wide, T>(
-          a, [&](Wide, Index i, Index j) { return std::min(sizes[i].first, sizes[j].second); });
+          a, [&](Wide, Index i, Index j) { return std::min(below[i], in_column[j]); });
       return Errors(widened(a), product, bound, Part::all);
     }};
 
@@ -193,9 +196,8 @@ class SplitProducts : public testing::Test {
       const Errors usual = method.errors(inputs[i], plain[i]);
       EXPECT_LE(ours.largest, 2 * usual.largest);
       EXPECT_LE(ours.rms, 2 * usual.rms);
-      RecordProperty(kProfiles[i].name, std::to_string(ours.largest / usual.largest));
-      std::printf("RATIO %-20s max %9.3g %9.3g rms %9.3g %9.3g\n", kProfiles[i].name, ours.largest,
-                  usual.largest, ours.rms, usual.rms);
+      std::cout << kProfiles[i].name << ": " << ours.largest << " against " << usual.largest
+                << '\n';
     }
   }
 };
