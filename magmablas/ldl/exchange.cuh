@@ -83,8 +83,8 @@ class LdlExchange {
   // Where there is no entry at all, an idle lane may come out best.
   template <class At>
   TEPHRA_DEVICE static LdlCandidate best_of(int count, At at) {
-    return at(min(warp_argmax(lane_index() < count ? at(lane_index()).key() : PivotKey{}),
-                  count - 1));
+    return at(
+        min(warp_argmax(lane_index() < count ? at(lane_index()).key() : PivotKey{}), count - 1));
   }
 
   TEPHRA_DEVICE LdlCandidate best_of_block() const {

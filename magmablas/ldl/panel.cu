@@ -1,12 +1,16 @@
 // A panel of LDL, of any height and at most kMaxLdlPanel columns. One launch sweeps it. Two short
 // ones, with a thread for each entry of X, then move the rows that it swapped and store its
 // factors.
-#include "/tmp/dev/knob.hpp"
 #include "magmablas/ldl/ldl.hpp"
 #include "magmablas/ldl/sweep.cuh"
 
 namespace tephra::magmablas {
 namespace {
+
+// The rows that a block should get, if there are blocks enough.
+constexpr Index kLdlRowsAlone = 128;
+constexpr Index kLdlRowsInCluster = 64;
+constexpr Index kLdlRowsInGrid = 128;
 
 constexpr int kLdlThreads = 256;  // of the two short launches
 
@@ -119,18 +123,18 @@ void launch_sweep(Stream& stream, const LdlJob<N>& job, LdlMailbox* mailbox) {
   const auto shape_of = [&](Index wanted_share, Index most_blocks, SyncScope scope) {
     const Index share = ldl_share(rows, std::min(ceil_div(rows, wanted_share), most_blocks));
     const Index cache_bytes = share * round_up(job.packed.cols, kLdlGroup) * sizeof(N);
-    return Shape{ceil_div(rows, share),
-                 kLdlFetchers + narrow(std::min<Index>(share, kLdlMostOwners)),
-                 std::min<std::size_t>(sizeof(LdlShared<N>) + cache_bytes, card.shared_bytes),
-                 scope};
+    return Shape{
+        ceil_div(rows, share), kLdlFetchers + narrow(std::min<Index>(share, kLdlMostOwners)),
+        std::min<std::size_t>(sizeof(LdlShared<N>) + cache_bytes, card.shared_bytes), scope};
   };
   const auto cache_of = [](const Shape& shape) {
     return narrow((shape.shared_bytes - sizeof(LdlShared<N>)) / sizeof(N));
   };
-  const bool alone = rows <= knob("LDL_LONE", 128);
-  if (alone || (card.cluster_blocks > 1 && rows <= card.cluster_blocks * knob("LDL_MOST", 192))) {
-    const Shape shape = alone ? shape_of(rows, 1, SyncScope::none)
-                              : shape_of(knob("LDL_CLUSTER", 64), card.cluster_blocks, SyncScope::cluster);
+  const bool alone = rows <= kLdlRowsAlone;
+  if (alone || (card.cluster_blocks > 1 && rows <= Index{card.cluster_blocks} * kLdlMostOwners)) {
+    const Shape shape = alone
+                            ? shape_of(rows, 1, SyncScope::none)
+                            : shape_of(kLdlRowsInCluster, card.cluster_blocks, SyncScope::cluster);
     if (try_launch<ldl_sweep_kernel<N>>("ldl_sweep", stream, shape, job,
                                         static_cast<LdlMailbox*>(nullptr), cache_of(shape))) {
       return;
@@ -138,7 +142,7 @@ void launch_sweep(Stream& stream, const LdlJob<N>& job, LdlMailbox* mailbox) {
   }
   for (Index most = std::min(card.multiprocessors, kLdlFetchers); most > 0; most /= 2) {
     const Shape shape =
-        shape_of(knob("LDL_GRID", 128), most, most > 1 ? SyncScope::grid : SyncScope::none);
+        shape_of(kLdlRowsInGrid, most, most > 1 ? SyncScope::grid : SyncScope::none);
     if (try_launch<ldl_sweep_kernel<N>>("ldl_sweep", stream, shape, job, mailbox,
                                         cache_of(shape))) {
       return;

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int kLdlStrip = 128;
 constexpr int kUnpackedColumns = 64;
-constexpr int kUnpackedAtOnce = 16;
+constexpr int kUnpackedAtOnce = 8;
 constexpr int kDividedColumns = 8;
 constexpr int kInertiaThreads = 512;
 
@@ -110,9 +110,9 @@ void ldl_unpack(Stream& stream, LdlForm form, DeviceView<const T> a, LdlSteps st
                 IntsIn sources, DeviceView<T> l) {
   Shape shape = ldl_tiles(l.rows(), l.cols(), kUnpackedColumns);
   shape.shared_bytes = l.cols() * sizeof(int2);
-  launch<ldl_unpack_kernel<Number<T>>>(
-      "ldl_unpack", stream, shape, to_lower_view(form, a),
-      steps.data(), narrow(columns.begin), sources.data(), to_matrix(l));
+  launch<ldl_unpack_kernel<Number<T>>>("ldl_unpack", stream, shape, to_lower_view(form, a),
+                                       steps.data(), narrow(columns.begin), sources.data(),
+                                       to_matrix(l));
 }
 
 template <Scalar T>

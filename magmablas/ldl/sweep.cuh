@@ -252,16 +252,26 @@ class LdlSweep {
       });
     } else {
       prefetch(k_ + 5);
-      const auto transposed =
-          make_pivot_pair(pivot.first, conjugated(pivot.coupling), pivot.second);
-      for_rows_below(step, [&](const LdlRow<N>& row) {
-        N left = row.entries[0];
-        N right = row.entries[1];
-        transposed.solve(left, right);
-        store(row, j, left, row.entries[0]);
-        store(row, j + 1, right, row.entries[1]);
-      });
+      if (ModerateDivisor<R>::can_be(magnitude(pivot.coupling))) {
+        eliminate_pair<ModerateDivisor<R>>(pivot);
+      } else {
+        eliminate_pair<R>(pivot);
+      }
     }
+  }
+
+  // The pivoting keeps the block's scaled determinant near -1.
+  template <class Divisor>
+  TEPHRA_DEVICE void eliminate_pair(const Pivot& pivot) {
+    const auto transposed =
+        make_pivot_pair<N, Divisor>(pivot.first, conjugated(pivot.coupling), pivot.second);
+    for_rows_below(pivot.step, [&](const LdlRow<N>& row) {
+      N left = row.entries[0];
+      N right = row.entries[1];
+      transposed.solve(left, right);
+      store(row, done(), left, row.entries[0]);
+      store(row, done() + 1, right, row.entries[1]);
+    });
   }
 
   // Makes the swap, and visits this thread's rows below the block.

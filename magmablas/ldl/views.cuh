@@ -18,8 +18,8 @@ TEPHRA_DEVICE N hermitian_entry(const LowerView<N>& a, int row, int col) {
   return conj_if(row < col, a(max(row, col), min(row, col)));
 }
 
-template <class N>
-TEPHRA_DEVICE PivotPair<N, RealOf<N>> make_pivot_pair(RealOf<N> a, N b, RealOf<N> c) {
+template <class N, class Divisor = RealOf<N>>
+TEPHRA_DEVICE PivotPair<N, RealOf<N>, Divisor> make_pivot_pair(RealOf<N> a, N b, RealOf<N> c) {
   return {a, b, c, pivot_size(magnitude(b))};
 }
 

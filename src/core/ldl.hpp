@@ -95,7 +95,7 @@ constexpr bool is_failed_pivot(R pivot) {
 }
 
 // Pivots divide, since the reciprocal of a subnormal one would overflow.
-template <class N, class R>
+template <class N, std::floating_point R>
 constexpr N divided(N x, R divisor) {
   if constexpr (requires { x.re; }) {
     return {x.re / divisor, x.im / divisor};
@@ -104,14 +104,37 @@ constexpr N divided(N x, R divisor) {
   }
 }
 
+// A faster divisor, for numbers that are far from both ends of the range.
+template <class R>
+struct ModerateDivisor {
+  static constexpr bool can_be(R size) { return size > R{0x1p-100} && size < R{0x1p100}; }
+
+  constexpr explicit ModerateDivisor(R x) : inverse(1 / x) {}
+
+  R inverse;
+};
+
+template <class N, class R>
+constexpr N divided(N x, ModerateDivisor<R> divisor) {
+  if constexpr (requires { x.re; }) {
+    return {x.re * divisor.inverse, x.im * divisor.inverse};
+  } else {
+    return x * divisor.inverse;
+  }
+}
+
 // The block [a b'; b c] of D, over the size of b. The pivoting makes |a| less than that size and
 // the determinant negative, without cancellation.
-template <class N, class R>
+template <class N, class R, class Divisor = R>
 class PivotPair {
  public:
   // `size` is the pivot_size of b.
   constexpr PivotPair(R a, N b, R c, R size)
-      : size_(size), a_(a / size), b_(divided(b, size)), b_adjoint_(b_), c_(c / size) {
+      : size_(size),
+        a_(divided(a, size_)),
+        b_(divided(b, size_)),
+        b_adjoint_(b_),
+        c_(divided(c, size_)) {
     if constexpr (std::is_same_v<N, R>) {
       determinant_ = a_ * c_ - b_ * b_;
     } else if constexpr (requires { b.re; }) {
@@ -128,17 +151,18 @@ class PivotPair {
 
   // (x, y) <- inv(D) (x, y).
   constexpr void solve(N& x, N& y) const {
+    const Divisor determinant(determinant_);
     const N first = divided(x, size_);
     const N second = divided(y, size_);
-    x = divided(first * c_ - b_adjoint_ * second, determinant_);
-    y = divided(second * a_ - b_ * first, determinant_);
+    x = divided(first * c_ - b_adjoint_ * second, determinant);
+    y = divided(second * a_ - b_ * first, determinant);
   }
 
   // Over the square of the size.
   constexpr R scaled_determinant() const { return determinant_; }
 
  private:
-  R size_;
+  Divisor size_;
   R a_;
   N b_;
   N b_adjoint_;
@@ -178,8 +202,8 @@ struct LdlPanel {
   // receive L and L D, with zeros in the place of a row or a column that is not to take part.
   DeviceView<T> x;
   DeviceView<T> y;
-  DeviceView<LdlStep> steps;  // of the whole matrix
-  DeviceView<int> info;       // the first column with a zero or NaN pivot, from 1, or 0
+  DeviceView<LdlStep> steps;   // of the whole matrix
+  DeviceView<int> info;        // the first column with a zero or NaN pivot, from 1, or 0
   DeviceView<std::byte> work;  // kept from panel to panel, of which none is wider than the first
 };
 
