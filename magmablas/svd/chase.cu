@@ -131,8 +131,8 @@ class Square {
     const N head = entries_[first_][lane_];
     const N tau = receive();
     const N* const v = incoming();
-    const N sum = sum_over_band<N>(
-        [&](int j, N sum) { return multiply_add(row[j], conjugated(v[j]), sum); });
+    const N sum =
+        sum_over_band<N>([&](int j, N sum) { return multiply_add(row[j], conjugated(v[j]), sum); });
     const N product = conjugated(tau) * multiply_add(newest_, conjugated(v[last_]), sum);
     vectors_.products[which_][lane_] = product;
     return starts_chain() ? newest_ : head - product;
@@ -149,7 +149,8 @@ class Square {
     if (!is_upper()) sent.reflector[lane_].store(is_first ? tau_ : below[0], sweep_);
     own()[lane_] = is_first ? from_real<N>(1) : below[0];
     if (is_first && is_upper()) vectors_.upper_tau = tau_;
-    if (is_first && step_ == 0) *(is_upper() ? job_.e + sweep_ - 1 : job_.d + sweep_) = reflector.beta;
+    if (is_first && step_ == 0)
+      *(is_upper() ? job_.e + sweep_ - 1 : job_.d + sweep_) = reflector.beta;
     __syncwarp();
   }
 

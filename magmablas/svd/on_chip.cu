@@ -6,7 +6,6 @@
 // last reflector and multiplies by x. Meanwhile one warp makes the reflector of x. The blocks with
 // the same results exchange their products and the row of the pivot, from which each finds the
 // next line for itself. All take their sums in one order, so their reflectors are the same.
-#include "/tmp/dev/knob.hpp"
 #include "magmablas/device/launch.cuh"
 #include "magmablas/device/tagged.cuh"
 #include "magmablas/eigen/magnitudes.cuh"
@@ -21,6 +20,10 @@ constexpr int kMaxSide = 11;  // of the square of blocks
 constexpr int kMaxEdge = kWorkers / 2 * kWarpSize;
 constexpr int kMaxSlices = 8;  // of the terms
 constexpr int kAtOnce = 4;
+constexpr Index kMostForOneBlock = Index{128} * 128;
+
+// Polling a line of the L2 cache holds up the stores to it, so those get this many cycles.
+constexpr unsigned kHeadStart = 400;
 
 // Each block multiplies by its part of x times `scale`, a power of two that takes that near 1.
 template <class N>
@@ -44,7 +47,6 @@ struct Job {
   int side;
   int ld;  // of a tile. It is odd, so that neither rows nor columns meet in a bank.
   Message<N>* messages;
-  int delay;
 };
 
 template <class N>
@@ -154,7 +156,8 @@ class Bidiagonalizer {
     for (int j = warp_; j < across.count; j += kWorkers + 1) {
 #pragma unroll 4
       for (int i = lane_index(); i < down.count; i += kWarpSize)
-        visit(tile_[i + j * job_.ld], job_.a(down.rank + i * job_.side, across.rank + j * job_.side));
+        visit(tile_[i + j * job_.ld],
+              job_.a(down.rank + i * job_.side, across.rank + j * job_.side));
     }
   }
 
@@ -234,8 +237,7 @@ class Bidiagonalizer {
     Message<N>* const from = messages();
     from[terms_.rank].products[threadIdx.x].store(own, tag());
     if (terms_.is_owner()) from[terms_.rank].pivot_row[threadIdx.x].store(pivot_row, tag());
-    // Polling a line of the L2 cache holds up the stores to it, so give those a start.
-    pause(job_.delay);
+    pause(kHeadStart);
     for (bool arrived = false; !arrived;) {
       arrived = from[terms_.owner].pivot_row[threadIdx.x].load(pivot_row, tag());
 #pragma unroll
@@ -260,7 +262,7 @@ class Bidiagonalizer {
         sent.squares.store(squares, tag());
         sent.alpha.store(alpha, tag());
       }
-      pause(job_.delay);
+      pause(kHeadStart);
       const Message<N>& from = messages()[min(lane_index(), job_.side - 1)];
       while (!(from.scale.load(scale, tag()) & from.squares.load(squares, tag()) &
                from.alpha.load(alpha, tag()))) {
@@ -275,7 +277,8 @@ class Bidiagonalizer {
     squares = warp_reduce(squares * ratio * ratio, Sum{}, kWarpSize / 2);
     Reflector<N> reflector = make_reflector(alpha * prescale, fmax(squares, least));
     reflector.beta *= inverse_of_power(prescale);
-    if (lane_index() < kMaxSide) shared_.weights[lane_index()] = conjugated(reflector.scale) * ratio;
+    if (lane_index() < kMaxSide)
+      shared_.weights[lane_index()] = conjugated(reflector.scale) * ratio;
     if (lane_index() != 0) return;
     shared_.reflector = reflector;
     shared_.prescale = prescale;
@@ -325,8 +328,8 @@ template <class N>
 struct Tiling {
   // One block saves the exchanges, and otherwise a smaller tile is quicker down to a warp's width.
   Tiling(const Capabilities& card, Index rows, Index cols) : rows(rows), cols(cols) {
-    if (rows * cols <= knob("SVD_ALONE", 128) * knob("SVD_ALONE", 128) && fits(card)) return;
-    const Index most = std::min({Index{knob("SVD_SIDE", kMaxSide)}, ceil_div(rows, kWarpSize), cols});
+    if (rows * cols <= kMostForOneBlock && fits(card)) return;
+    const Index most = std::min({Index{kMaxSide}, ceil_div(rows, kWarpSize), cols});
     while (side < most && (side + 1) * (side + 1) <= card.multiprocessors) ++side;
   }
 
@@ -345,7 +348,7 @@ struct Tiling {
 
 template <Scalar T>
 bool bidiagonalizes_on_chip(const Capabilities& card, Index rows, Index cols) {
-  return knob("SVD_CHIP", 1) && bidiagonal_tiles::Tiling<Number<T>>(card, rows, cols).fits(card);
+  return bidiagonal_tiles::Tiling<Number<T>>(card, rows, cols).fits(card);
 }
 
 template <Scalar T>
@@ -364,8 +367,7 @@ bool try_bidiagonalize_on_chip(Stream& stream, DeviceView<T> a, Bidiagonal<Real<
                         {to_matrix(tau.q).data, to_matrix(tau.p).data},
                         narrow(tiling.side),
                         narrow(tiling.ld()),
-                        reinterpret_cast<own::Message<N>*>(stream.scratch()->partials),
-                        narrow(knob("SVD_DELAY", 300))};
+                        reinterpret_cast<own::Message<N>*>(stream.scratch()->partials)};
   if (blocks > 1) stream.clear(job.messages, blocks * kBytesPerBlock);
   return try_launch<own::bidiagonalize_kernel<N>>(
       "bidiagonalize", stream,

@@ -19,11 +19,4 @@ struct BothSides {
   Each p;
 };
 
-// An upper band while its bulges are chased. Column j is stored from row j - kAbove down to row
-// j + kBand.
-struct BulgedUpperBand {
-  static constexpr int kAbove = 2 * kBand - 1;
-  static constexpr int kHeight = 3 * kBand;
-};
-
 }  // namespace tephra

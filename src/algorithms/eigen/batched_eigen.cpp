@@ -3,7 +3,7 @@
 #include "algorithms/eigen/phase.hpp"
 #include "core/error.hpp"
 #include "kernels/batched_factors.hpp"
-#include "runtime/arena.hpp"
+#include "runtime/queued_workspace.hpp"
 
 namespace tephra {
 namespace {
@@ -75,13 +75,6 @@ class BatchedEigen {
   Bytes solve_work_;
 };
 
-template <Scalar T>
-std::size_t workspace_bytes(Queue& queue, const TridiagonalShape& shape) {
-  Arena arena;
-  const BatchedEigen<T> measured(queue, arena, shape);
-  return arena.device_bytes();
-}
-
 }  // namespace
 
 template <Scalar T>
@@ -94,20 +87,19 @@ void batched_eigen(Queue& queue, const Overrides& overrides, std::size_t memory_
     return kernels.solve_small(uplo, vectors, a, values, info);
   }
   TridiagonalShape shape{a.rows(), a.count(), vectors, leaf};
-  while (shape.count > 1 && workspace_bytes<T>(queue, shape) > std::min(kEnoughBytes, memory_cap)) {
+  const auto lay_out = [&](Arena& arena) { return BatchedEigen<T>(queue, arena, shape); };
+  while (shape.count > 1 && measure_workspace(lay_out) > std::min(kEnoughBytes, memory_cap)) {
     shape.count = ceil_div(shape.count, 2);
   }
-  const std::size_t bytes = workspace_bytes<T>(queue, shape);
+  const std::size_t bytes = measure_workspace(lay_out);
   if (bytes > memory_cap) {
     throw Error(Status::device_alloc, "one member needs ", bytes,
                 " bytes of workspace, which is more than MAGMA_DEVICE_MEMORY allows");
   }
-  const QueuedMemory memory = queue.allocate(bytes);
-  Arena arena(memory.get());
-  BatchedEigen<T> solver(queue, arena, shape);
+  QueuedWorkspace work(queue, lay_out);
   for (Index first = 0; first < a.count(); first += shape.count) {
     const Range part = Range{0, a.count()}.piece(first, shape.count);
-    solver.run(uplo, a.members(part), values.members(part), info + first);
+    work.views.run(uplo, a.members(part), values.members(part), info + first);
   }
 }
 

@@ -1,4 +1,4 @@
 tephra_layer(nonsymmetric
   SOURCES general_eigen.cpp hessenberg.cpp nonsymmetric.cpp
-  USES tephra_schur tephra_svd
+  USES tephra_eigen tephra_schur
   HIDES tephra_lapack)

@@ -1,7 +1,8 @@
 #include "algorithms/nonsymmetric/general_eigen.hpp"
 
 #include "algorithms/eigen/band_reduction.hpp"
-#include "algorithms/svd/scaling.hpp"
+#include "algorithms/householder/finite.hpp"
+#include "algorithms/householder/rhs_headroom.hpp"
 
 namespace tephra {
 

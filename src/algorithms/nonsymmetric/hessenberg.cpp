@@ -1,8 +1,9 @@
 // The reduction of a host matrix to LAPACK's Hessenberg form, and its Q.
 #include "algorithms/eigen/band_reduction.hpp"
+#include "algorithms/householder/finite.hpp"
 #include "algorithms/householder/reflectors.hpp"
+#include "algorithms/householder/rhs_headroom.hpp"
 #include "algorithms/nonsymmetric/nonsymmetric.hpp"
-#include "algorithms/svd/scaling.hpp"
 #include "kernels/nonsymmetric.hpp"
 #include "lapack/lapack.hpp"
 #include "transfer/staged_matrix.hpp"

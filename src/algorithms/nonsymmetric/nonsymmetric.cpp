@@ -1,9 +1,9 @@
 #include "algorithms/nonsymmetric/nonsymmetric.hpp"
 
+#include "algorithms/householder/finite.hpp"
 #include "algorithms/nonsymmetric/general_eigen.hpp"
 #include "algorithms/schur/splitting.hpp"
 #include "algorithms/schur/window_qr.hpp"
-#include "algorithms/svd/scaling.hpp"
 #include "lapack/nonsymmetric.hpp"
 #include "transfer/staged_matrix.hpp"
 
@@ -73,7 +73,8 @@ Index general_eigen_on_cpu(const GeneralEigenProblem<T, Space::host>& problem) {
 }
 
 template <Scalar T>
-Index general_eigen_by_way_of_cpu(DeviceGroup& group, const GeneralEigenProblem<T, Space::device>& problem) {
+Index general_eigen_by_way_of_cpu(DeviceGroup& group,
+                                  const GeneralEigenProblem<T, Space::device>& problem) {
   GeneralEigenProblem<T, Space::host> copy{problem.goal, {}, problem.values, {}, {}};
   group.claim_workspace([&](Arenas& arenas) {
     const auto like = [&](DeviceView<T> a) {

@@ -39,7 +39,8 @@ GeneralSvd<T>::GeneralSvd(DeviceGroup& group, Arenas& arenas, const Resources& r
               {wanted_vectors(job).q > 0, wanted_vectors(job).p > 0}) {
   Arena& arena = arenas[0];
   const Index k = job.order();
-  if (job.rows != job.cols) qr_.emplace(ops_.queue(), arena, resources.overrides, job.rows, job.cols);
+  if (job.rows != job.cols)
+    qr_.emplace(ops_.queue(), arena, resources.overrides, job.rows, job.cols);
   as_phase(arena, [&] { norm_work_ = arena.device<R>(std::min(job.length(), kNormWork)); });
   as_phase(arena, [&] {
     if (qr_) triangle_ = arena.device<T>(k, k);

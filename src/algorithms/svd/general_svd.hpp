@@ -13,7 +13,7 @@ struct SvdJob {
   Index u_cols = 0;  // these two are 0, the shorter side of A, or its own
   Index vt_rows = 0;
   bool long_vectors_overwrite_a = false;  // VT if A is wide, and otherwise U
-  Index rhs = 0;  // the columns of B, for `solve` in place of form_vectors
+  Index rhs = 0;                          // the columns of B, for `solve` in place of form_vectors
 
   Index order() const { return std::min(rows, cols); }
   Index length() const { return std::max(rows, cols); }

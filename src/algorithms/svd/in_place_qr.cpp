@@ -19,7 +19,8 @@ InPlaceQr<T>::InPlaceQr(Queue& queue, Arena& arena, const Overrides& overrides, 
       kernels_(HouseholderKernels<T>::on(queue)),
       a_{{nullptr, rows, cols, rows}, rows < cols},
       width_(std::min(a_.cols(), qr_panel_width(a_.cols(), overrides))),
-      leaf_(std::min<Index>(leaf_width(precision_letter<T>), overrides.block_size.value_or(width_))),
+      leaf_(
+          std::min<Index>(leaf_width(precision_letter<T>), overrides.block_size.value_or(width_))),
       tau_(arena.device<T>(a_.cols())),
       gram_(arena.device<T>(width_, a_.cols())) {
   // The copy of a leaf and its scratch must be smaller than the matrix.

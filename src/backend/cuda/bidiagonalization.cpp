@@ -43,7 +43,7 @@ class CudaBidiagonalization final : public BidiagonalizationKernels<T> {
 
   void do_bidiagonalize(Out a, Index width, Bidiagonal<R> b, BothSides<Out> tau,
                         Bytes work) override {
-    // A forced block size also forces the panels.
+    // A forced width also forces the panels.
     if (width == kBand && queue_.launch(magmablas::try_bidiagonalize_on_chip<T>, a, b, tau)) return;
     Arena arena(work.data());
     const auto [left, right, panel_work] = lay_out(arena, a.rows(), a.cols(), width);

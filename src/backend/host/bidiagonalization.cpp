@@ -12,6 +12,13 @@
 namespace tephra::host {
 namespace {
 
+// An upper band while its bulges are chased. Column j is stored from row j - kAbove down to row
+// j + kBand.
+struct BulgedUpperBand {
+  static constexpr int kAbove = 2 * kBand - 1;
+  static constexpr int kHeight = 3 * kBand;
+};
+
 // Clears a line of the band but for its first entry, by a reflector that it returns in `v` and tau.
 template <Scalar T>
 T clear_line(Op op, HostView<T> line, HostView<T> v) {

@@ -27,10 +27,10 @@ namespace {
 using namespace tephra::standin;
 
 // The types of each naming's integer parameters.
-#define TEPHRA_INTEGERS(naming, Integer)   \
-  namespace naming {                       \
-  using In = const Integer*;               \
-  using Out = std::add_pointer_t<Integer>; \
+#define TEPHRA_INTEGERS(naming, Integer)     \
+  namespace naming {                         \
+  using In = const Integer*;                 \
+  using Out = std::add_pointer_t<Integer>;   \
   constexpr Naming kNaming = Naming::naming; \
   }
 TEPHRA_INTEGERS(plain, magma_int_t)
