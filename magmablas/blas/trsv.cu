@@ -15,7 +15,6 @@ constexpr int kWarps = 8;
 constexpr int kPerLane = 2;
 constexpr int kEdge = kPerLane * kWarpSize;
 constexpr int kPerWarp = kEdge / kWarps;
-constexpr int kAhead = 2;  // tiles
 
 template <class N>
 struct SharedState {
@@ -149,12 +148,6 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, 2)
       entry = system.l(top + min(Tile::row(i), height - 1), left * kEdge + Tile::col(j));
     });
     N(&unknowns)[kEdge] = shared.unknowns[left % 2];
-    if ((mode & 2) && left + kAhead < own) {
-      tile.for_each([&](N /*entry*/, int i, int j) {
-        prefetch_to_l2(
-            &system.l(top + min(Tile::row(i), height - 1), (left + kAhead) * kEdge + Tile::col(j)));
-      });
-    }
     if (solves) exchange.await_tile(left, left + 1 == own, unknowns);
     __syncthreads();
     tile.for_each([&](N entry, int i, int j) {
@@ -184,12 +177,11 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, 2)
     solve_diagonal_tile<1, 1>(shared, x, [&](N value, int row) {
       return system.diagonal_divisor(top + row, shared.reciprocals[row]).divide(value);
     });
-  } else if (mode & 1) {
-    solve_diagonal_tile<4, 1>(shared, x,
-                              [&](N value, int row) { return value * shared.reciprocals[row]; });
   } else {
-    solve_diagonal_tile<4, 8>(shared, x,
-                              [&](N value, int row) { return value * shared.reciprocals[row]; });
+    const auto divide = [&](N value, int row) { return value * shared.reciprocals[row]; };
+    if (mode == 1) solve_diagonal_tile<1, 32>(shared, x, divide);
+    if (mode == 2) solve_diagonal_tile<2, 16>(shared, x, divide);
+    if (mode == 4) solve_diagonal_tile<4, 8>(shared, x, divide);
   }
 #pragma unroll
   for (int i = 0; i < kPerLane; ++i) {
@@ -211,10 +203,10 @@ void substitute_vectors(Stream& stream, LowerSystem<N> system) {
                                        stream.fresh_tags(1)};
     if (std::abs(system.l.row_stride) == 1) {
       launch<trsv_kernel<N, true>>("trsv", stream, shape, system, &scratch->counter, exchange,
-                                   int(knob("D_TRSV", 2)));
+                                   int(knob("D_TRSV", 4)));
     } else {
       launch<trsv_kernel<N, false>>("trsv", stream, shape, system, &scratch->counter, exchange,
-                                    int(knob("D_TRSV", 2)));
+                                    int(knob("D_TRSV", 4)));
     }
   }
 }

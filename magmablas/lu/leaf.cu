@@ -1,15 +1,11 @@
-// LU of at most kTile columns held in registers, two rows to a thread. Rows never move: a swap
-// exchanges their labels, and each is written once, where it ends. One block takes 512 rows, a
-// cluster 8192, and a cooperative grid 512 for each multiprocessor.
-#include "/tmp/dev/knob.hpp"
-#include "core/lu_limits.hpp"
+// LU of at most kTile columns held in registers, Count rows to a thread. Rows never move: a swap
+// exchanges their labels, and each is written once, where it ends. With two rows, one block takes
+// 512, a cluster 8192, and a cooperative grid 32768. In single precision there is room for four.
 #include "magmablas/lu/lu.hpp"
 #include "magmablas/lu/pivot_search.cuh"
 
 namespace tephra::magmablas {
 namespace {
-
-static_assert(lu_rows_in_registers(1) == Index{2} * kLuWarps * kWarpSize);
 
 // Only this many columns are unrolled, to stay in the instruction cache. The registers then rotate.
 constexpr int kGroup = 8;
@@ -207,16 +203,12 @@ void lu_leaf(Stream& stream, DeviceView<T> a, IntsOut pivots, Index origin, Ints
   if (a.cols() > kTile<N>) return lu_small(stream, a, pivots, origin, info);
   const LeafReport report = make_report(pivots, origin, info);
   // Each way below is slower than the one before, and takes more rows or asks less of the context.
-  if (a.rows() <= knob("D_TWO_UP_TO", 1 << 30) &&
-      try_in_registers<N, 2, false>(stream, to_matrix(a), report))
-    return;
+  if (try_in_registers<N, 2, false>(stream, to_matrix(a), report)) return;
   if constexpr (sizeof(N) == 4) {
-    if (knob("D_FOUR", 1) && try_in_registers<N, 4, false>(stream, to_matrix(a), report)) return;
+    if (try_in_registers<N, 4, false>(stream, to_matrix(a), report)) return;
   }
-  if (a.rows() <= knob("D_GRID_UP_TO", 1 << 30) &&
-      try_in_registers<N, 2, true>(stream, to_matrix(a), report))
-    return;
-  if (knob("D_STRIPS", 1) && try_lu_in_strips(stream, a, pivots, origin, info)) return;
+  if (try_in_registers<N, 2, true>(stream, to_matrix(a), report)) return;
+  if (try_lu_in_strips(stream, a, pivots, origin, info)) return;
   lu_tall_leaf(stream, a, pivots, origin, info);
 }
 

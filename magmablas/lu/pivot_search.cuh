@@ -2,13 +2,13 @@
 // a cluster by writing into each other's, and across a grid through tagged words in the L2 cache.
 #pragma once
 
-#include "core/lu_limits.hpp"
 #include "magmablas/device/cluster_exchange.cuh"
 #include "magmablas/device/pivot.cuh"
 
 namespace tephra::magmablas {
 
 inline constexpr int kLuWarps = 8;
+inline constexpr int kMaxLuBlocks = 2 * kWarpSize;  // of a grid: a lane polls two
 
 // A pivot candidate is published together with its row, so a column costs one exchange.
 template <class N>
@@ -104,27 +104,24 @@ class PivotSearch {
                    reinterpret_cast<const std::uint64_t*>(&own)[word + lane], tag);
     }
 
+    const int last = static_cast<int>(gridDim.x) - 1;
+    const int blocks[2] = {min(lane, last), min(kWarpSize + lane, last)};
+    std::uint64_t sizes[2];
+    std::uint64_t positions[2];
+    while (!(load_tagged(&published[blocks[0] * kWords], tag, sizes[0]) &
+             load_tagged(&published[blocks[0] * kWords + 1], tag, positions[0]) &
+             load_tagged(&published[blocks[1] * kWords], tag, sizes[1]) &
+             load_tagged(&published[blocks[1] * kWords + 1], tag, positions[1]))) {
+    }
     PivotKey best;
     int owner = 0;
-#pragma unroll 1
-    for (int first = 0; first < gridDim.x; first += 2 * kWarpSize) {
-      const int last = static_cast<int>(gridDim.x) - 1;
-      const int blocks[2] = {min(first + lane, last), min(first + kWarpSize + lane, last)};
-      std::uint64_t sizes[2];
-      std::uint64_t positions[2];
-      while (!(load_tagged(&published[blocks[0] * kWords], tag, sizes[0]) &
-               load_tagged(&published[blocks[0] * kWords + 1], tag, positions[0]) &
-               load_tagged(&published[blocks[1] * kWords], tag, sizes[1]) &
-               load_tagged(&published[blocks[1] * kWords + 1], tag, positions[1]))) {
-      }
 #pragma unroll
-      for (int i = 0; i < 2; ++i) {
-        const PivotKey key{static_cast<unsigned>(sizes[i]), static_cast<unsigned>(sizes[i] >> 32),
-                           static_cast<int>(positions[i])};
-        if (!key.beats(best)) continue;
-        best = key;
-        owner = blocks[i];
-      }
+    for (int i = 0; i < 2; ++i) {
+      const PivotKey key{static_cast<unsigned>(sizes[i]), static_cast<unsigned>(sizes[i] >> 32),
+                         static_cast<int>(positions[i])};
+      if (!key.beats(best)) continue;
+      best = key;
+      owner = blocks[i];
     }
     const TaggedWords* chosen = &published[from_lane(owner, warp_argmax(best)) * kWords];
 

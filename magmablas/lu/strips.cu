@@ -3,8 +3,6 @@
 // from strip to strip and within one. So an entry is read once, and again for each later strip.
 // A block's last warp agrees on each pivot with the other blocks, while its other warps, the
 // workers, prepare the next column. At most kTile columns.
-#include "/tmp/dev/knob.hpp"
-#include "core/lu_limits.hpp"
 #include "magmablas/device/launch.cuh"
 #include "magmablas/device/pivot.cuh"
 #include "magmablas/device/tagged.cuh"
@@ -13,6 +11,7 @@
 namespace tephra::magmablas {
 namespace {
 
+constexpr int kMaxStripBlocks = 160;
 constexpr int kStripThreads = 512;
 constexpr int kWorkers = kStripThreads - kWarpSize;
 constexpr int kWorkerWarps = kWorkers / kWarpSize;
@@ -20,9 +19,9 @@ constexpr int kWorkerWarps = kWorkers / kWarpSize;
 // What the blocks publish for one column. The keys lie together, since every block reads them all.
 template <class N>
 struct Proposals {
-  Tagged<std::uint64_t> sizes[kMaxLuBlocks];
-  Tagged<int> positions[kMaxLuBlocks];
-  Tagged<N> rows[kMaxLuBlocks][kTile<N>];
+  Tagged<std::uint64_t> sizes[kMaxStripBlocks];
+  Tagged<int> positions[kMaxStripBlocks];
+  Tagged<N> rows[kMaxStripBlocks][kTile<N>];
 };
 
 // The strip follows it in shared memory.
@@ -174,9 +173,11 @@ class Strip {
 
   // Rows lie in the order of the blocks, so the first block wins a tie.
   TEPHRA_DEVICE PivotKey receive(int k, const Proposals<N>& proposals, unsigned tag) {
-    constexpr int kEach = kMaxLuBlocks / kWarpSize;
+    constexpr int kEach = kMaxStripBlocks / kWarpSize;
     const int lane = lane_index();
-    const auto block = [&](int i) { return min(i * kWarpSize + lane, int(gridDim.x) - 1); };
+    const auto block = [&](int i) {
+      return min(i * kWarpSize + lane, static_cast<int>(gridDim.x) - 1);
+    };
     std::uint64_t sizes[kEach];
     for (bool arrived = false; !arrived;) {
       arrived = true;
@@ -330,11 +331,11 @@ bool try_lu_in_strips(Stream& stream, DeviceView<T> a, IntsOut pivots, Index ori
   using N = Number<T>;
   static_assert(2 * sizeof(Proposals<N>) <= Scratch::kMessageBytes);
   const Capabilities& card = stream.card();
-  const Index blocks = std::min<Index>({card.multiprocessors, kMaxLuBlocks,
-                                        ceil_div(a.rows(), knob("D_STRIP_ROWS", kWorkers - 32))});
+  const Index blocks =
+      std::min<Index>({card.multiprocessors, kMaxStripBlocks, ceil_div(a.rows(), kStripThreads)});
   const Index ld = (ceil_div(a.rows(), blocks) + a.cols()) | 1;  // odd, so rows have no conflicts
   const Index fitting = (card.shared_bytes - sizeof(StripHeader<N>)) / (ld * sizeof(N));
-  const Index widest = std::min({fitting, a.cols(), Index{knob("D_STRIP_WIDTH", 32)}});
+  const Index widest = std::min(fitting, a.cols());
   return widest > 0 &&
          try_launch<lu_strips_kernel<N>>(
              "lu_strips", stream,

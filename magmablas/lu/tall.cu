@@ -1,6 +1,7 @@
 // LU of a leaf of any height, in global memory, with a launch for each column. Threads stride over
 // the rows, eliminating the column before and searching this one; the last block to finish picks
-// the pivot and swaps the rows. No block waits for another. At most kTile columns.
+// the pivot and swaps the rows. No block waits for another, so this is the last resort. At most
+// kTile columns.
 #include "magmablas/device/launch.cuh"
 #include "magmablas/device/pivot.cuh"
 #include "magmablas/lu/lu.hpp"

@@ -1,6 +1,5 @@
 #include "algorithms/lu/lu.hpp"
-#include "algorithms/lu/tall_blocking.hpp"
-#include "core/lu_limits.hpp"
+#include "core/limits.hpp"
 
 namespace tephra {
 namespace {
@@ -25,9 +24,15 @@ constexpr std::array kTable{
 
 void adapt(Blocking& blocking, const Problem& problem, const DeviceProperties& device,
            const Overrides& overrides) {
+  // A leaf this tall takes the whole card, so lookahead gains nothing. It is factored in strips
+  // that fit in shared memory, each of which reads those before it, so thin strips call for thin
+  // leaves.
   if (blocking.panel == gpu && device.keeps_leaves_in_registers &&
-      problem.rows > lu_rows_in_registers(device.multiprocessors)) {
-    blocking = tall_blocking(problem, device, overrides);
+      problem.rows > Index{512} * device.multiprocessors) {
+    const Index entry_bytes = problem.precision == 's' ? 4 : problem.precision == 'z' ? 16 : 8;
+    const Index third_of_shared = device.architecture == 900 ? 72000 : 18000;
+    const bool is_thin = problem.rows * entry_bytes > third_of_shared * device.multiprocessors;
+    blocking = {gpu, {{{0, overrides.block_size.value_or(1024), 32}}}, is_thin ? 8 : 32};
   }
   adapt_to_column_leaves(blocking, problem, device, overrides);
 }

@@ -247,8 +247,8 @@ TYPED_TEST(LuLeaf, TallerThanAStrip) {
   this->check_random(2400001, 2, Pivoting::partial);
 }
 
-// So many blocks that a lane polls more than two of them.
-TYPED_TEST(LuLeaf, TallGrid) { this->check_ties(40000, 6); }
+// So many blocks that a lane polls two of them.
+TYPED_TEST(LuLeaf, TallGrid) { this->check_ties(20000, 6); }
 
 template <Scalar T>
 using LuInfinities = KernelTest<T>;
