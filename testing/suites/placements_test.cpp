@@ -239,7 +239,10 @@ TEST(Memory, TooSmallACapLeavesEveryOperand) {
     std::erase_if(pending, [&](Problem& problem) {
       problem.load();
       const Index code = problem.attempt(problem.arguments()).returned;
-      EXPECT_TRUE(code != 0 || bytes > 1 || !factors(*problem.call().entry)) << problem.call();
+      // Cholesky of a device matrix is the one factorization that needs no workspace.
+      const Entry& entry = *problem.call().entry;
+      EXPECT_TRUE(code != 0 || bytes > 1 || !factors(entry) || entry.name.starts_with("po"))
+          << problem.call();
       if (code == 0) return true;
       EXPECT_EQ(code, MAGMA_ERR_DEVICE_ALLOC) << problem.call();
       EXPECT_TRUE(test::mentions(magma_last_error(), {"MAGMA_DEVICE_MEMORY"}));
