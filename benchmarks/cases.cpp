@@ -182,7 +182,8 @@ Case part_of(const Case& task, Index order, Index members) {
   Case part = baseline_of(task);
   Call& call = part.timed.front();
   part.m = part.n = call.m = call.n = call.k = order;
-  part.members = call.batch = members;
+  part.members = members;
+  call.batch = 1000;  // among which the check of a product shares its samples
   part.input = Input::catalogue;
   part.distinct = 3;
   call.method = method_for(order);

@@ -62,7 +62,8 @@ std::vector<Case> factorization_cases() {
       for (const Index n : {4096, 16384}) cases.push_back(case_of(routine, precision, {n, n}));
     }
   }
-  for (const Sizes tall : {Sizes{1000003, 10}, Sizes{500000, 100}, Sizes{100001, 1000}})
+  for (const Sizes tall : {Sizes{1000003, 10}, Sizes{250000, 32}, Sizes{500000, 100},
+                           Sizes{200000, 400}, Sizes{100001, 1000}})
     cases.push_back(case_of("lu", 'd', tall));
   cases.push_back(case_of("qr", 'd', {131072, 512}));
   cases.push_back(case_of("qr", 'd', {1048576, 64}));

@@ -76,7 +76,8 @@ class VaryingSolver final : public Solver<double> {
   using Member = std::pair<Index, Index>;  // its order, and its number in that part
   using Kind = catalogue::Parameter::Kind;
 
-  void bind(const Call& call, std::span<const Member> members) {
+  void bind(Call call, std::span<const Member> members) {
+    call.batch = std::ssize(members);
     std::vector<magma_int_t> orders;
     for (const Member& member : members) orders.push_back(support::narrow(member.first));
     magma_int_t* const sizes = upload(orders);
