@@ -66,13 +66,13 @@ def equivalents(a: Any, b: Any) -> dict[str, list[Call]]:
     unused = None, 0, None, 0, None, 0
     return {
         "cholesky": [
-            copy,
+            ("magmablas_dlaset", FULL, n, n, ZERO, ZERO, work, n, None),
+            ("magmablas_dlacpy", UPPER, n, n, a, n, work, n, None),
             ("magma_dpotrf_gpu", UPPER, n, work, n, info),
-            ("magmablas_dlaset", LOWER, n - 1, n - 1, ZERO, ZERO, work[0, 1:], n, None),
         ],
         "solve": [
             transpose,
-            ("magma_dcopy", n, b, 1, x, 1, None),
+            ("magmablas_dlacpy", FULL, n, 1, b, n, x, n, None),
             ("magma_dgesv_gpu", n, 1, work, n, pivots, x, n, info),
         ],
         "inv": [

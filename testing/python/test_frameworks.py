@@ -46,6 +46,51 @@ def test_torch_results_have_no_pending_conjugation(torch, batch):
 
 
 @needs_gpu
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64", "complex128"])
+@pytest.mark.parametrize("n", [1, 9, 200])
+def test_torch_shortcuts_for_one_small_matrix(torch, monkeypatch, dtype, n):
+    general = (A + 1j * A[::-1] if "complex" in dtype else A)[:n, :n].astype(dtype)
+    definite, identity = general @ general.conj().T, np.eye(n)
+
+    def run(name, *arrays, **options):
+        tensors = [torch.tensor(np.ascontiguousarray(x), device="cuda") for x in arrays]
+        with monkeypatch.context() as patch:
+            patch.setattr(tephra._libraries.operands, "__init__", None)  # the general path
+            result = getattr(tephra, name)(*tensors, **options)
+        assert all(np.array_equal(x.cpu(), y) for x, y in zip(tensors, arrays, strict=True))
+        return [x.cpu().numpy() for x in (result if isinstance(result, tuple) else [result])]
+
+    def close(x, y):
+        assert np.linalg.norm(x - y) <= 30 * n * np.finfo(dtype).eps * np.linalg.norm(y)
+
+    close(*run("cholesky", np.tril(definite)), np.linalg.cholesky(definite))
+    close(*run("cholesky", np.triu(definite), upper=True), np.linalg.cholesky(definite).conj().T)
+    for b in definite[0], definite[:, :3]:
+        close(general @ run("solve", general, b)[0], b)
+    close(general @ run("inv", general)[0], identity)
+    q, r = run("qr", general)
+    close(q @ r, general)
+    assert np.array_equal(r, np.triu(r))
+    w, v = run("eigh", np.tril(definite))
+    close(v * w @ v.conj().T, definite)
+    u, s, vh = run("svd", general)
+    close(u * s @ vh, general)
+    for vectors in q, v, u, vh:
+        close(vectors.conj().T @ vectors, identity)
+
+
+@needs_gpu
+def test_torch_shortcuts_leave_failures_to_the_general_path(torch):
+    zeros = torch.zeros(3, 3, device="cuda")
+    for function in tephra.cholesky, tephra.inv, lambda a: tephra.solve(a, a):
+        with pytest.raises(tephra.LinAlgError, match="the matrix is"):
+            function(zeros)
+    for function in tephra.eigh, tephra.svd:
+        with pytest.raises(tephra.LinAlgError, match="holds a NaN"):
+            function(zeros / 0)
+
+
+@needs_gpu
 @pytest.mark.parametrize("overwrite", [False, True])
 def test_torch_slow_producer_on_a_side_stream(torch, overwrite):
     source, stream = torch.tensor(A, device="cuda"), torch.cuda.Stream()

@@ -63,11 +63,33 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
+// `function` takes a SmallMatrix, and then arguments of these types.
+template <class... Arguments>
+void define_small(nb::module_& module, const char* name, auto function) {
+  module.def(name, [function](const Input& a, const Arguments&... arguments) {
+    return dispatch(a, [&](auto routines) { return function(routines.small(a), arguments...); });
+  });
+}
+
+void define_small(nb::module_& module) {
+#define TEPHRA_SMALL(name, ...)                     \
+  define_small<__VA_ARGS__>(module, "small_" #name, \
+                            [](const auto& a, const auto&... rest) { return a.name(rest...); })
+  TEPHRA_SMALL(cholesky, Result, bool);
+  TEPHRA_SMALL(solve, Input, Result);
+  TEPHRA_SMALL(inv, Result);
+  TEPHRA_SMALL(qr, Result, Result);
+  TEPHRA_SMALL(eigh, Result, Result);
+  TEPHRA_SMALL(svd, Result, Result, Result);
+#undef TEPHRA_SMALL
+}
+
 void define(nb::module_& module) {
   nb::register_exception_translator(translate);
   module.attr("VERSION") = TEPHRA_VERSION;
   module.attr("NOT_FINITE") = MAGMA_ERR_NAN;
   define_sparse(module);
+  define_small(module);
   module.def("is_batched", is_batched);
   module.def("suits_jacobi", suits_jacobi);
 

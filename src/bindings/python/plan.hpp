@@ -42,6 +42,7 @@ struct MoreRoutines;
     static constexpr auto trsm_batched = magmablas_##x##trsm_batched;         \
     static constexpr auto set_pointer = magma_##x##set_pointer;               \
     static constexpr auto transposed_copy = magmablas_##x##transpose;         \
+    static constexpr auto lacpy = magmablas_##x##lacpy;                       \
     static constexpr auto swap = magma_##x##swap;                             \
     static constexpr auto sytrf_gpu = magma_##x##sy##trf_gpu;                 \
     static constexpr auto geqp3_host = magma_##x##geqp3;                      \

@@ -10,6 +10,7 @@
 
 #include "nonsymmetric.hpp"
 #include "rank_revealing.hpp"
+#include "small.hpp"
 
 namespace tephra::python {
 
@@ -24,6 +25,8 @@ template <class T>
 struct Routines : RankRevealing<T>, Nonsymmetric<T> {
   using C = MoreRoutines<T>;
   using Real = decltype(std::abs(T{}));
+
+  static SmallMatrix<T> small(const Input& matrix) { return SmallMatrix<T>(matrix); }
 
   // For a single matrix on the device.
   static void transpose(const Input& matrix, const Output& result) {

@@ -1,6 +1,6 @@
 """The Cholesky factorization, and solves with triangular matrices."""
 
-from . import _native
+from . import _native, _small
 from ._checks import find_singular, member_error, require_finite, require_square, trans_letter
 from ._libraries import Array, Library, operands
 from ._systems import Systems
@@ -13,6 +13,8 @@ def cholesky(a: Array, /, *, upper: bool = False, overwrite_a: bool = False) -> 
     is read and the result is L.conj().mT. A matrix that is not positive definite raises
     `LinAlgError`.
     """
+    if not overwrite_a and (factor := _small.cholesky(a, not upper)) is not None:
+        return factor
     with operands(a) as (library, (a,)):
         return _factor(library, a, not upper, overwrite_a, cut=True)
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypedDict, Unpack, overload
 
 import numpy as np
 
-from . import _native
+from . import _native, _small
 from ._checks import member_error, require_finite, require_square
 from ._libraries import Array, operands
 from ._systems import broadcast
@@ -54,6 +54,8 @@ def eigh(
     Column j of the eigenvectors belongs to eigenvalue j. `LinAlgError` is raised for a triangle
     that is not finite, and for a `b` that is not positive definite.
     """
+    if b is None and not eigvals_only and not options and (pairs := _small.eigh(a)):
+        return EighResult(*pairs)
     result = _eigh(a, b, not eigvals_only, **options)
     return result.eigenvalues if eigvals_only else result
 

@@ -4,7 +4,7 @@ import math
 import warnings
 from typing import Any, NamedTuple
 
-from . import _native
+from . import _native, _small
 from ._checks import (
     LinAlgError,
     find_singular,
@@ -29,12 +29,16 @@ def solve(a: Array, b: Array, *, overwrite_a: bool = False, overwrite_b: bool = 
     `a` has the shape (..., n, n), and `b` has (n,) or (..., n, k). An overwrite flag allows that
     array to be destroyed, which may save a copy. A singular matrix raises `LinAlgError`.
     """
+    if not overwrite_a and not overwrite_b and (x := _small.solve(a, b)) is not None:
+        return x
     with operands(a, b) as (library, (a, b)):
         return _solve(library, a, b, overwrite_a, overwrite_b)
 
 
 def inv(a: Array, *, overwrite_a: bool = False) -> Array:
     """Inverts the matrices `a`, of shape (..., n, n). A singular one raises `LinAlgError`."""
+    if not overwrite_a and (x := _small.inv(a)) is not None:
+        return x
     with operands(a) as (library, (a,)):
         require_square(a)
         dtype = library.promote(a)

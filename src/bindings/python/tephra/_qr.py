@@ -3,7 +3,7 @@
 import math
 from typing import Literal, NamedTuple, TypedDict, Unpack, overload
 
-from . import _native
+from . import _native, _small
 from ._checks import require_finite, require_matrices
 from ._libraries import NUMPY, Array, Library, operands
 from ._systems import broadcast
@@ -62,6 +62,8 @@ def qr(
     mode = ("full" if pivoting else "reduced") if mode is None else mode
     if mode not in MODES:
         raise ValueError(f"mode is {mode!r}, but must be one of {MODES}")
+    if mode == "reduced" and not pivoting and not options and (factors := _small.qr(a)):
+        return QRResult(*factors)
     return _qr(a, mode, pivoting, **options)
 
 

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple, overload
 
 import numpy as np
 
-from . import _native
+from . import _native, _small
 from ._checks import LinAlgError, member_error, require_finite, require_matrices
 from ._eigen import eigh, eigvalsh
 from ._libraries import Array, Library, operands
@@ -58,6 +58,8 @@ def svd(
 
     A NaN or an infinity raises `LinAlgError`, or with `check_finite` SciPy's `ValueError`.
     """
+    if compute_uv and not overwrite_a and (factors := _small.svd(a)):
+        return SVDResult(*factors)
     with operands(a) as (library, (a,)):
         require_matrices(a)
         dtype = library.promote(a)
