@@ -79,10 +79,11 @@ class LineReflector {
   // Finds rest v if `Row`, or else rest' v, and also own' v. Each comes in parts to be summed:
   // those of `products` one after another, and those of `overlaps` kMostSteps apart. Returns the
   // number of parts. A small matrix has a tile for each block, and a large one enough to even out
-  // their shares.
+  // their shares. `backwards` reads the columns of rest v from the last, where the L2 cache may
+  // still hold some from a product that went forwards.
   template <bool Row>
   TEPHRA_DEVICE int multiply(Matrix<N> rest, Matrix<N> own, N* products, N* overlaps,
-                             WarpSums<N>& sums) const {
+                             WarpSums<N>& sums, bool backwards = false) const {
     const Index results = Row ? rest.rows : rest.cols;
     constexpr Index kTileEntries = 512 * kStrip;
     const Index blocks = gridDim.x;
@@ -98,7 +99,7 @@ class LineReflector {
       if (strip >= strips) {
         multiply_columns(own, (strip - strips) * kStrip, terms, overlaps + part * kMostSteps);
       } else if constexpr (Row) {
-        multiply_rows(rest, strip * kStrip, terms, products + part * results, sums);
+        multiply_rows(rest, strip * kStrip, terms, products + part * results, sums, backwards);
       } else {
         multiply_columns(rest, strip * kStrip, terms, products + part * results);
       }
@@ -140,20 +141,22 @@ class LineReflector {
 
   // A strip of M v. A lane takes a row, and the warps deal out the columns.
   TEPHRA_DEVICE void multiply_rows(Matrix<N> m, Index from, Range terms, N* results,
-                                   WarpSums<N>& sums) const {
+                                   WarpSums<N>& sums, bool backwards) const {
     constexpr int kCount = 3 * kAtOnce<N> / 2;
     const Index row = from + lane_index();
     N sum{};
-    for (Index col = terms.begin + warp_index(); row < m.rows && col < terms.end;
-         col += kCount * kWarps) {
-      const int count = narrow(ceil_div(terms.end - col, kWarps));
+    const int stride = backwards ? -kWarps : kWarps;
+    for (Index term = terms.begin + warp_index(); row < m.rows && term < terms.end;
+         term += kCount * kWarps) {
+      const int count = narrow(ceil_div(terms.end - term, kWarps));
+      const Index col = backwards ? m.cols - 1 - term : term;
       N line[kCount];
       N x[kCount];
-      load_line(line, line_ + col, kWarps, count);
-      load_line(x, &m(row, col), kWarps * m.ld, count);
+      load_line(line, line_ + col, stride, count);
+      load_line(x, &m(row, col), stride * m.ld, count);
 #pragma unroll
       for (int i = 0; i < kCount; ++i)
-        sum = multiply_add(x[i], vector_entry(col + i * kWarps, line[i]), sum);
+        sum = multiply_add(x[i], vector_entry(col + i * stride, line[i]), sum);
     }
     sums[warp_index()][lane_index()] = sum;
     __syncthreads();

@@ -51,6 +51,31 @@ struct Window {
   constexpr N& operator()(int row, int col) const { return data[row + col * kLd]; }
 };
 
+// Three columns in registers.
+template <class N, int Rows>
+struct Tile {
+  N x[Rows][3];
+
+  TEPHRA_DEVICE explicit Tile(Window<N> from) {
+#pragma unroll
+    for (int e = 0; e < 3 * Rows; ++e) x[e % Rows][e / Rows] = from(e % Rows, e / Rows);
+  }
+
+  constexpr N operator()(int row, int col) const { return x[row][col]; }
+
+  TEPHRA_DEVICE void reflect(const Reflector<N>& left, const Reflector<N>& right) {
+#pragma unroll
+    for (int j = 0; j < 3; ++j) left.from_left(x[0][j], x[1][j], x[2][j]);
+#pragma unroll
+    for (auto& row : x) right.from_right(row[0], row[1], row[2]);
+  }
+
+  TEPHRA_DEVICE void store(Window<N> to) const {
+#pragma unroll
+    for (int e = 0; e < 3 * Rows; ++e) to(e % Rows, e / Rows) = x[e % Rows][e / Rows];
+  }
+};
+
 constexpr int window_entries(int order) { return kLd * (order + 2 * kMargin); }
 
 template <class N>
@@ -79,38 +104,32 @@ struct Chase {
   }
   TEPHRA_DEVICE int top(int step) const { return chain.column(kMaxBulges - 1, step) + 1; }
 
-  TEPHRA_DEVICE void reflect_tile(const Reflector<N>& left, const Reflector<N>& right, int row,
-                                  int col) const {
-    N x[3][3];
-#pragma unroll
-    for (int e = 0; e < 9; ++e) x[e % 3][e / 3] = h(row + e % 3, col + e / 3);
-#pragma unroll
-    for (int j = 0; j < 3; ++j) left.from_left(x[0][j], x[1][j], x[2][j]);
-#pragma unroll
-    for (auto& line : x) right.from_right(line[0], line[1], line[2]);
-#pragma unroll
-    for (int e = 0; e < 9; ++e) h(row + e % 3, col + e / 3) = x[e % 3][e / 3];
+  // The reflector of a bulge that is new to the window.
+  TEPHRA_DEVICE Reflector<N> pick_up(int k, const ShiftPair<RealOf<N>>& shifts) const {
+    const Reflector<N> reflector(h, order, k, shifts);
+    if (k >= 0) reflector.clear(h, k);
+    return reflector;
   }
 
   TEPHRA_DEVICE void lead(int bulge, const ShiftPair<RealOf<N>>& shifts) const {
+    Reflector<N> reflector;
     for (int step = 0; step < chain.steps; ++step) {
       const int k = chain.column(bulge, step);
       const bool is_inside = has(bulge, step);
-      Reflector<N> reflector;
-      if (is_inside) {
-        reflector = {h, order, k, shifts};
-        if (k >= 0) reflector.clear(h, k);
-      }
+      if (is_inside & ((step == 0) | (k < 0))) reflector = pick_up(k, shifts);
       if (bulge < kMaxBulges) reflectors.of[step % 2][bulge] = reflector;
       __syncwarp();
       sync_block();
-      if (is_inside) {
-        N below[3] = {N{}, N{}, h(k + 4, k + 3)};
-        reflect_tile(reflector, reflector, k + 1, k + 1);
-        reflector.from_right(below[0], below[1], below[2]);
-#pragma unroll
-        for (int j = 0; j < 3; ++j) h(k + 4, k + 1 + j) = below[j];
-      }
+      if (!is_inside) continue;
+      // The fourth row is the one that fills in.
+      const Window<N> place{&h(k + 1, k + 1)};
+      Tile<N, 4> tile(place);
+      tile.reflect(reflector, reflector);
+      tile.store(place);
+      reflector = {};
+      if (step + 1 == chain.steps || k + 3 == order) continue;
+      reflector = {tile, order - k - 1, 0, shifts};
+      reflector.clear(place, 0);
     }
   }
 
@@ -126,7 +145,10 @@ struct Chase {
       if (behind >= kMaxBulges || row < -kMargin || col >= order) continue;
       const Reflector<N> left = reflectors.of[step % 2][behind];
       const Reflector<N> right = reflectors.of[step % 2][ahead];
-      reflect_tile(left, right, row, col);
+      const Window<N> place{&h(row, col)};
+      Tile<N, 3> tile(place);
+      tile.reflect(left, right);
+      tile.store(place);
     }
   }
 
@@ -234,7 +256,8 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, 1)
   } else if (role == 1) {
     chase.template reflect_line<Side::left>(line);
   } else {
-    chase.template reflect_line<Side::right>(line);
+    // Rows are many when columns are few, so this evens out the schedulers.
+    chase.template reflect_line<Side::right>(kWidestWindow - 1 - line);
   }
   __syncthreads();
 

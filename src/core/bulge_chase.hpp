@@ -210,12 +210,12 @@ class BulgeReflector {
         below * (gap1 + (h(i + 1, i + 1) - number(s.re2, s.im2))), below * h(i + 2, i + 1));
   }
 
+  alignas(16) N v1_{};  // so that a kernel loads these in few pieces
+  N v2_{};
+  N tau_{};
+  N beta_{};
   int first_ = 0;
   bool is_full_ = false;
-  N tau_{};
-  N v1_{};
-  N v2_{};
-  N beta_{};
 };
 
 }  // namespace tephra

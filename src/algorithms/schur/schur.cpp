@@ -32,15 +32,15 @@ struct RoundSizes {
   RoundSizes(Index order, std::optional<Index> forced_bulges)
       : window(std::min<Index>(forced_bulges ? 3 * *forced_bulges + 3 : usual_window(order),
                                kWidestWindow)),
-        crossover(forced_bulges ? window : std::max<Index>(window, knob("CROSS", ComplexScalar<T> ? 48 : 72))) {}
+        crossover(forced_bulges ? window : std::max<Index>(window, knob("CROSS", ComplexScalar<T> ? 48 : 64))) {}
 
-  Index shifts() const { return std::max<Index>(window * knob("SH", 75) / 200, 1) * 2; }
+  Index shifts() const { return std::max<Index>(window * knob("SH", 100) / 200, 1) * 2; }
   Index widest_window() const { return std::clamp<Index>(2 * window, crossover, kWidestWindow); }
 
   // For each eigenvalue, the CPU's time grows as the square of the window, and that of the sweeps
   // as the order over the window.
   static Index usual_window(Index order) {
-    const double factor = 0.1 * static_cast<double>(knob("K", ComplexScalar<T> ? 38 : 48));
+    const double factor = 0.1 * static_cast<double>(knob("K", ComplexScalar<T> ? 46 : 58));
     return round_up(static_cast<Index>(factor * std::cbrt(order)), 4);
   }
 };
