@@ -1,6 +1,8 @@
 // Chooses how many candidates a pass of pivoted QR has, and the blocks that factor them.
 #include "/tmp/dev/knob.hpp"
-#include "magmablas/pivoted_qr/candidates.cuh"
+#include "magmablas/device/launch.cuh"
+#include "magmablas/pivoted_qr/bidder.cuh"
+#include "magmablas/pivoted_qr/worker.cuh"
 
 namespace tephra::magmablas {
 namespace pivoted_qr {
@@ -11,14 +13,16 @@ constexpr Index kLeastEntries = 8192;
 template <class N, bool KeepsReflector>
 __global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
     factor_candidates_kernel(const __grid_constant__ PassJob<N> job) {
-  CandidateFactorizer<N, KeepsReflector>(job).run();
+  if (uniform_warp_index() == blockDim.x / kWarpSize - 1) {
+    Bidder<N, KeepsReflector>(job).run();
+  } else {
+    Worker<N, KeepsReflector>(job).run();
+  }
 }
 
-// With room for a tau.
 template <class N>
 Index shared_bytes(Index rows, Index columns) {
-  return sizeof(PassScalars<N>) +
-         (ceil_div(rows, RowPack<N>::kRows) * columns + 1) * sizeof(RowPack<N>);
+  return sizeof(PassScalars<N>) + ceil_div(rows, RowPack<N>::kRows) * columns * sizeof(RowPack<N>);
 }
 
 template <class N>
@@ -28,7 +32,7 @@ Index columns_that_fit(const Capabilities& card, Index rows) {
 }
 
 inline Index most_blocks(const Capabilities& card) {
-  return std::min(card.multiprocessors, kMaxGridBlocks);
+  return std::min(card.multiprocessors, kMostBlocks);
 }
 
 template <class N>
@@ -37,8 +41,9 @@ bool try_launch_pass(Stream& stream, PassJob<N> job, Index blocks) {
   const Index each = ceil_div(job.room.cols, blocks);
   const Index fit = columns_that_fit<N>(stream.card(), rows);
   job.is_on_chip = each <= fit;
-  const Index warps = std::min<Index>(
-      ceil_div(rows, knob("QP_PACKS", 2) * RowPack<N>::kRows * kWarpSize), kMostWarps);
+  const Index warps =
+      1 + std::min<Index>(ceil_div(rows, knob("QP_PACKS", 2) * RowPack<N>::kRows * kWarpSize),
+                          kMostWarps - 1);
   const Shape shape{
       blocks, narrow(warps * kWarpSize),
       static_cast<std::size_t>(shared_bytes<N>(rows, job.is_on_chip ? std::min(each + 1, fit) : 0)),
@@ -55,8 +60,7 @@ template <Scalar T>
 Index most_candidates(const Capabilities& card, Index rows) {
   using namespace pivoted_qr;
   const Index fit = columns_that_fit<Number<T>>(card, rows);
-  return most_blocks(card) *
-         std::clamp<Index>(fit > 2 ? fit - 1 : fit, 1, knob("QP_COLS", kMostColumns));
+  return most_blocks(card) * std::clamp<Index>(fit > 2 ? fit - 1 : fit, 1, kMostColumns);
 }
 
 template <Scalar T>
@@ -82,12 +86,11 @@ bool factor_candidates(Stream& stream, const pivoting::Pass<T>& pass) {
                        pass.taken.data(),
                        reinterpret_cast<WriteOnce<RowPack<N>>*>(pass.messages.data()),
                        step_entries / RowPack<N>::kRows,
+                       narrow(pass.room.ld() / RowPack<N>::kRows),
                        int(knob("QP_P1", 0)),
-                       int(knob("QP_P2", 0)),
-                       int(knob("QP_EAGER", 0))};
+                       int(knob("QP_P2", 0))};
   stream.set_bytes(job.messages, kUnwrittenByte, steps * step_entries * sizeof(T));
-  const Index least =
-      std::clamp<Index>(knob("QP_ENTRIES", kLeastEntries) / rows, 1, kMostColumns / 2);
+  const Index least = std::clamp<Index>(knob("QP_ENTRIES", kLeastEntries) / rows, 1, kMostColumns);
   for (Index blocks = std::min(ceil_div(count, least), most_blocks(stream.card()));
        blocks * kMostColumns >= count; blocks /= 2) {
     if (try_launch_pass(stream, job, blocks)) return true;

@@ -1,7 +1,7 @@
 // The norms of pivoted QR, and what goes by them: the choice of candidates, and the swaps of
 // pivots. Any shape is fine.
 #include "magmablas/device/line_reflector.cuh"
-#include "magmablas/pivoted_qr/candidates.cuh"
+#include "magmablas/pivoted_qr/pass.cuh"
 
 namespace tephra::magmablas {
 namespace pivoted_qr {
@@ -38,8 +38,9 @@ __global__ void __launch_bounds__(kDowndateWarps* kWarpSize)
   const Index col = Index{blockIdx.x} * kDowndateWarps + warp_index();
   if (col >= r.cols) return;
   const RealOf<N> norm = norms(col);
+  const ShareOf share_of(norm);
   RealOf<N> share = 0;
-  for (Index i = lane_index(); i < r.rows; i += kWarpSize) share += share_of(r(i, col), norm);
+  for (Index i = lane_index(); i < r.rows; i += kWarpSize) share += share_of(r(i, col));
   share = warp_reduce(share, Sum{});
   if (lane_index() == 0) norms(col) = downdated(norm, norms(col, kMeasured), share);
 }
@@ -76,8 +77,8 @@ TEPHRA_DEVICE int digit_at(const int (&tally)[256], int& rank) {
   return from_lane(digit, holder);
 }
 
-// One block finds the last key that is wanted, byte by byte. It lists the columns above that, and
-// then those that are level with it.
+// One block finds the last key that is wanted, byte by byte until only it is left. It lists the
+// columns above that, and then those that are level with it.
 template <class R>
 __global__ void __launch_bounds__(kChoiceWarps* kWarpSize, 1)
     choose_kernel(Matrix<const R> norms, Index fixed, Index kept, Matrix<int> chosen) {
@@ -95,14 +96,16 @@ __global__ void __launch_bounds__(kChoiceWarps* kWarpSize, 1)
 
   std::uint64_t last = 0;
   int rank = narrow(chosen.rows) - 1;
+  int byte = 7;
 #pragma unroll 1
-  for (int byte = 7; byte >= 0; --byte) {
+  for (;; --byte) {
     for (Index j = threadIdx.x; j < norms.rows; j += kThreads) {
       const std::uint64_t head = key_of(j) >> 8 * byte;
       if (head >> 8 == last) atomicAdd(&tallies.digits[byte][head & 255], 1);
     }
     __syncthreads();
     last = last << 8 | digit_at(tallies.digits[byte], rank);
+    if (byte == 0 || tallies.digits[byte][last & 255] == 1) break;
   }
 
   // Each warp counts within its own stretch of the columns, and then lists them.
@@ -110,13 +113,14 @@ __global__ void __launch_bounds__(kChoiceWarps* kWarpSize, 1)
   const auto walk = [&](int& above, int& level, bool lists) {
     for (Index i = lane_index(); i < stretch; i += kWarpSize) {
       const Index j = warp_index() * stretch + i;
-      const std::uint64_t own = j < norms.rows ? key_of(j) : 0;
+      const bool is_present = j < norms.rows;
+      const std::uint64_t own = is_present ? key_of(j) >> 8 * byte : 0;
       const unsigned are_above = __ballot_sync(~0U, own > last);
-      const unsigned are_level = __ballot_sync(~0U, own == last);
+      const unsigned are_level = __ballot_sync(~0U, is_present && own == last);
       const unsigned lower = (1U << lane_index()) - 1;
       const int slot =
           own > last ? above + __popc(are_above & lower) : level + __popc(are_level & lower);
-      if (lists && own >= last && slot < chosen.rows) chosen(slot) = narrow(j);
+      if (lists && is_present && own >= last && slot < chosen.rows) chosen(slot) = narrow(j);
       above += __popc(are_above);
       level += __popc(are_level);
     }

@@ -35,11 +35,14 @@ struct Pass {
   DeviceView<T> messages;      // message_entries for at least one step
 };
 
+inline constexpr int kMostBlocks = 160;
+
 // What a kernel's blocks tell each other in one step: 16 bytes each, and a reflector with its tau.
 template <Scalar T>
 constexpr Index message_entries(Index rows, Index candidates) {
   constexpr Index kPack = 16 / sizeof(T);
-  return round_up(rows + kPack, 8 * kPack) + round_up(std::min<Index>(candidates, 256), 8) * kPack;
+  return round_up(rows + kPack, 8 * kPack) +
+         round_up(std::min<Index>(candidates, kMostBlocks), 8) * kPack;
 }
 
 // The largest is the pivot, and none is 0. A column that is not finite comes last, so that it

@@ -16,7 +16,7 @@
 namespace tephra {
 namespace {
 
-constexpr Index kDepth = 128;     // of an update
+constexpr Index kDepth = 256;     // of an update
 constexpr Index kMostSteps = 64;  // of a pass that has outsiders
 
 template <Scalar T>

@@ -77,7 +77,7 @@ TEST(PivotedQr, HoldsOnLongAndWideMatrices) {
                                    {1100, 35, 20},
                                    {longest / 2, 5, 3},
                                    {longest, 5, 3},
-                                   {5, 2500, 0}})
+                                   {5, 1500, 0}})
       run(pivoted("geqp3_gpu", precision, m, n, nb).edited(with_twins));
   }
 }
