@@ -1,7 +1,6 @@
 // The SVD of each member of a batch, by one-sided Jacobi on a copy of it, or of its adjoint if it
 // is wide. Small members share a warp, and a larger one has a block. The copy is in shared memory
 // if it fits, and otherwise in the workspace.
-#include "/tmp/dev/knob.hpp"
 #include "magmablas/jacobi/jacobi.hpp"
 #include "magmablas/jacobi/one_sided.cuh"
 
@@ -84,11 +83,11 @@ void jacobi_svd(Stream& stream, const BatchedSvd<T>& problem, DeviceView<std::by
   const Index cols = problem.values.rows();
   const JacobiLayout plain = jacobi_layout(problem, work.empty());
   const JacobiLayout padded = plain.padded(rows, cols, RowPack<N>::kRows);
+  // The smallest members have too few steps to repay the padding.
   const bool holds =
       work.empty() && rows <= plain.lanes * kJacobiHeldRows<N> &&
       cols / 2 * plain.lanes <= plain.team &&
-      padded.shared_bytes<N>() <= static_cast<std::size_t>(stream.card().shared_bytes) &&
-      cols >= knob("SVJ_LEAST", 0);
+      padded.shared_bytes<N>() <= static_cast<std::size_t>(stream.card().shared_bytes) && cols > 4;
   const JacobiLayout& layout = holds ? padded : plain;
   const auto launch_with = [&]<bool InShared, bool Holds>(std::bool_constant<InShared>,
                                                           std::bool_constant<Holds>) {

@@ -3,7 +3,6 @@
 // share of the sums. The block that arrives last adds them in a fixed order, and applies the rule.
 #include <bit>
 
-#include "/tmp/dev/knob.hpp"
 #include "magmablas/device/grid.cuh"
 #include "magmablas/device/matrix.cuh"
 #include "magmablas/sparse/sparse.hpp"
@@ -143,10 +142,9 @@ TEPHRA_DEVICE krylov::Wide add_shares(const volatile krylov::Wide* shares) {
 
 template <class N>
 __global__ void __launch_bounds__(kStepThreads, kStepBlocks<N>)
-    krylov_step_kernel(const krylov::Vectors v, const __grid_constant__ krylov::Step<N> step,
-                       bool admits) {
+    krylov_step_kernel(const krylov::Vectors v, const __grid_constant__ krylov::Step<N> step) {
   await_previous_kernel();
-  if (admits) admit_next_kernel();
+  admit_next_kernel();
   if (!step.after_stop && v.state->stop != krylov::Stop::not_yet) return;
   StepShared<N>& shared = *shared_memory<StepShared<N>>();
   const Index start = Index{blockIdx.x} * kStepTile + threadIdx.x;
@@ -215,9 +213,9 @@ void krylov_step(Stream& stream, const krylov::Vectors& vectors, const krylov::S
       std::min(kStepBlocks<N> * stream.card().multiprocessors, krylov::kMaxStepBlocks);
   const Index blocks = std::min(ceil_div(vectors.rows, kStepTile), most);
   const std::size_t terms = step.product.y != nullptr ? kStepThreads * kLaneTerms : 0;
-  launch<krylov_step_kernel<N>>(
-      "krylov_step", stream, {blocks, kStepThreads, sizeof(StepShared<N>) + terms * sizeof(N)},
-      vectors, std::bit_cast<krylov::Step<N>>(step), knob("SP_ADMIT", 1) != 0);
+  launch<krylov_step_kernel<N>>("krylov_step", stream,
+                                {blocks, kStepThreads, sizeof(StepShared<N>) + terms * sizeof(N)},
+                                vectors, std::bit_cast<krylov::Step<N>>(step));
 }
 
 #define INSTANTIATE(T) \

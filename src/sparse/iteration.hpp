@@ -1,7 +1,6 @@
 // What the Krylov methods work with: vectors and scalars on the device, and the steps on them.
 #pragma once
 
-#include "/tmp/dev/knob.hpp"
 #include "sparse/product.hpp"
 #include "sparse/solver.hpp"
 #include "sparse/watch.hpp"
@@ -27,8 +26,7 @@ class Iteration {
     if (system.matrix != nullptr) {
       CsrPattern offsets = *system.matrix;
       offsets.columns = nullptr;
-      fuses_products_ =
-          longest_row<T>(queue, offsets) <= knob("SP_LONGEST", krylov::kLongestStepRow);
+      fuses_products_ = longest_row<T>(queue, offsets) <= krylov::kLongestStepRow;
     }
     clear(0, all_.cols());
     if (system.preconditioner == nullptr) return;
@@ -113,7 +111,7 @@ class Iteration {
   // Call it after each iteration. The answer is late, and more so as the solve goes on, so that the
   // device always has work. The steps that were queued past the end do nothing.
   bool has_stopped() {
-    if (++unseen_ < std::clamp<Index>(++queued_ / 8, 2, knob("SP_PATIENCE", 8))) return false;
+    if (++unseen_ < std::clamp<Index>(++queued_ / 8, 2, 8)) return false;
     unseen_ = 0;
     return watch_.lately().stop != krylov::Stop::not_yet;
   }

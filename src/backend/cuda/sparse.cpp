@@ -3,7 +3,6 @@
 
 #include <library_types.h>
 
-#include "/tmp/dev/knob.hpp"
 #include "backend/cuda/cuda_queue.hpp"
 #include "backend/cuda/cusparse_api.hpp"
 #include "backend/cuda/families.hpp"
@@ -98,8 +97,8 @@ class CudaSparsePlan final : public SparseKernels<T>::Plan {
     const Descriptor to = describe(y);
     const auto call = [&](auto routine, auto last) {
       return routine(handle, Cusparse::kNoTranspose, Cusparse::kNoTranspose, scalars, matrix_.get(),
-                     from.get(), scalars + 1, to.get(), kType,
-                     int(knob("SP_MM", Cusparse::kRepeatableBlockProduct)), last);
+                     from.get(), scalars + 1, to.get(), kType, Cusparse::kRepeatableBlockProduct,
+                     last);
     };
     std::size_t bytes = 0;
     api_.check(call(api_.block_product_bytes, &bytes), "cusparseSpMM_bufferSize");
