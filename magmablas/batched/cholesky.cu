@@ -78,9 +78,10 @@ struct Failure {
 };
 
 // For orders up to Size, and a border. A group of lanes takes a member, and a lane holds a row.
-template <class N, int Size>
+template <class N, int Size, bool Bordered>
 __global__ void __launch_bounds__(kGroupThreads, kGroupBlocks<N, Size>)
-    cholesky_registers_kernel(bool upper, Batch<N> batch, BatchReport report, int border_width) {
+    cholesky_registers_kernel(bool upper, Batch<N> batch, BatchReport report, int width) {
+  const int border_width = Bordered ? width : 0;
   const GroupPosition<Size> own(batch.count());
   const Matrix<N> a = member_of(batch, own.member);
   auto* const broadcasts = shared_memory<BroadcastBuffer<N, Size>>();
@@ -93,13 +94,13 @@ __global__ void __launch_bounds__(kGroupThreads, kGroupBlocks<N, Size>)
     if (upper) lower.transpose();
     return lower;
   };
-  const int skipped = Size - batch.cols();
+  const int skipped = Bordered ? 0 : Size - batch.cols();
   N* const row = &a(own.lane - skipped, -skipped);
   const int begin = upper ? own.lane : skipped;
   const int end = !own.present || own.lane < skipped ? 0 : upper ? Size : own.lane + 1;
   N x[Size];
   load_slots(x, row, a.ld, begin, end);
-  if (border_width > 0) border.load(as_lower(), own.present);
+  if (Bordered) border.load(as_lower(), own.present);
   if (upper) buffer.transpose(x, own.lane);
   int failed = factor_border(border, x);
   const RealOf<N> root = factor_rows<Size>(x, skipped, Size, broadcasts[own.group]);
@@ -203,13 +204,16 @@ template <Scalar T>
 void cholesky_in_registers(Stream& stream, Uplo uplo, Batch<T> a, BatchReport report) {
   using N = Number<T>;
   const bool upper = uplo == Uplo::upper;
-  const int border = border_of<T>(a.rows(), a.cols());
+  const int border = border_of(stream.card(), cholesky_borders(uplo), a);
   with_group_size<N>(a.cols() - border, [&](auto size) {
     const std::size_t bytes = Border<N, size>::bytes(border) + sizeof(BroadcastBuffer<N, size>) +
                               (upper ? sizeof(TransposeBuffer<N, size>) : 0);
-    launch_batch<cholesky_registers_kernel<N, size>>("batched Cholesky", stream,
-                                                     group_shape(a.count(), size, bytes), upper,
-                                                     inside_border(a, border), report, border);
+    const auto run = border > 0 ? launch_batch<cholesky_registers_kernel<N, size, true>, bool,
+                                               Batch<N>, BatchReport, int>
+                                : launch_batch<cholesky_registers_kernel<N, size, false>, bool,
+                                               Batch<N>, BatchReport, int>;
+    run("batched Cholesky", stream, group_shape(a.count(), size, bytes), upper,
+        inside_border(a, border), report, border);
   });
 }
 

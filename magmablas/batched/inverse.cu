@@ -1,13 +1,14 @@
 // Inverses from LU, by solving X A = I as LAPACK does. Each row of X is found by itself: with the
 // transpose of U, and then with that of L. Its entries are swapped as they are stored.
 #include "/tmp/dev/knob.hpp"
+#include "magmablas/batched/groups.cuh"
 #include "magmablas/batched/strips.cuh"
 #include "magmablas/batched/swaps.cuh"
 
 namespace tephra::magmablas::batched {
 namespace {
 
-constexpr int kRowThreads = 128;
+constexpr int kRowThreads = kGroupThreads;
 constexpr int kMaxStripWarps = 16;
 
 // The shared memory of a block in which a thread takes a row of X, and `order` threads a member.
@@ -28,11 +29,14 @@ struct RowsLayout {
   int members;
 };
 
-template <class N>
-__global__ void __launch_bounds__(kRowThreads, sizeof(N) <= 8 ? 8 : 4)
-    inverse_rows_kernel(RowsLayout<N> layout, Batch<const N> factors, Batch<const BatchInt> pivots,
+// For the smallest members most of the work is to find addresses, which a known Order spares.
+template <class N, int Order = 0>
+__global__ void __launch_bounds__(kRowThreads, blocks_with_registers(std::max<int>(sizeof(N), 8) *
+                                                                     (Order > 0 ? 5 : 8)))
+    inverse_rows_kernel(RowsLayout<N> given, Batch<const N> factors, Batch<const BatchInt> pivots,
                         Batch<N> inverses, BatchInt* info) {
   await_previous_kernel();
+  const RowsLayout<N> layout = Order > 0 ? RowsLayout<N>(Order) : given;
   const int n = factors.rows();
   const int order = layout.order;
   const int group = threadIdx.x / order;
@@ -56,7 +60,7 @@ __global__ void __launch_bounds__(kRowThreads, sizeof(N) <= 8 ? 8 : 4)
     const BatchInt* const own_pivots = member_of(pivots, member).data;
     stored = &member_of(inverses, member)(row);
     const N* from = &lu(row);
-#pragma unroll 2
+#pragma unroll(Order > 0 ? Order : 2)
     for (int col = 0; col < order; ++col, from += lu.ld) {
       copy_async<sizeof(N)>(own_row + col, from, has_row && col < n ? sizeof(N) : 0);
       x[col * kRowThreads] = from_real<N>(col == row ? 1 : 0);
@@ -70,7 +74,7 @@ __global__ void __launch_bounds__(kRowThreads, sizeof(N) <= 8 ? 8 : 4)
   __syncthreads();
   if (has_row) {
     if (!(magnitude(own_row[row]) > 0)) atomicMin(failure, row);
-    targets[row] = source_of(row, partners, 0, n);
+    targets[row] = source_of(row, partners, 0, order);
     substitute_in_steps(SharedTriangle<N>{by_rows, layout.ld()}, DividingDiagonal<N>{divisors},
                         order, x, kRowThreads);
     const int last = order - 1;
@@ -81,26 +85,21 @@ __global__ void __launch_bounds__(kRowThreads, sizeof(N) <= 8 ? 8 : 4)
   if (!has_row) return;
   if (row == 0) info[member] = counted_from_one(*failure);
   if (*failure != kNoFailure) return;
-#pragma unroll 4
-  for (int col = 0; col < n; ++col) {
-    store_global(stored + targets[col] * inverses.ld(), x[col * kRowThreads]);
+#pragma unroll(Order > 0 ? Order : 2)
+  for (int col = 0; col < order; ++col) {
+    if (col < n) store_global(stored + targets[col] * inverses.ld(), x[col * kRowThreads]);
   }
 }
 
+// The strip, a triangle, and a divisor and a pivot for each row.
 template <class N>
-struct StripMemory {
-  SharedTile<N> triangle;
-  Divisor<N> divisors[kTile<N>];
-
-  TEPHRA_DEVICE int* partners() { return reinterpret_cast<int*>(this + 1); }
-
-  static constexpr Index bytes(int order, int width) {
-    return resident_bytes<N>(order, width) + sizeof(StripMemory) + order * sizeof(int);
-  }
-};
+constexpr Index inverse_strip_bytes(int order, int width) {
+  return resident_bytes<N>(order, width) + sizeof(SharedTile<N>) +
+         padded(order) * (sizeof(Divisor<N>) + sizeof(int));
+}
 
 // A block takes `width` rows of X, which are the columns of its strip.
-template <class N, int Threads = 512, int Height = 16>
+template <class N, int Threads = 512>
 __global__ void __launch_bounds__(Threads, 1)
     inverse_strips_kernel(Batch<const N> factors, Batch<const BatchInt> pivots, Batch<N> inverses,
                           int width, int strips) {
@@ -113,23 +112,27 @@ __global__ void __launch_bounds__(Threads, 1)
   const int warps = blockDim.x / kWarpSize;
   const Resident<N> strip{shared_memory<Row<N>>(), n, min(n - left, width),
                           padded(n) + kPanelPadding};
-  StripMemory<N>& shared = *strip.template following<StripMemory<N>>();
+  auto* const triangle = strip.template following<SharedTile<N>>();
+  auto* const divisors = reinterpret_cast<Divisor<N>*>(triangle + 1);
+  int* const partners = reinterpret_cast<int*>(divisors + padded(n));
   Row<N>* const own_panel = strip.panel(lane / kStep);
   const auto entry = [&](int row) -> N& { return own_panel[row][lane % kStep]; };
-  StripSolve<N> solve{Strided(member_of(factors, own.member)), strip, &shared.triangle,
-                      shared.divisors};
+  StripSolve<N> solve{Strided(member_of(factors, own.member)), strip, triangle, divisors};
   solve.l.transpose();
   int first = left / kTile<N> * kTile<N>;  // the rows above stay zero
   solve.fetch(first);
-  for (int row = threadIdx.x; row < n; row += blockDim.x) {
-    shared.partners()[row] = partner_of(row, member_of(pivots, own.member)(row), n);
+  for (int row = threadIdx.x; row < padded(n); row += blockDim.x) {
+    const int own_row = min(row, n - 1);
+    partners[row] = partner_of(row, member_of(pivots, own.member)(own_row), n);
+    divisors[row] = make_divisor(solve.l(own_row, own_row));
   }
   for (int row = warp_index(); row < padded(n) && lane < padded(strip.cols); row += warps) {
     entry(row) = from_real<N>(row == left + lane ? 1 : 0);
   }
   for (;; first = 0) {
+    await_copies<0>();
     __syncthreads();
-    for (; first < n; first += kTile<N>) solve.template eliminate<Height>(first);
+    for (; first < n; first += kTile<N>) solve.eliminate(first, [](Row<N>*) {});
     if (solve.divisors == nullptr) break;
     // With its rows and columns reversed, the transpose of L is a lower triangle too.
     solve.l.reverse_rows();
@@ -142,7 +145,7 @@ __global__ void __launch_bounds__(Threads, 1)
   }
   const Matrix<N> x = member_of(inverses, own.member);
   for (int top = uniform_warp_index() * kWarpSize; top < n; top += blockDim.x) {
-    const int targets = source_of(top + lane, shared.partners(), 0, n);
+    const int targets = source_of(top + lane, partners, 0, n);
 #pragma unroll 4
     for (int col = top; col < min(top + kWarpSize, n); ++col) {
       const int target = from_lane(targets, col - top);
@@ -151,15 +154,18 @@ __global__ void __launch_bounds__(Threads, 1)
   }
 }
 
-// The widest strip of which a multiprocessor holds two, so that one works while the other waits;
-// or 0.
+// Narrower strips read the factors too often. This one serves where it lets a multiprocessor hold
+// two blocks, or one. Returns 0 if it does not fit.
+constexpr int kNarrowStrip = 24;
+
 template <class N>
 int strip_width(const Capabilities& card, int order) {
-  int width = int(knob("B_WIDTH", kWarpSize));
-  while (width > 0 &&
-         knob("B_HELD", 2) * StripMemory<N>::bytes(order, width) > card.shared_bytes - 1024)
-    width -= kStep;
-  return width;
+  for (const int blocks : {2, 1}) {
+    for (const int width : {kWarpSize, kNarrowStrip}) {
+      if (blocks * (inverse_strip_bytes<N>(order, width) + 1024) <= card.shared_bytes) return width;
+    }
+  }
+  return 0;
 }
 
 }  // namespace
@@ -174,31 +180,35 @@ void invert(Stream& stream, Batch<const T> lu, Batch<const BatchInt> pivots, Bat
             BatchInt* info) {
   using N = Number<T>;
   const int n = lu.rows();
-  if (n <= knob("B_ROWS", kTile<N>)) {
+  if (n <= knob("B_ROWS", kTile<N> + 8)) {
     if (const RowsLayout<N> layout(n); Index(layout.bytes()) <= stream.card().shared_bytes) {
-      return launch_batch<inverse_rows_kernel<N>>(
-          "batched inverse", stream,
-          {ceil_div(lu.count(), layout.members), kRowThreads, layout.bytes()}, layout,
-          to_numbers(lu), pivots, to_numbers(inverse), info);
+      const auto run = [&]<int Order>() {
+        launch_batch<inverse_rows_kernel<N, Order>>(
+            "batched inverse", stream,
+            {ceil_div(lu.count(), layout.members), kRowThreads, layout.bytes()}, layout,
+            to_numbers(lu), pivots, to_numbers(inverse), info);
+      };
+      if (layout.order == 4) return run.template operator()<4>();
+      if constexpr (std::is_same_v<N, double>) {
+        if (layout.order == 6 && knob("B_FIXED", 0)) return run.template operator()<6>();
+        if (layout.order == 8 && knob("B_FIXED", 0)) return run.template operator()<8>();
+        if (layout.order == 10 && knob("B_FIXED", 0)) return run.template operator()<10>();
+      }
+      return run.template operator()<0>();
     }
   }
   const int width = std::min(strip_width<N>(stream.card(), n), padded(n));
-  const Index bytes = StripMemory<N>::bytes(n, width);
+  const Index bytes = inverse_strip_bytes<N>(n, width);
   // No more warps than leave the registers for as many blocks as shared memory holds.
   const Index warps = std::clamp<Index>(
-      (knob("B_LEAN", 0) == 2 ? 24 : kMaxStripWarps) /
+      (knob("B_LEAN", 0) == 1 ? 20 : kMaxStripWarps) /
           std::min(knob("B_BLOCKS", 16), stream.card().shared_bytes / (bytes + 1024)),
       1, ceil_div(n, knob("B_PER", kWarpSize)));
   const Index strips = ceil_div(n, width);
   check_diagonals(stream, lu, info);
   if constexpr (std::is_same_v<N, double>) {
-    if (knob("B_LEAN", 0) == 2)
-      return launch_batch<inverse_strips_kernel<N, 768>>(
-          "batched inverse", stream,
-          {strips * lu.count(), narrow(warps * kWarpSize), std::size_t(bytes)}, to_numbers(lu),
-          pivots, to_numbers(inverse.unless_failed(info)), width, narrow(strips));
-    if (knob("B_LEAN", 0) == 3)
-      return launch_batch<inverse_strips_kernel<N, 512, 32>>(
+    if (knob("B_LEAN", 0) == 1)
+      return launch_batch<inverse_strips_kernel<N, 640>>(
           "batched inverse", stream,
           {strips * lu.count(), narrow(warps * kWarpSize), std::size_t(bytes)}, to_numbers(lu),
           pivots, to_numbers(inverse.unless_failed(info)), width, narrow(strips));

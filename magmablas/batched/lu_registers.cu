@@ -115,14 +115,16 @@ __global__ void __launch_bounds__(kGroupThreads, kGroupBlocks < N, Size,
 template <Scalar T>
 void lu_in_registers(Stream& stream, Batch<T> a, Pivots pivots, BatchReport report) {
   using N = Number<T>;
-  const int border = border_of<T>(a.rows(), a.cols());
+  const int border = border_of(stream.card(), kLuBorders, a);
   with_group_size<N>(std::max(a.rows(), a.cols()) - border, [&](auto size) {
     const auto run = [&]<Fit How>() {
       launch_batch<lu_registers_kernel<N, size, How>>(
           "batched LU", stream, group_shape(a.count(), size, Border<N, size>::bytes(border)),
           inside_border(a, border), pivots, report, border);
     };
-    if (border > 0) return run.template operator()<Fit::bordered>();
+    if constexpr (size > 4) {
+      if (border > 0) return run.template operator()<Fit::bordered>();
+    }
     if constexpr (size == 8 || size == 16) {
       if (a.rows() == size && a.cols() == size && !pivots.empty())
         return run.template operator()<Fit::exact>();

@@ -16,7 +16,7 @@ struct Sources {
   short of_pivot;
 };
 
-template <class N, int Height = 16>
+template <class N>
 class LuByStrips {
  public:
   static constexpr int kWidth = kTile<N>;
@@ -41,8 +41,6 @@ class LuByStrips {
     for (int left = 0; left < cols_; left += kWidth) {
       const Resident<N> strip = held(0, min(cols_ - left, kWidth));
       catch_up(strip, left);
-      if (knobs_ & 2) prefetch(0, left + kWidth);
-      if (knobs_ & 4 && left > 0) prefetch(0, 0);
       if (left < rows_ && !(knobs_ & 256)) {
         failure =
             min(failure, left + factor_lu_resident(held(left, strip.cols), step_state(),
@@ -76,27 +74,16 @@ class LuByStrips {
     return a_.block(top, left, rows_ - top, cols_ - left);
   }
 
-  // A warp asks for its own rows of a strip, if they are not above `top`.
-  TEPHRA_DEVICE void prefetch(int top, int left) const {
-    const int first = warp_index() * kWarpSize;
-    if (first + kWarpSize <= top || lane_index() >= min(cols_ - left, kWidth)) return;
-#pragma unroll 1
-    for (int row = first; row < min(first + kWarpSize, rows_);
-         row += (knobs_ & 16 ? 64 : 128) / sizeof(N)) {
-      prefetch_to_l2(&a_(row, left + lane_index()));
-    }
-  }
-
   TEPHRA_DEVICE void catch_up(Resident<N> strip, int left) const {
     const int end = knobs_ & 512 ? 0 : min(left, rows_);
     const StripSolve<N> solve{Strided(Matrix<const N>{a_.data, rows_, end, a_.ld}), strip,
-                              triangle(), nullptr};
+                              triangle(), nullptr, knobs_};
     solve.fetch(0);
     strip.load(columns(0, left));
     for (int first = 0; first < end; first += kWidth) {
-      if (knobs_ & 1 && first + kWidth < end) prefetch(first + kWidth, first + kWidth);
-      if (pivots_ != nullptr) swap_rows(strip, first);
-      solve.template eliminate<Height>(first);
+      solve.eliminate(first, [&](Row<N>* panel) {
+        if (pivots_ != nullptr && !(knobs_ & 2)) swap_rows(panel, first);
+      });
     }
   }
 
@@ -115,23 +102,21 @@ class LuByStrips {
                       static_cast<short>(source_of(partner, partners() + left, left, kWidth))};
   }
 
-  // A warp takes a panel, and a lane one swap.
-  TEPHRA_DEVICE void swap_rows(Resident<N> strip, int first) const {
+  // By one warp, in which a lane takes a swap.
+  TEPHRA_DEVICE void swap_rows(Row<N>* rows, int first) const {
     const int row = first + lane_index() % kWidth;
     const int partner = partners()[row];
     const Sources from = sources()[row];
     const bool moves = lane_index() < kWidth && row < rows_;
     const bool displaces = moves && partner >= first + kWidth;
-#pragma unroll 1
-    for (int p = uniform_warp_index(); p * kStep < strip.cols; p += blockDim.x / kWarpSize) {
-      Row<N>* const rows = strip.panel(p);
-      const Line<N> raised = rows[moves ? from.of_row : first].line;
-      const Line<N> lowered = rows[moves ? from.of_pivot : first].line;
+#pragma unroll
+    for (int k = 0; k < kStep / 2; ++k) {
+      const Entries<N, 2> raised = rows[moves ? from.of_row : first].pair(k);
+      const Entries<N, 2> lowered = rows[moves ? from.of_pivot : first].pair(k);
       __syncwarp();
-      if (moves) rows[row].line = raised;
-      if (displaces) rows[partner].line = lowered;
+      if (moves) rows[row].pair(k) = raised;
+      if (displaces) rows[partner].pair(k) = lowered;
     }
-    __syncthreads();
   }
 
   // Each strip takes the swaps of all later ones. A thread follows the row that ends as its own.
@@ -139,7 +124,6 @@ class LuByStrips {
     const int row = static_cast<int>(threadIdx.x);
     int source = row;
     for (int top = (min(rows_, cols_) - 1) / kWidth * kWidth; top > 0; top -= kWidth) {
-      if (knobs_ & 8 && top > kWidth) prefetch(top - kWidth, top - 2 * kWidth);
       source = source_of(source, partners() + top, top, kWidth);
       held(top, kWidth).load(columns(top, top - kWidth));
       if (row >= top && row < rows_) {
@@ -163,20 +147,20 @@ class LuByStrips {
   int origin_;
 };
 
-template <class N, int Height = 16>
+template <class N>
 TEPHRA_DEVICE void factor_by_strips(const Batch<N>& batch, const Pivots& pivots,
                                     const BatchReport& report, unsigned member, int knobs) {
-  const LuByStrips<N, Height> lu(member_of(batch, member),
-                                 pivots.empty() ? nullptr : member_of(pivots, member).data,
-                                 report.origin, knobs);
+  const LuByStrips<N> lu(member_of(batch, member),
+                         pivots.empty() ? nullptr : member_of(pivots, member).data, report.origin,
+                         knobs);
   const int failure = lu.factor();
   if (threadIdx.x == 0) report.note(member, counted_from_one(failure));
 }
 
-template <class N, int Threads = kMaxResidentRows, int Height = 16>
+template <class N, int Threads = kMaxResidentRows>
 __global__ void __launch_bounds__(Threads, 1)
     lu_strips_kernel(Batch<N> batch, Pivots pivots, BatchReport report, int knobs) {
-  factor_by_strips<N, Height>(batch, pivots, report, blockIdx.x, knobs);
+  factor_by_strips<N>(batch, pivots, report, blockIdx.x, knobs);
 }
 
 template <class N>
@@ -202,18 +186,12 @@ void lu_by_strips(Stream& stream, Batch<T> a, Pivots pivots, BatchReport report)
   const Shape shape{a.count(), narrow(round_up(a.rows(), kWarpSize)),
                     LuByStrips<N>::bytes(a.rows())};
   if constexpr (std::is_same_v<N, double>) {
-    if (knob("B_LEAN", 0) == 2)
-      return launch_batch<lu_strips_kernel<N, 768>>("batched LU", stream, shape, to_numbers(a),
-                                                    pivots, report, int(knob("B_PF", 1)));
-    if (knob("B_LEAN", 0) == 3)
-      return launch_batch<lu_strips_kernel<N, 512, 32>>("batched LU", stream, shape, to_numbers(a),
-                                                        pivots, report, int(knob("B_PF", 1)));
     if (knob("B_LEAN", 0) == 1)
       return launch_batch<lu_strips_kernel<N, 640>>("batched LU", stream, shape, to_numbers(a),
-                                                    pivots, report, int(knob("B_PF", 1)));
+                                                    pivots, report, int(knob("B_PF", 0)));
   }
   launch_batch<lu_strips_kernel<N>>("batched LU", stream, shape, to_numbers(a), pivots, report,
-                                    int(knob("B_PF", 1)));
+                                    int(knob("B_PF", 0)));
 }
 
 template <Scalar T>
@@ -225,7 +203,7 @@ void varying_lu_by_strips(Stream& stream, SizeClass taken, VaryingBatch<T> a,
       "vbatched LU", stream,
       team_shape(stream, a.count(), 1, narrow(round_up(rows, kWarpSize)),
                  LuByStrips<N>::bytes(rows)),
-      taken, to_numbers(a), pivots, report, int(knob("B_PF", 1)));
+      taken, to_numbers(a), pivots, report, int(knob("B_PF", 0)));
 }
 
 #define TEPHRA_INSTANTIATE(T)                                                                     \

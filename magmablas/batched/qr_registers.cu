@@ -86,9 +86,10 @@ TEPHRA_DEVICE void reflect_past_border(const Border<N, Size>& border, int j, N t
 template <class N, int Size>
 constexpr int kRegisters = kIsComplex<N> ? 255 : std::min<int>(Size * sizeof(N) / 2 + 32, 160);
 
-template <class N, int Size>
+template <class N, int Size, bool Bordered>
 __global__ void __launch_bounds__(kGroupThreads, blocks_with_registers(kRegisters<N, Size>))
-    qr_registers_kernel(Batch<N> batch, Batch<N> taus, BatchReport report, int border_width) {
+    qr_registers_kernel(Batch<N> batch, Batch<N> taus, BatchReport report, int width) {
+  const int border_width = Bordered ? width : 0;
   const GroupPosition<Size> own(batch.count());
   const Matrix<N> a = member_of(batch, own.member);
   N* const own_tau = &member_of(taus, own.member)(border_width + own.lane);
@@ -106,7 +107,7 @@ __global__ void __launch_bounds__(kGroupThreads, blocks_with_registers(kRegister
   const int count = own.present && own.lane >= skipped ? batch.cols() : 0;
   N x[Size];
   load_line(x, row, a.ld, count);
-  if (border_width > 0) border.load(Strided(a), own.present);
+  if (Bordered) border.load(Strided(a), own.present);
   buffer.transpose(x, own.lane);
 
   RealOf<N> largest = largest_part(x);
@@ -190,12 +191,16 @@ __global__ void __launch_bounds__(kGroupThreads, blocks_with_registers(kRegister
 template <Scalar T>
 void qr_in_registers(Stream& stream, Batch<T> a, Batch<T> tau, BatchReport report) {
   using N = Number<T>;
-  const int border = border_of<T>(a.rows(), a.cols());
+  const int border = border_of(stream.card(), kQrBorders<T>, a);
   with_group_size<N>(std::max(a.rows(), a.cols()) - border, [&](auto size) {
     const std::size_t bytes = Border<N, size>::bytes(border) + sizeof(BroadcastBuffer<N, size>) +
                               sizeof(TransposeBuffer<N, size>);
-    launch_batch<qr_registers_kernel<N, size>>(
-        "batched QR", stream, group_shape(a.count(), size, bytes), inside_border(a, border),
+    const auto run =
+        border > 0
+            ? launch_batch<qr_registers_kernel<N, size, true>, Batch<N>, Batch<N>, BatchReport, int>
+            : launch_batch<qr_registers_kernel<N, size, false>, Batch<N>, Batch<N>, BatchReport,
+                           int>;
+    run("batched QR", stream, group_shape(a.count(), size, bytes), inside_border(a, border),
         to_numbers(tau), report, border);
   });
 }

@@ -1,6 +1,6 @@
-// L X = B, for a strip of at most 32 columns of B that stays in the shared memory of a block while
-// L streams past, kTile columns at a time. The last warp substitutes with their triangle, a lane to
-// a column of the strip. Meanwhile each warp loads 32 of the rows below it into registers.
+// L X = B, for a strip of B that stays in the shared memory of a block while L streams past, kTile
+// columns at a time. Each warp starts to load some rows from below their triangle into registers,
+// and meanwhile substitutes with that triangle for one panel of the strip.
 #pragma once
 
 #include "magmablas/batched/strips.hpp"
@@ -9,8 +9,8 @@
 
 namespace tephra::magmablas::batched {
 
-// 32 rows of kTile columns of L. Past the last row, that one is repeated.
-template <class N, int Height, bool Mma = kUsesMma<N>>
+// kHeight rows of kTile columns of L. Past the last row, that one is repeated.
+template <class N, bool Mma = kUsesMma<N>>
 class StreamedTile {
  public:
   static constexpr int kHeight = kWarpSize;
@@ -39,57 +39,45 @@ class StreamedTile {
 };
 
 // The entries lie as in subtract_step.
-template <class N, int Height>
-class StreamedTile<N, Height, true> {
+template <class N>
+class StreamedTile<N, true> {
  public:
-  static constexpr int kHeight = Height;
+  static constexpr int kHeight = 2 * kStep;
 
   TEPHRA_DEVICE void load(const Strided<const N>& l, int top, int left) {
 #pragma unroll
-    for (int r = 0; r < kRows; ++r) {
+    for (int r = 0; r < 2; ++r) {
       const N* from = &l(min(top + row(r), static_cast<int>(l.rows) - 1), left + 2 * pair());
       __builtin_assume(__isGlobal(from));
 #pragma unroll
       for (int k = 0; k < kSteps; ++k, from += kStep * l.col_stride) {
-        entries_[r][k] = {from[0], from[l.col_stride]};
+        entries_[k][r] = from[0];
+        entries_[k][2 + r] = from[l.col_stride];
       }
     }
   }
 
   TEPHRA_DEVICE void subtract(Row<N>* top, int rows, Row<N>* known) const {
-    N right[kSteps][2];
+    const bool has_second = kStep < rows;
+    Entries<N, 2> upper = top[row(0)].pair(pair());
+    Entries<N, 2> lower = top[row(has_second ? 1 : 0)].pair(pair());
 #pragma unroll
     for (int k = 0; k < kSteps; ++k) {
       Row<N>* const x = known + k * kStep + 2 * pair();
-      right[k][0] = -x[0][group()];
-      right[k][1] = -x[1][group()];
+      mma<N>(upper[0], upper[1], lower[0], lower[1], entries_[k], {-x[0][group()], -x[1][group()]});
     }
-#pragma unroll
-    for (int r = 0; r < kRows; r += 2) {
-      if (r * kStep >= rows) break;
-      const bool has_second = (r + 1) * kStep < rows;
-      Entries<N, 2> upper = top[row(r)].pair(pair());
-      Entries<N, 2> lower = top[row(has_second ? r + 1 : r)].pair(pair());
-#pragma unroll
-      for (int k = 0; k < kSteps; ++k) {
-        mma<N>(upper[0], upper[1], lower[0], lower[1],
-               {entries_[r][k][0], entries_[r + 1][k][0], entries_[r][k][1], entries_[r + 1][k][1]},
-               right[k]);
-      }
-      top[row(r)].pair(pair()) = upper;
-      if (has_second) top[row(r + 1)].pair(pair()) = lower;
-    }
+    top[row(0)].pair(pair()) = upper;
+    if (has_second) top[row(1)].pair(pair()) = lower;
   }
 
  private:
-  static constexpr int kRows = kHeight / kStep;
   static constexpr int kSteps = kTile<N> / kStep;
 
   TEPHRA_DEVICE static int group() { return threadIdx.x % kWarpSize / 4; }
   TEPHRA_DEVICE static int pair() { return threadIdx.x % 4; }
   TEPHRA_DEVICE static int row(int r) { return r * kStep + (group() >> 1) + (group() & 1) * 4; }
 
-  Entries<N, 2> entries_[kRows][kSteps];
+  N entries_[kSteps][4];
 };
 
 // L has as many rows as the strip. It may be narrower by whole tiles.
@@ -98,68 +86,86 @@ struct StripSolve {
   Strided<const N> l;
   Resident<N> strip;
   SharedTile<N>* triangle;
-  Divisor<N>* divisors;  // room for kTile, or null for a unit diagonal
+  const Divisor<N>* divisors;  // of L's diagonal, filled out like the strip; or null for ones
+  int knobs = 0;
 
-  // Starts to copy the triangle at `first`. Each `eliminate` does so for the next.
+  // Starts to copy the triangle at `first`. Each `eliminate` does so for the next, and awaits it.
   TEPHRA_DEVICE void fetch(int first) const {
-    const int lane = lane_index();
-    if (!is_last_warp() || first >= l.cols || lane >= kTile<N>) return;
-    const int order = strip.rows - first;
+    if (first >= l.cols) return;
     const bool by_columns = l.columns_are_contiguous();
-    const N* from = by_columns ? &l(first + lane, first) : &l(first, first + lane);
-    N* to = by_columns ? &(*triangle)(lane, 0) : &(*triangle)(0, lane);
-#pragma unroll 2
-    for (int k = 0; k < kTile<N>; ++k) {
-      copy_async<sizeof(N)>(to, from, max(lane, k) < order ? sizeof(N) : 0);
-      from += by_columns ? l.col_stride : l.row_stride;
-      to += by_columns ? kTile<N> + kPadding : 1;
+#pragma unroll 1
+    for (unsigned entry = threadIdx.x; entry < kTile<N> * kTile<N>; entry += blockDim.x) {
+      const int row = by_columns ? entry % kTile<N> : entry / kTile<N>;
+      const int col = by_columns ? entry / kTile<N> : entry % kTile<N>;
+      if (row <= col) continue;
+      copy_async<sizeof(N)>(&(*triangle)(row, col), &l(first + row, first + col),
+                            first + row < strip.rows ? sizeof(N) : 0);
     }
     commit_copies();
   }
 
-  // Finds the kTile rows of X from `first`, and updates those below. It ends with a barrier, and
-  // needs one before it.
-  template <int Height>
-  TEPHRA_DEVICE void eliminate(int first) const {
-    using Tile = StreamedTile<N, Height>;
-    if (is_last_warp()) substitute(first);
-    int top = first + kTile<N> + Tile::kHeight * uniform_warp_index();
-    if (top >= strip.rows) sync_block();
-    for (bool waits = true; top < strip.rows;
-         top += blockDim.x / kWarpSize * Tile::kHeight, waits = false) {
-      Tile tile;
-      tile.load(l, top, first);
-      if (waits) sync_block();
+  // Finds the kTile rows of X from `first`, and updates those below. A warp calls prepare(panel)
+  // before it substitutes for that. It ends with a barrier, and needs one before it.
+  template <class Prepare>
+  TEPHRA_DEVICE void eliminate(int first, Prepare prepare) const {
+    using Tile = StreamedTile<N>;
+    const int warps = blockDim.x / kWarpSize;
+    const int warp = uniform_warp_index();
+    int top = first + kTile<N> + Tile::kHeight * (warps - 1 - warp);
+    if (knobs & 8) top = strip.rows;
+    Tile tile{};
+    if (top < strip.rows) tile.load(l, top, first);
+    if (knobs & 1 && top + warps * Tile::kHeight < strip.rows && lane_index() < kTile<N>)
+      prefetch_to_l2(&l(top + warps * Tile::kHeight, first + lane_index()));
+#pragma unroll 1
+    for (int p = warp; p * kStep < strip.cols; p += warps) {
+      prepare(strip.panel(p));
+      if (!(knobs & 4)) substitute(strip.panel(p) + first, first);
+    }
+    __syncthreads();
+    fetch(first + kTile<N>);
+    while (top < strip.rows) {
 #pragma unroll 1
       for (int p = 0; p * kStep < strip.cols; ++p) {
         tile.subtract(strip.panel(p) + top, strip.rows - top, strip.panel(p) + first);
       }
+      top += warps * Tile::kHeight;
+      if (top >= strip.rows) break;
+      tile.load(l, top, first);
     }
-    fetch(first + kTile<N>);
+    await_copies<0>();
     __syncthreads();
   }
 
  private:
-  TEPHRA_DEVICE static bool is_last_warp() {
-    return uniform_warp_index() == blockDim.x / kWarpSize - 1;
-  }
-
-  TEPHRA_DEVICE void substitute(int first) const {
+  // By one warp, kStep rows at a time: a product with the rows above, and then a lane to a column.
+  TEPHRA_DEVICE void substitute(Row<N>* rows, int first) const {
     constexpr int kStride = sizeof(Row<N>) / sizeof(N);
-    const int lane = lane_index();
-    await_copies<0>();
-    __syncwarp();
-    if (divisors != nullptr) {
-      if (lane < kTile<N>) divisors[lane] = make_divisor((*triangle)(lane, lane));
+    const SharedTriangle<N> held{&(*triangle)(0, 0), kTile<N> + kPadding};
+#pragma unroll
+    for (int top = 0; top < kTile<N>; top += kStep) {
+      if (first + top >= strip.rows) break;
+      if (top > 0) {
+        WarpTile<N, 2 * kStep, kStep> sums;  // of which the lower half is not wanted
+        sums.for_each([&](N& sum, int i, int j) { sum = i < kStep ? rows[top + i][j] : N{}; });
+#pragma unroll
+        for (int left = 0; left < top; left += kStep) {
+          sums.add_product([&](int i, int k) { return i < kStep ? held(top + i, k) : N{}; },
+                           [&](int k, int j) { return -rows[k][j]; }, left);
+        }
+        sums.for_each([&](N sum, int i, int j) {
+          if (i < kStep) rows[top + i][j] = sum;
+        });
+      }
+      __syncwarp();
+      if (lane_index() < kStep) {
+        N* const x = &rows[0][lane_index()];
+        divisors != nullptr ? substitute_step<kStep>(held, DividingDiagonal<N>{divisors + first},
+                                                     top, top, x, kStride)
+                            : substitute_step<kStep>(held, UnitDiagonal{}, top, top, x, kStride);
+      }
       __syncwarp();
     }
-    if (lane >= strip.cols) return;
-    const SharedTriangle<N> held{&(*triangle)(0, 0), kTile<N> + kPadding};
-    const int order = min((strip.rows - first + 1) & -2, kTile<N>);
-    N* const x = &strip.panel(lane / kStep)[first][lane % kStep];
-    divisors != nullptr
-        ? substitute_in_steps(held, DividingDiagonal<N>{divisors}, order, x, kStride)
-        : substitute_in_steps(held, UnitDiagonal{}, order, x, kStride);
   }
 };
 

@@ -38,45 +38,51 @@ struct DividingDiagonal {
   TEPHRA_DEVICE N operator()(int row, N entry) const { return divisors[row].divide(entry); }
 };
 
-// The order is even. It finds kStep unknowns at a time, after those left over, which cost the least
-// at the start.
+// Subtracts `known` times a column of L from `sums`, which are the rows from `top`, but for the
+// first `skipped`.
+template <class N, int Direction, int Count>
+TEPHRA_DEVICE void subtract_column(SharedTriangle<N, Direction> l, int top, int col, N known,
+                                   N (&sums)[Count], int skipped = 0) {
+#pragma unroll
+  for (int i = skipped / 2 * 2; i < Count; i += 2) {
+    const Entries<N, 2> both = l.pair(top + i, col);
+    if (i >= skipped) sums[i] = multiply_add(-both[0], known, sums[i]);
+    sums[i + 1] = multiply_add(-both[1], known, sums[i + 1]);
+  }
+}
+
+// Finds the Count unknowns from `top`. Those from `first` on have yet to be subtracted. All three
+// numbers are even.
+template <int Count, class N, int Direction, class Diagonal>
+TEPHRA_DEVICE void substitute_step(SharedTriangle<N, Direction> l, Diagonal divide, int first,
+                                   int top, N* x, int stride) {
+  N sums[Count];
+#pragma unroll
+  for (int i = 0; i < Count; ++i) sums[i] = x[(top + i) * stride];
+#pragma unroll 1
+  for (int k = first; k < top; k += 2) {
+    subtract_column(l, top, k, x[k * stride], sums);
+    subtract_column(l, top, k + 1, x[(k + 1) * stride], sums);
+  }
+#pragma unroll
+  for (int k = 0; k < Count; ++k) {
+    sums[k] = divide(top + k, sums[k]);
+    subtract_column(l, top, top + k, sums[k], sums, k + 1);
+  }
+#pragma unroll
+  for (int i = 0; i < Count; ++i) x[(top + i) * stride] = sums[i];
+}
+
+// The order is even. What is left over from whole steps costs the least at the start.
 template <class N, int Direction, class Diagonal>
 TEPHRA_DEVICE void substitute_in_steps(SharedTriangle<N, Direction> l, Diagonal divide, int order,
                                        N* x, int stride) {
-  int top = 0;
+  int top = order % kStep;
+  if (top == 2) substitute_step<2>(l, divide, 0, 0, x, stride);
+  if (top == 4) substitute_step<4>(l, divide, 0, 0, x, stride);
+  if (top == 6) substitute_step<6>(l, divide, 0, 0, x, stride);
 #pragma unroll 1
-  for (; top < order % kStep; ++top) {
-    N sum = x[top * stride];
-#pragma unroll 1
-    for (int k = 0; k < top; ++k) sum = multiply_add(-l(top, k), x[k * stride], sum);
-    x[top * stride] = divide(top, sum);
-  }
-#pragma unroll 1
-  for (; top < order; top += kStep) {
-    N sums[kStep];
-#pragma unroll
-    for (int i = 0; i < kStep; ++i) sums[i] = x[(top + i) * stride];
-    const auto subtract = [&](int col, N known, int first_row) {
-#pragma unroll
-      for (int i = first_row / 2 * 2; i < kStep; i += 2) {
-        const Entries<N, 2> both = l.pair(top + i, col);
-        if (i >= first_row) sums[i] = multiply_add(-both[0], known, sums[i]);
-        sums[i + 1] = multiply_add(-both[1], known, sums[i + 1]);
-      }
-    };
-#pragma unroll 2
-    for (int k = 0; k < top; k += 2) {
-      subtract(k, x[k * stride], 0);
-      subtract(k + 1, x[(k + 1) * stride], 0);
-    }
-#pragma unroll
-    for (int k = 0; k < kStep; ++k) {
-      sums[k] = divide(top + k, sums[k]);
-      subtract(top + k, sums[k], k + 1);
-    }
-#pragma unroll
-    for (int i = 0; i < kStep; ++i) x[(top + i) * stride] = sums[i];
-  }
+  for (; top < order; top += kStep) substitute_step<kStep>(l, divide, 0, top, x, stride);
 }
 
 }  // namespace tephra::magmablas::batched

@@ -102,10 +102,14 @@ class Graphs : public Batched {
     problem.load();
 
     cudaStream_t stream = magma_queue_get_cuda_stream(queue);
-    cudaGraph_t graph = nullptr;
-    ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
-    EXPECT_EQ(problem.attempt(problem.arguments(queue)).returned, 0) << magma_last_error();
-    ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+    const auto capture = [&] {
+      cudaGraph_t graph = nullptr;
+      EXPECT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+      EXPECT_EQ(problem.attempt(problem.arguments(queue)).returned, 0) << magma_last_error();
+      EXPECT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+      return graph;
+    };
+    cudaGraph_t graph = capture();
     problem.fetch(queue);
     EXPECT_TRUE(problem.is_untouched());
 
@@ -116,6 +120,10 @@ class Graphs : public Batched {
       c.inputs.first.rhs_seed += 10;
       problem.generate(c.inputs);
       problem.load();
+      // An info on the host is written by the call, and not by its graph.
+      if (c.entry().takes("info")) {
+        EXPECT_EQ(cudaGraphDestroy(capture()), cudaSuccess);
+      }
       EXPECT_EQ(cudaGraphLaunch(replay, stream), cudaSuccess);
       problem.fetch(queue);
       EXPECT_TRUE(is_right(problem));

@@ -12,15 +12,16 @@ namespace {
 namespace batched = magmablas::batched;
 
 template <Scalar T>
-bool suits_registers(Batch<T> a) {
+bool suits_registers(CudaQueue& queue, const batched::BorderLimits& borders, Batch<T> a) {
   return batched::fits_registers<T>(a.rows(), a.cols()) ||
-         batched::border_of<T>(a.rows(), a.cols()) > 0;
+         batched::border_of(queue.stream().card(), borders, a) > 0;
 }
 
 // The launcher for a leaf: in registers, in a block's shared memory, or in place.
 template <Scalar T, class Launcher>
-Launcher by_size(CudaQueue& queue, Batch<T> a, Launcher small, Launcher medium, Launcher tall) {
-  if (suits_registers(a)) return small;
+Launcher by_size(CudaQueue& queue, const batched::BorderLimits& borders, Batch<T> a, Launcher small,
+                 Launcher medium, Launcher tall) {
+  if (suits_registers(queue, borders, a)) return small;
   return batched::fits_block<T>(queue.stream().card(), a.rows(), a.cols()) ? medium : tall;
 }
 
@@ -36,7 +37,8 @@ class CudaBatchedLu final : public BatchedLuKernels<T> {
   bool is_one_leaf(Index rows, Index cols) const override {
     return suits_one_block<T>(queue_.stream().card(), rows, cols, false,
                               knob("B_LU_BYTES", kLeafBytes.lu)) ||
-           (knob("B_STRIPS", 1) && cols <= 2 * rows && !(rows > 256 && rows <= knob("B_GAP", 0)) &&
+           (knob("B_STRIPS", 1) && cols <= 2 * rows &&
+            !(rows > 256 && rows <= knob("B_GAP", 288)) &&
             batched::fits_lu_strips<T>(queue_.stream().card(), rows));
   }
 
@@ -44,8 +46,8 @@ class CudaBatchedLu final : public BatchedLuKernels<T> {
     if (needs_lu_strips<T>(queue_.stream().card(), a.rows(), a.cols())) {
       return queue_.launch(batched::lu_by_strips<T>, a, pivots, report);
     }
-    queue_.launch(by_size(queue_, a, batched::lu_in_registers<T>, batched::lu_in_block<T>,
-                          batched::lu_in_place<T>),
+    queue_.launch(by_size(queue_, batched::kLuBorders, a, batched::lu_in_registers<T>,
+                          batched::lu_in_block<T>, batched::lu_in_place<T>),
                   a, pivots, report);
   }
 
@@ -79,8 +81,8 @@ class CudaBatchedQr final : public BatchedQrKernels<T> {
   }
 
   void do_qr_leaf(Out a, Out tau, BatchReport report) override {
-    queue_.launch(by_size(queue_, a, batched::qr_in_registers<T>, batched::qr_in_block<T>,
-                          batched::qr_in_place<T>),
+    queue_.launch(by_size(queue_, batched::kQrBorders<T>, a, batched::qr_in_registers<T>,
+                          batched::qr_in_block<T>, batched::qr_in_place<T>),
                   a, tau, report);
   }
 
@@ -114,9 +116,10 @@ class CudaBatchedCholesky final : public BatchedCholeskyKernels<T> {
   }
 
   void do_cholesky_leaf(Uplo uplo, Out a, BatchReport report) override {
-    queue_.launch(
-        suits_registers(a) ? batched::cholesky_in_registers<T> : batched::cholesky_in_block<T>,
-        uplo, a, report);
+    queue_.launch(suits_registers(queue_, batched::cholesky_borders(uplo), a)
+                      ? batched::cholesky_in_registers<T>
+                      : batched::cholesky_in_block<T>,
+                  uplo, a, report);
   }
 
   CudaQueue& queue_;
