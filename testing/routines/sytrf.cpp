@@ -77,11 +77,14 @@ void solve_by_lapack(const Call& call, Data<T> factors, HostView<T> b) {
   const HostView<T> a = factors["A"];
   if (b.empty()) return;
   if (call.takes("ipiv")) {
-    by_scalar<T>(LAPACKE_ssytrs_work, LAPACKE_dsytrs_work, LAPACKE_chetrs_work,
-                 LAPACKE_zhetrs_work)(LAPACK_COL_MAJOR, static_cast<char>(call.triangle()),
-                                      narrow(b.rows()), narrow(b.cols()), a.data(), narrow(a.ld()),
-                                      factors.values["ipiv"].template as<lapack_int>().data(),
-                                      b.data(), narrow(b.ld()));
+    // This form has matrix products, but rearranges the factors meanwhile.
+    const auto copy = Matrix<T>::copy_of(a);
+    std::vector<T> work(a.rows());
+    by_scalar<T>(LAPACKE_ssytrs2_work, LAPACKE_dsytrs2_work, LAPACKE_chetrs2_work,
+                 LAPACKE_zhetrs2_work)(
+        LAPACK_COL_MAJOR, static_cast<char>(call.triangle()), narrow(b.rows()), narrow(b.cols()),
+        copy.data(), narrow(copy.ld()), factors.values["ipiv"].template as<lapack_int>().data(),
+        b.data(), narrow(b.ld()), work.data());
     return;
   }
   const Op first = call.uplo == Part::lower ? Op::none : Op::adjoint;

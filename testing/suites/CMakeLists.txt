@@ -3,13 +3,13 @@ add_library(tephra_test_cases STATIC batches.cpp case.cpp library.cpp)
 target_link_libraries(tephra_test_cases PUBLIC tephra_catalogue GTest::gtest)
 
 tephra_test(shapes SOURCES large_test.cpp long_operands_test.cpp placements_test.cpp shapes_test.cpp
-  USES tephra_test_cases MGPU "Mgpu*" SHARDS 5 TOGETHER "*HugeOffsets*:*OffsetsPast*")
+  USES tephra_test_cases MGPU "Mgpu*" SHARDS 8 TOGETHER "*HugeOffsets*:*OffsetsPast*")
 
 tephra_test(batched SOURCES batch_layouts_test.cpp batch_queues_test.cpp batch_shapes_test.cpp gate.cpp
   USES tephra_test_cases PER_BACKEND SHARDS 2 TOGETHER "*OffsetsPast*")
 
 tephra_test(catalogue SOURCES arguments_test.cpp blas_test.cpp checks_test.cpp
-  USES tephra_test_cases PER_BACKEND)
+  USES tephra_test_cases PER_BACKEND SHARDS 3)
 
 set(sources callers_test.cpp)
 if(MAGMA_ENABLE_CUDA)
@@ -23,6 +23,7 @@ add_dependencies(test_callers magma_machine_display)
 # It holds the library's own objects, since the shared library does not export its observers.
 tephra_test(ordering PER_BACKEND SOURCES ordering_test.cpp $<TARGET_OBJECTS:tephra_api>
   USES tephra_test_cases tephra_api tephra_test_runtime)
+set_tests_properties(ordering.gpu PROPERTIES COST 3)
 
 add_executable(list_entry_points list_entry_points.cpp)
 target_link_libraries(list_entry_points PRIVATE tephra_catalogue)

@@ -42,6 +42,7 @@ function(tephra_sharded_runs name labels program filter shards together)
   endif()
   foreach(shard RANGE 1 ${shards})
     tephra_gpu_run(${name}.gpu.${shard} "${labels}" ${program} "--gtest_filter=${filter}")
+    set_tests_properties(${name}.gpu.${shard} PROPERTIES COST ${shards})  # the longest start first
     math(EXPR index "${shard} - 1")
     set_property(TEST ${name}.gpu.${shard} APPEND PROPERTY
       ENVIRONMENT GTEST_TOTAL_SHARDS=${shards} GTEST_SHARD_INDEX=${index})

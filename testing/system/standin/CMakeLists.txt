@@ -4,6 +4,7 @@ tephra_test(standin
 
 # It links the library's objects, to observe their queues.
 tephra_test(writes PER_BACKEND SOURCES writes_test.cpp $<TARGET_OBJECTS:tephra_api> USES tephra_api)
+set_tests_properties(writes.gpu PROPERTIES COST 3)
 target_include_directories(test_writes PRIVATE "${PROJECT_SOURCE_DIR}/testing")
 
 # A sanitized library cannot be preloaded into other programs.
