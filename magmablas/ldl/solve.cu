@@ -9,7 +9,7 @@ namespace {
 
 constexpr int kLdlStrip = 128;
 constexpr int kUnpackedColumns = 64;
-constexpr int kUnpackedAtOnce = 8;
+constexpr int kUnpackedAtOnce = 16;
 constexpr int kDividedColumns = 8;
 constexpr int kInertiaThreads = 512;
 
