@@ -9,7 +9,7 @@
  *   0 or more  X has converged after that many steps, and A is unchanged.
  *   -1         Refinement was not tried: a host matrix was too small, or too large for the device.
  *   -2         A, B or an intermediate result has an entry that is infinite or NaN.
- *   -3         The factorization in the lower precision failed.
+ *   -3         The factorization in the lower precision failed, or A may be singular.
  *   -31        Refinement stalled, or ran out of steps.
  */
 #ifndef MAGMA_MIXED_H

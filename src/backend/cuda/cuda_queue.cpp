@@ -178,9 +178,11 @@ void CudaQueue::do_wait(Event& event) {
 
 void CudaQueue::do_sync() {
   context_->require_alive();
+  if (is_idle_.load(std::memory_order_relaxed)) return;  // asking CUDA would take 1.5 microseconds
   const CurrentCard card = select();
   if (stream_.handle() == nullptr) return await_default_stream();
   check(cudaStreamSynchronize(stream_.handle()), "cudaStreamSynchronize");
+  is_idle_.store(is_exclusive_, std::memory_order_relaxed);
 }
 
 void CudaQueue::do_copy(Region from, Region to) {

@@ -34,8 +34,11 @@ class CudaQueue final : public Queue {
   CudaQueue(Device& device, const StartedCard& card, NativeHandles borrowed);
   ~CudaQueue() override;
 
-  // Hold the result while using stream() or blas().
-  [[nodiscard]] CurrentCard select() const { return CurrentCard(*context_); }
+  // Hold the result while using stream() or blas(), but not across a sync.
+  [[nodiscard]] CurrentCard select() const {
+    is_idle_.store(false, std::memory_order_relaxed);
+    return CurrentCard(*context_);
+  }
 
   // Whether one call of the library has it to itself. Others may be shared, or under capture.
   bool is_exclusive() const { return is_exclusive_; }
@@ -93,6 +96,7 @@ class CudaQueue final : public Queue {
   cublasHandle_t borrowed_blas_ = nullptr;
   SparseHandle sparse_;
   bool is_exclusive_ = false;
+  mutable std::atomic<bool> is_idle_ = false;  // only an exclusive queue can know
 };
 
 // Returns once the earlier work of the current context's default stream, and of the blocking
