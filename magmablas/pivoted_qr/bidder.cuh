@@ -79,7 +79,7 @@ class Bidder {
     constexpr int kEach = kMostBlocks / kWarpSize;
     const int last = static_cast<int>(gridDim.x) - 1;
     Bid all[kEach];
-    if (job_.bid_pause > 0) pause(job_.bid_pause);
+    pause(kBidPause);
     for (bool has_all = false; !__all_sync(~0U, has_all);) {
       has_all = true;
 #pragma unroll
@@ -96,7 +96,7 @@ class Bidder {
   TEPHRA_DEVICE void downdate(int step) {
     const ShareOf<R> share_of(norm_);
     RowPack<N> tau;
-    if (job_.reflector_pause > 0) pause(job_.reflector_pause);
+    pause(kReflectorPause);
     while (!job_.message(step)[job_.packs].load(tau)) {
     }
     sync_block();

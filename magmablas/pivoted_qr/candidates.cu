@@ -1,5 +1,4 @@
 // Chooses how many candidates a pass of pivoted QR has, and the blocks that factor them.
-#include "/tmp/dev/knob.hpp"
 #include "magmablas/device/launch.cuh"
 #include "magmablas/pivoted_qr/bidder.cuh"
 #include "magmablas/pivoted_qr/worker.cuh"
@@ -9,6 +8,7 @@ namespace pivoted_qr {
 
 // Fewer blocks exchange their bids sooner, so each takes about this many entries.
 constexpr Index kLeastEntries = 8192;
+constexpr Index kThreadPacks = 2;  // of a column, unless it is too long for that
 
 template <class N, bool KeepsReflector>
 __global__ void __launch_bounds__(kMostWarps* kWarpSize, 1)
@@ -42,8 +42,8 @@ bool try_launch_pass(Stream& stream, PassJob<N> job, Index blocks) {
   const Index fit = columns_that_fit<N>(stream.card(), rows);
   job.is_on_chip = each <= fit;
   const Index warps =
-      1 + std::min<Index>(ceil_div(rows, knob("QP_PACKS", 2) * RowPack<N>::kRows * kWarpSize),
-                          kMostWarps - 1);
+      1 +
+      std::min<Index>(ceil_div(rows, kThreadPacks * RowPack<N>::kRows * kWarpSize), kMostWarps - 1);
   const Shape shape{
       blocks, narrow(warps * kWarpSize),
       static_cast<std::size_t>(shared_bytes<N>(rows, job.is_on_chip ? std::min(each + 1, fit) : 0)),
@@ -86,11 +86,9 @@ bool factor_candidates(Stream& stream, const pivoting::Pass<T>& pass) {
                        pass.taken.data(),
                        reinterpret_cast<WriteOnce<RowPack<N>>*>(pass.messages.data()),
                        step_entries / RowPack<N>::kRows,
-                       narrow(pass.room.ld() / RowPack<N>::kRows),
-                       int(knob("QP_P1", 0)),
-                       int(knob("QP_P2", 0))};
+                       narrow(pass.room.ld() / RowPack<N>::kRows)};
   stream.set_bytes(job.messages, kUnwrittenByte, steps * step_entries * sizeof(T));
-  const Index least = std::clamp<Index>(knob("QP_ENTRIES", kLeastEntries) / rows, 1, kMostColumns);
+  const Index least = std::clamp<Index>(kLeastEntries / rows, 1, kMostColumns);
   for (Index blocks = std::min(ceil_div(count, least), most_blocks(stream.card()));
        blocks * kMostColumns >= count; blocks /= 2) {
     if (try_launch_pass(stream, job, blocks)) return true;

@@ -22,6 +22,10 @@ using namespace pivoting;
 inline constexpr int kMostWarps = 16;   // with the one that bids
 inline constexpr int kMostColumns = 8;  // of a block
 
+// Polling a line of the L2 cache holds up the stores to it, so those get a start of these cycles.
+inline constexpr unsigned kBidPause = 300;
+inline constexpr unsigned kReflectorPause = 400;
+
 // The share that an entry has of a squared norm.
 template <class R>
 struct ShareOf {
@@ -61,7 +65,6 @@ struct PassJob {
       messages;  // for each step: the reflector, its tau, and at the end the bids
   Index step_messages;
   int packs;  // of a column
-  int bid_pause, reflector_pause;
 };
 
 template <class N>

@@ -213,7 +213,7 @@ class Worker {
   // Leaves each warp's part of the new reflector's products with the columns.
   TEPHRA_DEVICE void multiply() const {
     if (live_ == 0) return;
-    if (job_.reflector_pause > 0) pause(job_.reflector_pause);
+    pause(kReflectorPause);
     if constexpr (KeepsReflector)
       job_.packs > 2 * threads_ ? keep_reflector<5>() : keep_reflector<2>();
 #pragma unroll 1

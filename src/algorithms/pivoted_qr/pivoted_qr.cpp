@@ -4,7 +4,6 @@
 // enough reflectors. Columns near overflow are scaled down, and their R back up.
 #include "algorithms/pivoted_qr/pivoted_qr.hpp"
 
-#include "/tmp/dev/knob.hpp"
 #include "algorithms/qr/qr.hpp"
 #include "core/headroom.hpp"
 #include "kernels/extra_blas.hpp"
@@ -28,7 +27,8 @@ class PivotedQr {
         ops_(&Blas<T>::on(queue)),
         kernels_(&PivotedQrKernels<T>::on(queue)),
         householder_(&HouseholderKernels<T>::on(queue)),
-        most_candidates_(std::min(cols, overrides.block_size.value_or(cols))),
+        most_candidates_(std::min({cols, overrides.block_size.value_or(cols),
+                                   std::max(kOnChip / rows, ceil_div(cols, 2))})),
         pivots_(arena.device<int>(std::min(rows, cols))),
         taken_(arena.device<int>(1)),
         chosen_(arena.device<int>(cols)),
@@ -38,18 +38,15 @@ class PivotedQr {
         swaps_(arena.pinned<int>(pivots_.rows())),
         first_factors_(arena.pinned<T>(cols)),
         first_norms_(arena.pinned<Real<T>>(cols)) {
-    // Shorter columns allow more candidates, up to about this much of a card's shared memory.
-    constexpr Index kOnChip = (32 << 20) / sizeof(T);
+    // For a large matrix, the room is at most half of it, the messages an eighth, and V and W a
+    // quarter each.
     const Index first = candidates(rows);
     const Index step = pivoting::message_entries<T>(rows, cols);
     room_ =
         arena.device<T>(padded(rows) * std::clamp(kOnChip / padded(rows), first, most_candidates_));
     messages_ = arena.device<T>(
         step * std::min(pivots_.rows(), std::max(kOnChip / step, ceil_div(first, 4))));
-
-    // If all columns are candidates, these serve only a device that refuses so many.
-    const Index depth =
-        std::min(pivots_.rows(), first < cols ? pivoted_qr_depth(overrides) : ceil_div(cols, 16));
+    const Index depth = std::min(pivoted_qr_depth(overrides), ceil_div(pivots_.rows(), 4));
     v_ = arena.device<T>(rows, depth);
     w_ = arena.device<T>(depth, cols);
     gathered_ = arena.device<T>(depth, candidates(1));
@@ -84,6 +81,9 @@ class PivotedQr {
   }
 
  private:
+  // About what the shared memory of a whole card holds.
+  static constexpr Index kOnChip = (32 << 20) / sizeof(T);
+
   static Index padded(Index rows) { return round_up(rows, 16 / sizeof(T)); }
 
   Index candidates(Index rows) const {
@@ -100,8 +100,7 @@ class PivotedQr {
     const bool has_outsiders = count < rest().cols();
     if (!has_outsiders || 4 * pending_ > 3 * v_.cols()) update_rest();
     const Index most =
-        has_outsiders ? std::min<Index>({knob("QP_STEPS", kMostSteps), v_.cols() - pending_, count})
-                      : count;
+        has_outsiders ? std::min<Index>({kMostSteps, v_.cols() - pending_, count}) : count;
     const Range allowed = Range{0, tau_.rows()}.piece(done_, most);
     const IntsOut chosen = chosen_.top(has_outsiders ? count + 1 : 0);
     const DeviceView<T> room(room_.data(), rows, count, padded(rows));
@@ -195,7 +194,7 @@ bool is_safe_for_lapack(HostView<const T> a) {
 }  // namespace
 
 Index pivoted_qr_depth(const Overrides& overrides) {
-  return std::min<Index>(overrides.block_size.value_or(1024), knob("QP_DEPTH", kDepth));
+  return std::min<Index>(overrides.block_size.value_or(kDepth), kDepth);
 }
 
 std::vector<int> order_fixed_columns(std::span<int> jpvt) {
