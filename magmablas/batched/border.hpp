@@ -3,7 +3,6 @@
 
 #include <array>
 
-#include "/tmp/dev/knob.hpp"
 #include "magmablas/batched/batched.hpp"
 
 namespace tephra::magmablas::batched {
@@ -27,9 +26,7 @@ int border_of(const Capabilities& card, const BorderLimits& limits, Batch<T> a) 
   const int most = card.shared_bytes >= 96 << 10 ? a.rows() : 2;
   for (int i = 0, size = 4; size <= leaf_width(precision_letter<T>); ++i, size *= 2) {
     const int width = a.rows() - size;
-    if (a.rows() == a.cols() && width > 0 &&
-        width <= std::min<int>(std::min<int>(knob("B_BORDER", limits[i]), size / 2), most))
-      return width;
+    if (a.rows() == a.cols() && width > 0 && width <= std::min(limits[i], most)) return width;
   }
   return 0;
 }

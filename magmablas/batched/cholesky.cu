@@ -94,7 +94,7 @@ __global__ void __launch_bounds__(kGroupThreads, kGroupBlocks<N, Size>)
     if (upper) lower.transpose();
     return lower;
   };
-  const int skipped = Bordered ? 0 : Size - batch.cols();
+  const int skipped = Size - batch.cols();
   N* const row = &a(own.lane - skipped, -skipped);
   const int begin = upper ? own.lane : skipped;
   const int end = !own.present || own.lane < skipped ? 0 : upper ? Size : own.lane + 1;

@@ -8,8 +8,58 @@
 namespace tephra::magmablas::batched {
 namespace {
 
-constexpr int kRowThreads = kGroupThreads;
+constexpr int kInverseGroup = 4;
+constexpr int kRowThreads = 128;
 constexpr int kMaxStripWarps = 16;
+constexpr int kReservedBytes = 1024;  // of shared memory, which CUDA takes for each block
+
+// For orders up to kInverseGroup. A lane holds a row of the factors, and one of X.
+template <class N>
+__global__ void __launch_bounds__(kGroupThreads, kGroupBlocks<N, kInverseGroup>)
+    inverse_registers_kernel(Batch<const N> factors, Batch<const BatchInt> pivots,
+                             Batch<N> inverses, BatchInt* info) {
+  await_previous_kernel();
+  const GroupPosition<kInverseGroup> own(factors.count());
+  const int start = lane_index() - own.lane;
+  const int n = factors.rows();
+  const bool has_row = own.present && own.lane < n;
+  const Matrix<const N> lu = member_of(factors, own.member);
+  const BatchInt* const own_pivots = member_of(pivots, own.member).data;
+  const Matrix<N> inverse = member_of(inverses, own.member);
+  N row[kInverseGroup];
+  load_line(row, &lu(own.lane), lu.ld, has_row ? n : 0);
+  const int partner = has_row ? partner_of(own.lane, own_pivots[own.lane], n) : own.lane;
+  N diagonal = row[0];
+#pragma unroll
+  for (int j = 1; j < kInverseGroup; ++j) diagonal = own.lane == j ? row[j] : diagonal;
+  const int failure = own.first_lane_with(has_row && !(magnitude(diagonal) > 0));
+  const Divisor<N> divisor = make_divisor(diagonal);
+
+  N x[kInverseGroup]{};
+  const auto subtract = [&](int j, int k) {
+    x[j] = multiply_add(-x[k], from_lane(row[j], start + k), x[j]);
+  };
+#pragma unroll
+  for (int j = 0; j < kInverseGroup; ++j) {
+    x[j] = from_real<N>(j == own.lane ? 1 : 0);
+#pragma unroll
+    for (int k = 0; k < j; ++k) subtract(j, k);
+    x[j] = j < n ? from_lane(divisor, start + j).divide(x[j]) : N{};
+  }
+  int target = own.lane;
+#pragma unroll
+  for (int j = kInverseGroup - 1; j >= 0; --j) {
+#pragma unroll
+    for (int k = j + 1; k < kInverseGroup; ++k) subtract(j, k);
+    target = after_swap(target, j, from_lane(partner, start + j));
+  }
+#pragma unroll
+  for (int j = 0; j < kInverseGroup; ++j) {
+    const int col = from_lane(target, start + j);
+    if (has_row && j < n && failure == 0) store_global(&inverse(own.lane, col), x[j]);
+  }
+  if (own.present && own.lane == 0) info[own.member] = failure;
+}
 
 // The shared memory of a block in which a thread takes a row of X, and `order` threads a member.
 template <class N>
@@ -29,14 +79,12 @@ struct RowsLayout {
   int members;
 };
 
-// For the smallest members most of the work is to find addresses, which a known Order spares.
-template <class N, int Order = 0>
-__global__ void __launch_bounds__(kRowThreads, blocks_with_registers(std::max<int>(sizeof(N), 8) *
-                                                                     (Order > 0 ? 5 : 8)))
-    inverse_rows_kernel(RowsLayout<N> given, Batch<const N> factors, Batch<const BatchInt> pivots,
+template <class N>
+__global__ void __launch_bounds__(kRowThreads, sizeof(N) <= 8 ? 8 : 4)
+    inverse_rows_kernel(RowsLayout<N> layout, Batch<const N> factors, Batch<const BatchInt> pivots,
                         Batch<N> inverses, BatchInt* info) {
   await_previous_kernel();
-  const RowsLayout<N> layout = Order > 0 ? RowsLayout<N>(Order) : given;
+
   const int n = factors.rows();
   const int order = layout.order;
   const int group = threadIdx.x / order;
@@ -60,7 +108,7 @@ __global__ void __launch_bounds__(kRowThreads, blocks_with_registers(std::max<in
     const BatchInt* const own_pivots = member_of(pivots, member).data;
     stored = &member_of(inverses, member)(row);
     const N* from = &lu(row);
-#pragma unroll(Order > 0 ? Order : 2)
+#pragma unroll 2
     for (int col = 0; col < order; ++col, from += lu.ld) {
       copy_async<sizeof(N)>(own_row + col, from, has_row && col < n ? sizeof(N) : 0);
       x[col * kRowThreads] = from_real<N>(col == row ? 1 : 0);
@@ -74,7 +122,7 @@ __global__ void __launch_bounds__(kRowThreads, blocks_with_registers(std::max<in
   __syncthreads();
   if (has_row) {
     if (!(magnitude(own_row[row]) > 0)) atomicMin(failure, row);
-    targets[row] = source_of(row, partners, 0, order);
+    targets[row] = source_of(row, partners, 0, n);
     substitute_in_steps(SharedTriangle<N>{by_rows, layout.ld()}, DividingDiagonal<N>{divisors},
                         order, x, kRowThreads);
     const int last = order - 1;
@@ -85,9 +133,9 @@ __global__ void __launch_bounds__(kRowThreads, blocks_with_registers(std::max<in
   if (!has_row) return;
   if (row == 0) info[member] = counted_from_one(*failure);
   if (*failure != kNoFailure) return;
-#pragma unroll(Order > 0 ? Order : 2)
-  for (int col = 0; col < order; ++col) {
-    if (col < n) store_global(stored + targets[col] * inverses.ld(), x[col * kRowThreads]);
+#pragma unroll 4
+  for (int col = 0; col < n; ++col) {
+    store_global(stored + targets[col] * inverses.ld(), x[col * kRowThreads]);
   }
 }
 
@@ -99,8 +147,8 @@ constexpr Index inverse_strip_bytes(int order, int width) {
 }
 
 // A block takes `width` rows of X, which are the columns of its strip.
-template <class N, int Threads = 512>
-__global__ void __launch_bounds__(Threads, 1)
+template <class N, bool Alone = true>
+__global__ void __launch_bounds__(kMaxStripWarps* kWarpSize, 1)
     inverse_strips_kernel(Batch<const N> factors, Batch<const BatchInt> pivots, Batch<N> inverses,
                           int width, int strips) {
   await_previous_kernel();
@@ -132,7 +180,7 @@ __global__ void __launch_bounds__(Threads, 1)
   for (;; first = 0) {
     await_copies<0>();
     __syncthreads();
-    for (; first < n; first += kTile<N>) solve.eliminate(first, [](Row<N>*) {});
+    for (; first < n; first += kTile<N>) solve.template eliminate<Alone>(first, nullptr);
     if (solve.divisors == nullptr) break;
     // With its rows and columns reversed, the transpose of L is a lower triangle too.
     solve.l.reverse_rows();
@@ -162,7 +210,8 @@ template <class N>
 int strip_width(const Capabilities& card, int order) {
   for (const int blocks : {2, 1}) {
     for (const int width : {kWarpSize, kNarrowStrip}) {
-      if (blocks * (inverse_strip_bytes<N>(order, width) + 1024) <= card.shared_bytes) return width;
+      if (blocks * (inverse_strip_bytes<N>(order, width) + kReservedBytes) <= card.shared_bytes)
+        return width;
     }
   }
   return 0;
@@ -170,53 +219,47 @@ int strip_width(const Capabilities& card, int order) {
 
 }  // namespace
 
+// Past these orders, whole triangular solves are faster. Measured on Hopper.
 template <Scalar T>
 bool inverts(const Capabilities& card, Index order) {
-  return order <= knob("B_INV", 1024) && strip_width<Number<T>>(card, narrow(order)) > 0;
+  return order <= knob("B_INV", sizeof(T) == 4 ? 512 : 680) &&
+         strip_width<Number<T>>(card, narrow(order)) > 0;
 }
 
 template <Scalar T>
 void invert(Stream& stream, Batch<const T> lu, Batch<const BatchInt> pivots, Batch<T> inverse,
             BatchInt* info) {
   using N = Number<T>;
+  constexpr const char* kName = "batched inverse";
   const int n = lu.rows();
-  if (n <= knob("B_ROWS", kTile<N> + 8)) {
-    if (const RowsLayout<N> layout(n); Index(layout.bytes()) <= stream.card().shared_bytes) {
-      const auto run = [&]<int Order>() {
-        launch_batch<inverse_rows_kernel<N, Order>>(
-            "batched inverse", stream,
-            {ceil_div(lu.count(), layout.members), kRowThreads, layout.bytes()}, layout,
-            to_numbers(lu), pivots, to_numbers(inverse), info);
-      };
-      if (layout.order == 4) return run.template operator()<4>();
-      if constexpr (std::is_same_v<N, double>) {
-        if (layout.order == 6 && knob("B_FIXED", 0)) return run.template operator()<6>();
-        if (layout.order == 8 && knob("B_FIXED", 0)) return run.template operator()<8>();
-        if (layout.order == 10 && knob("B_FIXED", 0)) return run.template operator()<10>();
-      }
-      return run.template operator()<0>();
-    }
+  if (n <= kInverseGroup) {
+    return launch_batch<inverse_registers_kernel<N>>(
+        kName, stream, group_shape(lu.count(), kInverseGroup), to_numbers(lu), pivots,
+        to_numbers(inverse), info);
+  }
+  if (const RowsLayout<N> layout(n); n <= knob("B_ROWS", 3 * kTile<N> / 2) &&
+                                     Index(layout.bytes()) <= stream.card().shared_bytes) {
+    return launch_batch<inverse_rows_kernel<N>>(
+        kName, stream, {ceil_div(lu.count(), layout.members), kRowThreads, layout.bytes()}, layout,
+        to_numbers(lu), pivots, to_numbers(inverse), info);
   }
   const int width = std::min(strip_width<N>(stream.card(), n), padded(n));
   const Index bytes = inverse_strip_bytes<N>(n, width);
   // No more warps than leave the registers for as many blocks as shared memory holds.
-  const Index warps = std::clamp<Index>(
-      (knob("B_LEAN", 0) == 1 ? 20 : kMaxStripWarps) /
-          std::min(knob("B_BLOCKS", 16), stream.card().shared_bytes / (bytes + 1024)),
-      1, ceil_div(n, knob("B_PER", kWarpSize)));
+  const Index blocks = stream.card().shared_bytes / (bytes + kReservedBytes);
+  const Index warps = std::clamp<Index>(kMaxStripWarps / blocks, 1, ceil_div(n, kWarpSize));
   const Index strips = ceil_div(n, width);
+  const Shape shape{strips * lu.count(), narrow(warps * kWarpSize), std::size_t(bytes)};
   check_diagonals(stream, lu, info);
   if constexpr (std::is_same_v<N, double>) {
     if (knob("B_LEAN", 0) == 1)
-      return launch_batch<inverse_strips_kernel<N, 640>>(
-          "batched inverse", stream,
-          {strips * lu.count(), narrow(warps * kWarpSize), std::size_t(bytes)}, to_numbers(lu),
-          pivots, to_numbers(inverse.unless_failed(info)), width, narrow(strips));
+      return launch_batch<inverse_strips_kernel<N, false>>(
+          kName, stream, shape, to_numbers(lu), pivots, to_numbers(inverse.unless_failed(info)),
+          width, narrow(strips));
   }
-  launch_batch<inverse_strips_kernel<N>>(
-      "batched inverse", stream,
-      {strips * lu.count(), narrow(warps * kWarpSize), std::size_t(bytes)}, to_numbers(lu), pivots,
-      to_numbers(inverse.unless_failed(info)), width, narrow(strips));
+  launch_batch<inverse_strips_kernel<N>>(kName, stream, shape, to_numbers(lu), pivots,
+                                         to_numbers(inverse.unless_failed(info)), width,
+                                         narrow(strips));
 }
 
 #define TEPHRA_INSTANTIATE(T)                           \

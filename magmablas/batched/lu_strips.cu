@@ -16,7 +16,7 @@ struct Sources {
   short of_pivot;
 };
 
-template <class N>
+template <class N, bool Alone = true>
 class LuByStrips {
  public:
   static constexpr int kWidth = kTile<N>;
@@ -27,9 +27,8 @@ class LuByStrips {
            warps * kWarpSize * (sizeof(int) + sizeof(Sources)) + LuStepState<N>::bytes(warps);
   }
 
-  TEPHRA_DEVICE LuByStrips(Matrix<N> a, BatchInt* pivots, int origin, int knobs)
-      : knobs_(knobs),
-        a_(a),
+  TEPHRA_DEVICE LuByStrips(Matrix<N> a, BatchInt* pivots, int origin)
+      : a_(a),
         rows_(static_cast<int>(a.rows)),
         cols_(static_cast<int>(a.cols)),
         pivots_(pivots),
@@ -41,7 +40,7 @@ class LuByStrips {
     for (int left = 0; left < cols_; left += kWidth) {
       const Resident<N> strip = held(0, min(cols_ - left, kWidth));
       catch_up(strip, left);
-      if (left < rows_ && !(knobs_ & 256)) {
+      if (left < rows_) {
         failure =
             min(failure, left + factor_lu_resident(held(left, strip.cols), step_state(),
                                                    pivots_ != nullptr ? pivots_ + left : nullptr,
@@ -51,7 +50,7 @@ class LuByStrips {
       if (pivots_ != nullptr && left < rows_ && uniform_warp_index() == 0) trace_swaps(left);
       __syncthreads();
     }
-    if (pivots_ != nullptr && !(knobs_ & 1024)) swap_in_l();
+    if (pivots_ != nullptr) swap_in_l();
     return failure;
   }
 
@@ -75,14 +74,14 @@ class LuByStrips {
   }
 
   TEPHRA_DEVICE void catch_up(Resident<N> strip, int left) const {
-    const int end = knobs_ & 512 ? 0 : min(left, rows_);
+    const int end = min(left, rows_);
     const StripSolve<N> solve{Strided(Matrix<const N>{a_.data, rows_, end, a_.ld}), strip,
-                              triangle(), nullptr, knobs_};
+                              triangle(), nullptr};
     solve.fetch(0);
     strip.load(columns(0, left));
     for (int first = 0; first < end; first += kWidth) {
-      solve.eliminate(first, [&](Row<N>* panel) {
-        if (pivots_ != nullptr && !(knobs_ & 2)) swap_rows(panel, first);
+      solve.template eliminate<Alone>(first, [&](Row<N>* panel) {
+        if (pivots_ != nullptr) swap_rows(panel, first);
       });
     }
   }
@@ -92,9 +91,8 @@ class LuByStrips {
     const int row = left + lane_index();
     const bool is_own = lane_index() < kWidth;
     __builtin_assume(__isGlobal(pivots_));
-    const int partner = is_own && row < min(rows_, cols_) && !(knobs_ & 256)
-                            ? static_cast<int>(pivots_[row]) - 1 - origin_
-                            : row;
+    const int partner =
+        is_own && row < min(rows_, cols_) ? static_cast<int>(pivots_[row]) - 1 - origin_ : row;
     if (is_own) partners()[row] = partner;
     __syncwarp();
     if (!is_own) return;
@@ -139,7 +137,6 @@ class LuByStrips {
     }
   }
 
-  int knobs_;
   Matrix<N> a_;
   int rows_;
   int cols_;
@@ -147,28 +144,28 @@ class LuByStrips {
   int origin_;
 };
 
-template <class N>
+template <class N, bool Alone = true>
 TEPHRA_DEVICE void factor_by_strips(const Batch<N>& batch, const Pivots& pivots,
-                                    const BatchReport& report, unsigned member, int knobs) {
-  const LuByStrips<N> lu(member_of(batch, member),
-                         pivots.empty() ? nullptr : member_of(pivots, member).data, report.origin,
-                         knobs);
+                                    const BatchReport& report, unsigned member) {
+  const LuByStrips<N, Alone> lu(member_of(batch, member),
+                                pivots.empty() ? nullptr : member_of(pivots, member).data,
+                                report.origin);
   const int failure = lu.factor();
   if (threadIdx.x == 0) report.note(member, counted_from_one(failure));
 }
 
-template <class N, int Threads = kMaxResidentRows>
-__global__ void __launch_bounds__(Threads, 1)
-    lu_strips_kernel(Batch<N> batch, Pivots pivots, BatchReport report, int knobs) {
-  factor_by_strips<N>(batch, pivots, report, blockIdx.x, knobs);
+template <class N, bool Alone = true>
+__global__ void __launch_bounds__(kMaxResidentRows, 1)
+    lu_strips_kernel(Batch<N> batch, Pivots pivots, BatchReport report) {
+  factor_by_strips<N, Alone>(batch, pivots, report, blockIdx.x);
 }
 
 template <class N>
 __global__ void __launch_bounds__(kMaxResidentRows, 1)
     varying_lu_strips_kernel(SizeClass taken, VaryingBatch<N> members,
-                             VaryingBatch<BatchInt> all_pivots, BatchReport report, int knobs) {
+                             VaryingBatch<BatchInt> all_pivots, BatchReport report) {
   for_each_in_class(taken, members, [&](unsigned member) {
-    factor_by_strips<N>(alone(members, member), alone(all_pivots, member), report, member, knobs);
+    factor_by_strips<N>(alone(members, member), alone(all_pivots, member), report, member);
   });
 }
 
@@ -187,11 +184,10 @@ void lu_by_strips(Stream& stream, Batch<T> a, Pivots pivots, BatchReport report)
                     LuByStrips<N>::bytes(a.rows())};
   if constexpr (std::is_same_v<N, double>) {
     if (knob("B_LEAN", 0) == 1)
-      return launch_batch<lu_strips_kernel<N, 640>>("batched LU", stream, shape, to_numbers(a),
-                                                    pivots, report, int(knob("B_PF", 0)));
+      return launch_batch<lu_strips_kernel<N, false>>("batched LU", stream, shape, to_numbers(a),
+                                                      pivots, report);
   }
-  launch_batch<lu_strips_kernel<N>>("batched LU", stream, shape, to_numbers(a), pivots, report,
-                                    int(knob("B_PF", 0)));
+  launch_batch<lu_strips_kernel<N>>("batched LU", stream, shape, to_numbers(a), pivots, report);
 }
 
 template <Scalar T>
@@ -203,7 +199,7 @@ void varying_lu_by_strips(Stream& stream, SizeClass taken, VaryingBatch<T> a,
       "vbatched LU", stream,
       team_shape(stream, a.count(), 1, narrow(round_up(rows, kWarpSize)),
                  LuByStrips<N>::bytes(rows)),
-      taken, to_numbers(a), pivots, report, int(knob("B_PF", 0)));
+      taken, to_numbers(a), pivots, report);
 }
 
 #define TEPHRA_INSTANTIATE(T)                                                                     \

@@ -87,7 +87,6 @@ struct StripSolve {
   Resident<N> strip;
   SharedTile<N>* triangle;
   const Divisor<N>* divisors;  // of L's diagonal, filled out like the strip; or null for ones
-  int knobs = 0;
 
   // Starts to copy the triangle at `first`. Each `eliminate` does so for the next, and awaits it.
   TEPHRA_DEVICE void fetch(int first) const {
@@ -106,21 +105,31 @@ struct StripSolve {
 
   // Finds the kTile rows of X from `first`, and updates those below. A warp calls prepare(panel)
   // before it substitutes for that. It ends with a barrier, and needs one before it.
-  template <class Prepare>
+  template <bool Alone, class Prepare>
   TEPHRA_DEVICE void eliminate(int first, Prepare prepare) const {
     using Tile = StreamedTile<N>;
     const int warps = blockDim.x / kWarpSize;
     const int warp = uniform_warp_index();
     int top = first + kTile<N> + Tile::kHeight * (warps - 1 - warp);
-    if (knobs & 8) top = strip.rows;
     Tile tile{};
     if (top < strip.rows) tile.load(l, top, first);
-    if (knobs & 1 && top + warps * Tile::kHeight < strip.rows && lane_index() < kTile<N>)
-      prefetch_to_l2(&l(top + warps * Tile::kHeight, first + lane_index()));
+    if (const int next = top + warps * Tile::kHeight;
+        next < strip.rows && lane_index() < kTile<N>) {
+      prefetch_to_l2(&l(next, first + lane_index()));
+    }
+    if constexpr (Alone) {
+      if constexpr (!std::is_null_pointer_v<Prepare>) {
 #pragma unroll 1
-    for (int p = warp; p * kStep < strip.cols; p += warps) {
-      prepare(strip.panel(p));
-      if (!(knobs & 4)) substitute(strip.panel(p) + first, first);
+        for (int p = warp; p * kStep < strip.cols; p += warps) prepare(strip.panel(p));
+        __syncthreads();
+      }
+      if (threadIdx.x < strip.cols) substitute(first);
+    } else {
+#pragma unroll 1
+      for (int p = warp; p * kStep < strip.cols; p += warps) {
+        if constexpr (!std::is_null_pointer_v<Prepare>) prepare(strip.panel(p));
+        substitute(strip.panel(p) + first, first);
+      }
     }
     __syncthreads();
     fetch(first + kTile<N>);
@@ -138,6 +147,17 @@ struct StripSolve {
   }
 
  private:
+  // A thread takes a column.
+  TEPHRA_DEVICE void substitute(int first) const {
+    constexpr int kStride = sizeof(Row<N>) / sizeof(N);
+    const SharedTriangle<N> held{&(*triangle)(0, 0), kTile<N> + kPadding};
+    const int order = min((strip.rows - first + 1) & -2, kTile<N>);
+    N* const x = &strip.panel(threadIdx.x / kStep)[first][threadIdx.x % kStep];
+    divisors != nullptr
+        ? substitute_in_steps(held, DividingDiagonal<N>{divisors + first}, order, x, kStride)
+        : substitute_in_steps(held, UnitDiagonal{}, order, x, kStride);
+  }
+
   // By one warp, kStep rows at a time: a product with the rows above, and then a lane to a column.
   TEPHRA_DEVICE void substitute(Row<N>* rows, int first) const {
     constexpr int kStride = sizeof(Row<N>) / sizeof(N);

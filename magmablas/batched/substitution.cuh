@@ -59,7 +59,7 @@ TEPHRA_DEVICE void substitute_step(SharedTriangle<N, Direction> l, Diagonal divi
   N sums[Count];
 #pragma unroll
   for (int i = 0; i < Count; ++i) sums[i] = x[(top + i) * stride];
-#pragma unroll 1
+#pragma unroll 2
   for (int k = first; k < top; k += 2) {
     subtract_column(l, top, k, x[k * stride], sums);
     subtract_column(l, top, k + 1, x[(k + 1) * stride], sums);

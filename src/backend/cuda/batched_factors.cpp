@@ -1,5 +1,6 @@
 // Chooses among the kernels of the batched factorizations by the size of the members.
 #include "kernels/batched_factors.hpp"
+#include "/tmp/dev/knob.hpp"
 #include "backend/cuda/batched_leaves.hpp"
 #include "backend/cuda/cuda_queue.hpp"
 #include "backend/cuda/families.hpp"
@@ -35,11 +36,9 @@ class CudaBatchedLu final : public BatchedLuKernels<T> {
   using Out = Batch<T>;
 
   bool is_one_leaf(Index rows, Index cols) const override {
-    return suits_one_block<T>(queue_.stream().card(), rows, cols, false,
-                              knob("B_LU_BYTES", kLeafBytes.lu)) ||
-           (knob("B_STRIPS", 1) && cols <= 2 * rows &&
-            !(rows > 256 && rows <= knob("B_GAP", 288)) &&
-            batched::fits_lu_strips<T>(queue_.stream().card(), rows));
+    const magmablas::Capabilities& card = queue_.stream().card();
+    return suits_one_block<T>(card, rows, cols, false, kLeafBytes.lu) ||
+           (knob("B_STRIPS", 1) && suits_lu_strips<T>(card, rows, cols));
   }
 
   void do_lu_leaf(Out a, Batch<BatchInt> pivots, BatchReport report) override {
@@ -76,8 +75,7 @@ class CudaBatchedQr final : public BatchedQrKernels<T> {
   using Out = Batch<T>;
 
   bool is_one_leaf(Index rows, Index cols) const override {
-    return suits_one_block<T>(queue_.stream().card(), rows, cols, false,
-                              knob("B_QR_BYTES", kLeafBytes.qr));
+    return suits_one_block<T>(queue_.stream().card(), rows, cols, false, kLeafBytes.qr);
   }
 
   void do_qr_leaf(Out a, Out tau, BatchReport report) override {
@@ -111,8 +109,7 @@ class CudaBatchedCholesky final : public BatchedCholeskyKernels<T> {
   using Out = Batch<T>;
 
   bool is_one_leaf(Index rows, Index cols) const override {
-    return suits_one_block<T>(queue_.stream().card(), rows, cols, true,
-                              knob("B_CH_BYTES", kLeafBytes.cholesky));
+    return suits_one_block<T>(queue_.stream().card(), rows, cols, true, kLeafBytes.cholesky);
   }
 
   void do_cholesky_leaf(Uplo uplo, Out a, BatchReport report) override {

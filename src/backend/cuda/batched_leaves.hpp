@@ -1,7 +1,6 @@
 // Which members one kernel factors, in batches of one size and of varying size.
 #pragma once
 
-#include "/tmp/dev/knob.hpp"
 #include "magmablas/batched/strips.hpp"
 
 namespace tephra::cuda {
@@ -23,11 +22,20 @@ bool suits_one_block(const magmablas::Capabilities& card, Index rows, Index cols
          batched::fits_block<T>(card, rows, cols, triangle);
 }
 
+// Whether strips are faster than panels. Just past 256 rows a multiprocessor holds one block of
+// them in place of two, so a panel goes first. Measured on Hopper.
+template <Scalar T>
+bool suits_lu_strips(const magmablas::Capabilities& card, Index rows, Index cols) {
+  constexpr Index kFewRows = sizeof(T) == 16 ? 56 : ComplexScalar<T> ? 96 : 80;
+  return rows > kFewRows && (rows <= 256 || rows > 288) && cols <= 2 * rows &&
+         magmablas::batched::fits_lu_strips<T>(card, rows);
+}
+
 // Whether an LU leaf needs strips, as it is too wide for a panel and too large for one block.
 template <Scalar T>
 bool needs_lu_strips(const magmablas::Capabilities& card, Index rows, Index cols) {
   return cols > leaf_width(precision_letter<T>) &&
-         !suits_one_block<T>(card, rows, cols, false, knob("B_LU_BYTES", kLeafBytes.lu));
+         !suits_one_block<T>(card, rows, cols, false, kLeafBytes.lu);
 }
 
 }  // namespace tephra::cuda
