@@ -7,7 +7,6 @@
 //   3. Blocks take strips of tau (v - U s), which joins U, and of tau (A v - Y s), which joins Y.
 //      They go on to the next column b of A - Y V', and to their shares of U' b.
 // In a strip, a lane takes a row, and the warps deal out the columns of the factors.
-#include "/tmp/dev/knob.hpp"
 #include "magmablas/device/line_reflector.cuh"
 #include "magmablas/nonsymmetric/nonsymmetric.hpp"
 
@@ -31,7 +30,6 @@ struct Job {
   N* overlaps;                  // the parts of s
   N* line;
   N* products;  // the parts of A v
-  int knob;
 };
 
 template <class N>
@@ -151,9 +149,9 @@ __global__ void __launch_bounds__(kThreads)
         grid_reduce(reflect_line(job, shared, step), Sum{}, shared.slots, job.squares);
     const LineReflector<N> v(job.line + step, below);
     store_column(job, v, step);
-    const int parts = v.template multiply<true>(job.a.block(0, step + 1, rows, rows - step),
-                                                job.v.block(step, 0, rows - step, step),
-                                                job.products, job.overlaps, shared.sums[0], step % 2 == job.knob);
+    const int parts = v.template multiply<true>(
+        job.a.block(0, step + 1, rows, rows - step), job.v.block(step, 0, rows - step, step),
+        job.products, job.overlaps, shared.sums[0], step % 2 == 0);
     sync_grid();
     extend_factors(job, shared, step, v.tau(), parts);
   }
@@ -180,7 +178,7 @@ void hessenberg_panel(Stream& stream, DeviceView<T> a, HessenbergFactors<T> fact
                         to_matrix(factors.u),   to_matrix(factors.y),
                         to_matrix(tau).data,    reinterpret_cast<own::Squares<Real<T>>*>(start),
                         start + own::kSharesAt, start + own::kOverlapsAt,
-                        start + own::kLineAt,   start + own::kLineAt + a.rows(), int(knob("BACK", 0))};
+                        start + own::kLineAt,   start + own::kLineAt + a.rows()};
   const Index tiles = (ceil_div(a.rows(), own::kStrip) + 1) * own::most_parts(a.rows());
   launch_grid<own::hessenberg_panel_kernel<N>>("Hessenberg panel", stream,
                                                {tiles, own::kThreads, sizeof(own::Memory<N>)}, job);

@@ -13,7 +13,8 @@
 namespace tephra::magmablas {
 namespace bulge_chase {
 
-// The first two roles share the last scheduler. Each of the others has 32 lines for the other three.
+// The first two roles share the last scheduler. Each of the others has 32 lines for the other
+// three.
 constexpr int kPieces = kSchedulers - 1;
 constexpr int kWarps = 3 * kSchedulers - 1;
 static_assert(kPieces * kWarpSize == kWidestWindow);
@@ -157,7 +158,8 @@ struct Chase {
   TEPHRA_DEVICE void reflect_line(int distance) const {
     constexpr int kStride = From == Side::left ? 1 : kLd;
     for (int step = 0; step < chain.steps; ++step) {
-      const int line = From == Side::left ? top(step) + kLength + distance : top(step) - 1 - distance;
+      const int line =
+          From == Side::left ? top(step) + kLength + distance : top(step) - 1 - distance;
       __syncwarp();
       sync_block();
       if (line < 0 || line >= order) continue;
@@ -192,7 +194,8 @@ struct Chase {
       reflect_all<Side::right>(step, x);
       store(top(step), x[0]);
 #pragma unroll
-      for (int i = 0; i < kLength; ++i) x[i] = i + 1 < kLength ? x[i + 1] : identity(top(step) + kLength);
+      for (int i = 0; i < kLength; ++i)
+        x[i] = i + 1 < kLength ? x[i + 1] : identity(top(step) + kLength);
     }
 #pragma unroll
     for (int i = 0; i < kLength; ++i) store(top(chain.steps) + i, x[i]);
@@ -290,8 +293,8 @@ void chase_chains(Stream& stream, const Shifts<Real<T>>& shifts, const Windows& 
       own::Job<N>{shifts, windows, chains, to_matrix(h), to_matrix(u)});
 }
 
-#define TEPHRA_INSTANTIATE(T)                                                                    \
-  template Index widest_chase<T>(const Capabilities&);                                           \
+#define TEPHRA_INSTANTIATE(T)                                                                     \
+  template Index widest_chase<T>(const Capabilities&);                                            \
   template void chase_chains(Stream&, const Shifts<Real<T>>&, const Windows&, const BulgeChains&, \
                              DeviceView<T>, DeviceView<T>);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)

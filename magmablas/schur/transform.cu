@@ -17,7 +17,9 @@ constexpr int kMostThreads = kWidestWindow / kSlab * kWarpSize;
 template <class N>
 using Wide = std::conditional_t<TEPHRA_ARCH == 900, DoubleOf<N>, N>;
 
-constexpr int strips(Range lines) { return lines.empty() ? 0 : narrow(ceil_div(lines.size(), kStrip)); }
+constexpr int strips(Range lines) {
+  return lines.empty() ? 0 : narrow(ceil_div(lines.size(), kStrip));
+}
 constexpr int depth_of(Index order) { return narrow(round_up(order, kChunk)); }
 
 template <class N>
@@ -80,14 +82,17 @@ TEPHRA_DEVICE void transform_strip(Matrix<const N> u, Matrix<N> a) {
 }
 
 template <class N>
-__global__ void __launch_bounds__(kMostThreads) transform_kernel(const __grid_constant__ Job<N> job) {
+__global__ void __launch_bounds__(kMostThreads)
+    transform_kernel(const __grid_constant__ Job<N> job) {
   await_previous_kernel();
   const int which = static_cast<int>(blockIdx.x) / job.blocks_per_window();
   int strip = static_cast<int>(blockIdx.x) % job.blocks_per_window();
   const Range window = job.windows.rows[which];
   const Index order = window.size();
   const Matrix<const N> u = job.u.block(0, which * job.u.rows, order, order);
-  const auto own_lines = [&](Range all) { return all.piece(all.begin + Index{strip} * kStrip, kStrip); };
+  const auto own_lines = [&](Range all) {
+    return all.piece(all.begin + Index{strip} * kStrip, kStrip);
+  };
 
   if (strip < strips(job.reach.columns)) {
     const Range lines = own_lines(job.reach.beside(window));
@@ -100,7 +105,8 @@ __global__ void __launch_bounds__(kMostThreads) transform_kernel(const __grid_co
   if (is_z) strip -= strips(job.reach.rows);
   const Range lines = own_lines(is_z ? Range{0, job.z.rows} : job.reach.above(window));
   if (!lines.empty())
-    transform_strip<false>(u, (is_z ? job.z : job.h).block(lines.begin, window.begin, lines.size(), order));
+    transform_strip<false>(
+        u, (is_z ? job.z : job.h).block(lines.begin, window.begin, lines.size(), order));
 }
 
 }  // namespace window_transforms
@@ -111,16 +117,16 @@ void transform_windows(Stream& stream, const Windows& windows, DeviceView<const 
   namespace own = window_transforms;
   using N = Number<T>;
   const own::Job<N> job{windows, reach, to_matrix(u), to_matrix(h), to_matrix(z)};
-  launch<own::transform_kernel<N>>(
-      "transform_windows", stream,
-      {Index{windows.count} * job.blocks_per_window(), narrow(ceil_div(u.rows(), own::kSlab)) * kWarpSize,
-       sizeof(N) * own::depth_of(u.rows()) * (own::kStrip + kPadding)},
-      job);
+  launch<own::transform_kernel<N>>("transform_windows", stream,
+                                   {Index{windows.count} * job.blocks_per_window(),
+                                    narrow(ceil_div(u.rows(), own::kSlab)) * kWarpSize,
+                                    sizeof(N) * own::depth_of(u.rows()) * (own::kStrip + kPadding)},
+                                   job);
 }
 
-#define TEPHRA_INSTANTIATE(T)                                                                 \
-  template void transform_windows(Stream&, const Windows&, DeviceView<const T>, Reach, DeviceView<T>, \
-                                  DeviceView<T>);
+#define TEPHRA_INSTANTIATE(T)                                                          \
+  template void transform_windows(Stream&, const Windows&, DeviceView<const T>, Reach, \
+                                  DeviceView<T>, DeviceView<T>);
 TEPHRA_FOR_EACH_SCALAR(TEPHRA_INSTANTIATE)
 
 }  // namespace tephra::magmablas

@@ -10,7 +10,7 @@
 
 namespace tephra {
 
-inline constexpr int kMaxBulges = 8;    // in a chain
+inline constexpr int kMaxBulges = 8;     // in a chain
 inline constexpr int kMaxChains = 12;    // that advance together
 inline constexpr int kBulgeSpacing = 3;  // so that their reflectors share no row
 inline constexpr int kWidestWindow = 96;

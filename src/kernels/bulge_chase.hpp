@@ -26,8 +26,10 @@ class BulgeChaseKernels : public KernelFamily<BulgeChaseKernels<T>> {
     Index reflectors = 0;
     for (int i = 0; i < windows.count; ++i) reflectors += Index{chains[i].bulges} * chains[i].steps;
     const Range span = windows.span();
-    this->run(h, {"chase_bulges", {h.block(span, span), u}, flops<T>(12.0 * narrow(u.rows()), reflectors)},
-              [&] { do_chase(shifts, windows, chains, h, u); });
+    this->run(
+        h,
+        {"chase_bulges", {h.block(span, span), u}, flops<T>(12.0 * narrow(u.rows()), reflectors)},
+        [&] { do_chase(shifts, windows, chains, h, u); });
   }
 
   // Applies the transformations to H as far as they reach, and from the right to Z, which may be
@@ -39,7 +41,8 @@ class BulgeChaseKernels : public KernelFamily<BulgeChaseKernels<T>> {
     const Out beside = reach.columns.empty() ? Out{} : h.block(span, reach.columns);
     const Index lines = above.rows() + beside.cols() + z.rows();
     if (lines == 0) return;
-    this->run(u, {"transform_windows", {u, above, beside, z.cols(span)}, flops<T>(entries(u), lines)},
+    this->run(u,
+              {"transform_windows", {u, above, beside, z.cols(span)}, flops<T>(entries(u), lines)},
               [&] { do_transform(windows, u, reach, h, z); });
   }
 

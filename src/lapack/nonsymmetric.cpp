@@ -17,7 +17,8 @@ void copy_square(HostView<const T> from, HostView<T> to) {
 template <Scalar T>
 class PaddedSquare {
  public:
-  explicit PaddedSquare(HostView<const T> a) : order_(a.cols()), entries_(order_ * (order_ + 1) + 1) {
+  explicit PaddedSquare(HostView<const T> a)
+      : order_(a.cols()), entries_(order_ * (order_ + 1) + 1) {
     copy_square(a, view());
   }
 
@@ -92,7 +93,8 @@ Range NonsymmetricLapack<T>::balance(bool scales, In a, Out b, HostBalancing how
   for (Index i = n - 1; i >= active.end; --i) swap(i);
   for (Index i = 0; i < active.begin; ++i) swap(i);
   std::fill_n(how.exponents.data(), n, 0);
-  for (Index i = active.begin; i < active.end; ++i) how.exponents(how.order(i)) = std::ilogb(record[i]);
+  for (Index i = active.begin; i < active.end; ++i)
+    how.exponents(how.order(i)) = std::ilogb(record[i]);
   return active;
 }
 
@@ -131,9 +133,9 @@ void NonsymmetricLapack<T>::gehrd(Out a, Range active, Out tau) {
   std::vector<T> work(blocked_length(n + 1));
   const auto turn = take_turn();
   const auto routine = TEPHRA_LAPACKE(T, gehrd);
-  checked("gehrd",
-          routine(LAPACK_COL_MAJOR, narrow(n), narrow(active.begin + 1), narrow(active.end),
-                  copy.view().data(), narrow(n), scalars.data(), work.data(), narrow(blocked_length(n))));
+  checked("gehrd", routine(LAPACK_COL_MAJOR, narrow(n), narrow(active.begin + 1),
+                           narrow(active.end), copy.view().data(), narrow(n), scalars.data(),
+                           work.data(), narrow(blocked_length(n))));
   copy_square<T>(copy.view(), a);
   std::copy_n(&scalars[active.begin], active.size() - 1, &tau(active.begin));
 }
@@ -148,9 +150,10 @@ void NonsymmetricLapack<T>::trevc(Side side, Out t, bool multiplies, Out x) {
   const auto turn = take_turn();
   const auto call = [&](auto... real_work) {
     const auto routine = TEPHRA_LAPACKE(T, trevc);
-    checked("trevc", routine(LAPACK_COL_MAJOR, side == Side::left ? 'L' : 'R', multiplies ? 'B' : 'A', nullptr, n,
-                             form.data(), narrow(form.ld()), x.data(), narrow(x.ld()), x.data(),
-                             narrow(x.ld()), n, &found, work.data(), real_work...));
+    checked("trevc",
+            routine(LAPACK_COL_MAJOR, side == Side::left ? 'L' : 'R', multiplies ? 'B' : 'A',
+                    nullptr, n, form.data(), narrow(form.ld()), x.data(), narrow(x.ld()), x.data(),
+                    narrow(x.ld()), n, &found, work.data(), real_work...));
   };
   if constexpr (ComplexScalar<T>) {
     call(reinterpret_cast<Real<T>*>(&work[3 * t.rows()]));

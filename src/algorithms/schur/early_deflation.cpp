@@ -25,7 +25,7 @@ EarlyDeflation<T>::EarlyDeflation(HostView<const T> h, T link, R tiny, Values va
 }
 
 template <Scalar T>
-auto EarlyDeflation<T>::shifts(Index count) const -> Shifts<R> {
+auto EarlyDeflation<T>::shifts() const -> Shifts<R> {
   WindowQr<T> rest(qr_.t().block(0, 0, end_, end_), tiny_);
   rest.give_up_vectors();
   Shifts<R> shifts;
@@ -33,7 +33,7 @@ auto EarlyDeflation<T>::shifts(Index count) const -> Shifts<R> {
     shifts.pairs.at(shifts.count++) = {x.real(), x.imag(), y.real(), y.imag()};
   };
   std::optional<std::complex<R>> single;
-  for (Index end = end_; end > 0 && 2 * Index{shifts.count} < count;) {
+  for (Index end = end_; end > 0;) {
     const Range block = rest.converge(end, values_);
     if (block.empty()) break;
     end = block.begin;
@@ -46,7 +46,7 @@ auto EarlyDeflation<T>::shifts(Index count) const -> Shifts<R> {
       single = values_(end);
     }
   }
-  if (single && 2 * Index{shifts.count} < count) add(*single, *single);
+  if (single) add(*single, *single);
   return shifts;
 }
 

@@ -18,11 +18,11 @@ class EarlyDeflation {
   // The number of rows at the bottom that have deflated.
   Index deflated() const { return qr_.t().rows() - end_; }
 
-  // Up to `count` of the window's other eigenvalues, those nearest to deflating first.
-  Shifts<R> shifts(Index count) const;
+  // The window's other eigenvalues, those nearest to deflating first.
+  Shifts<R> shifts() const;
 
-  // Comes last. H becomes V' H V, again of Hessenberg form, with the deflated rows in Schur form and
-  // split off. If `h` has one more column, that is the link's.
+  // Comes last. H becomes V' H V, again of Hessenberg form, with the deflated rows in Schur form
+  // and split off. If `h` has one more column, that is the link's.
   void store(HostView<T> h, HostView<T> v);
 
  private:

@@ -28,10 +28,11 @@ struct Lanes {
 
   Lanes operator*(T factor) const {
     if constexpr (ComplexScalar<T>) {
-      return [&]<int... I>(std::integer_sequence<int, I...>) -> Lanes {
+      return [&]<int... I>(std::integer_sequence<int, I...>)->Lanes {
         const Vector across{(I % 2 == 0 ? -factor.imag() : factor.imag())...};
         return {parts * factor.real() + Vector{parts[I ^ 1]...} * across};
-      }(std::make_integer_sequence<int, 2 * Count>{});
+      }
+      (std::make_integer_sequence<int, 2 * Count>{});
     } else {
       return {parts * factor};
     }

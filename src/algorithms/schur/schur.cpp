@@ -3,9 +3,6 @@
 // window. The host waits once in a round, for the next window.
 #include "algorithms/schur/schur.hpp"
 
-#include <chrono>
-#include <cstdio>
-#include "/tmp/dev/knob.hpp"
 #include "algorithms/schur/early_deflation.hpp"
 #include "algorithms/schur/splitting.hpp"
 #include "kernels/blas.hpp"
@@ -13,11 +10,8 @@
 namespace tephra {
 namespace {
 
-//KNOB{
-struct Laps { double t[6]{}; int rounds=0, sweeps=0; std::chrono::steady_clock::time_point last=std::chrono::steady_clock::now();
- void lap(int i){auto n=std::chrono::steady_clock::now(); t[i]+=std::chrono::duration<double,std::milli>(n-last).count(); last=n;}
- ~Laps(){ if(knob("TIMES",0)){std::printf("   [hess %.1f cpu %.1f trips %.1f launch %.1f sweepwait %.1f; %d rounds %d sweeps] ",t[0],t[1],t[2],t[3],t[4],rounds,sweeps); std::fflush(stdout);}} };
-//KNOB}
+constexpr Index kPercentWithoutSweep = 30;  // of a window, that has deflated
+
 // These count the rounds in which a block has not shrunk.
 constexpr int kRoundsBeforeWidening = 4;
 constexpr int kRoundsPerExceptionalShift = 6;
@@ -32,16 +26,15 @@ struct RoundSizes {
   RoundSizes(Index order, std::optional<Index> forced_bulges)
       : window(std::min<Index>(forced_bulges ? 3 * *forced_bulges + 3 : usual_window(order),
                                kWidestWindow)),
-        crossover(forced_bulges ? window : std::max<Index>(window, knob("CROSS", ComplexScalar<T> ? 48 : 64))) {}
+        crossover(forced_bulges ? window : std::max<Index>(window, ComplexScalar<T> ? 48 : 64)) {}
 
-  Index shifts() const { return std::max<Index>(window * knob("SH", 100) / 200, 1) * 2; }
   Index widest_window() const { return std::clamp<Index>(2 * window, crossover, kWidestWindow); }
 
   // For each eigenvalue, the CPU's time grows as the square of the window, and that of the sweeps
   // as the order over the window.
   static Index usual_window(Index order) {
-    const double factor = 0.1 * static_cast<double>(knob("K", ComplexScalar<T> ? 46 : 58));
-    return round_up(static_cast<Index>(factor * std::cbrt(order)), 4);
+    constexpr double kFactor = ComplexScalar<T> ? 4.6 : 5.8;
+    return round_up(static_cast<Index>(kFactor * std::cbrt(order)), 4);
   }
 };
 
@@ -61,7 +54,6 @@ class HessenbergQr<T>::Iteration {
   Index run(Range active) {
     fetch_band({0, h_.rows()});
     fetch_window(active);
-    laps_.lap(0);//KNOB
     split({0, h_.rows()}, active);
     while (!blocks_.empty()) {
       const Range block = blocks_.back();
@@ -82,7 +74,6 @@ class HessenbergQr<T>::Iteration {
     const Range columns = block.common({window.begin - 1, window.end});
     const auto copy = work_.window_.block(window.relative_to(fetched_.begin),
                                           columns.relative_to(fetched_.begin - 1));
-    laps_.lap(2); ++laps_.rounds;//KNOB
     Index deflated = 0;
     Shifts<R> shifts;
     on_host({"early_deflation", {copy, v, values_}}, [&] {
@@ -93,7 +84,6 @@ class HessenbergQr<T>::Iteration {
       shifts = choose_shifts(block, square, deflation);
       if (deflated > 0) deflation.store(copy, v);
     });
-    laps_.lap(1);//KNOB
     if (deflated > 0) {
       queue_.copy(copy, h_.block(window, columns));
       work_.sweeps_.transform(block, window, v);
@@ -107,27 +97,26 @@ class HessenbergQr<T>::Iteration {
       return;
     }
     // A second bulge for each pair of shifts costs the CPU nothing, and the sweep little.
-    work_.sweeps_.sweep(rest, shifts, shifts.count * knob("REP", 200) / 100);
-    laps_.lap(3); ++laps_.sweeps;//KNOB
+    work_.sweeps_.sweep(rest, shifts, 2 * Index{shifts.count});
     fetch_band(rest);
     fetch_window(rest);
-    laps_.lap(4);//KNOB
     split(rest, rest);
     if (blocks_.empty() || blocks_.back().common(rest).size() < rest.size()) stalled_ = 0;
   }
 
   // There are none if so much has deflated that the next window is likely to do well as it is.
-  Shifts<R> choose_shifts(Range block, HostView<T> window, const EarlyDeflation<T>& deflation) const {
-    const RoundSizes<T> sizes(block.size(), work_.forced_bulges_);
+  Shifts<R> choose_shifts(Range block, HostView<T> window,
+                          const EarlyDeflation<T>& deflation) const {
     if (const Index deflated = deflation.deflated(); deflated > 0) {
-      const bool is_enough = 100 * deflated > knob("NIB", 30) * window.rows();
+      const bool is_enough = 100 * deflated > kPercentWithoutSweep * window.rows();
+      const RoundSizes<T> sizes(block.size(), work_.forced_bulges_);
       if (is_enough || block.size() - deflated <= sizes.crossover) return {};
-      return deflation.shifts(sizes.shifts());
+      return deflation.shifts();
     }
     Shifts<R> shifts;
-    if ((stalled_ + 1) % kRoundsPerExceptionalShift != 0) shifts = deflation.shifts(sizes.shifts());
+    if ((stalled_ + 1) % kRoundsPerExceptionalShift != 0) shifts = deflation.shifts();
     if (shifts.count > 0) return shifts;
-    for (Index i = window.rows() - 1; i > 1 && 2 * Index{shifts.count} < sizes.shifts(); i -= 2)
+    for (Index i = window.rows() - 1; i > 1; i -= 2)
       shifts.pairs.at(shifts.count++) = exceptional_shifts<R>(window, i);
     return shifts;
   }
@@ -207,7 +196,6 @@ class HessenbergQr<T>::Iteration {
   std::vector<Range> blocks_;  // split from each other and unsolved, from the top
   Range fetched_;              // the window of which the host has a copy
   int stalled_ = 0;
-  Laps laps_;//KNOB
 };
 
 template <Scalar T>

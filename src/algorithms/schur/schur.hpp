@@ -28,7 +28,7 @@ class HessenbergQr {
   Queue* queue_ = nullptr;
   std::optional<Index> forced_bulges_;
   Sweeps<T> sweeps_;
-  DeviceView<T> band_;             // the diagonal, and the entries below and beside it
+  DeviceView<T> band_;  // the diagonal, and the entries below and beside it
   HostView<T> host_band_;
   HostView<T> window_;
   HostView<T> window_vectors_;

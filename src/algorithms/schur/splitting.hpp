@@ -1,5 +1,5 @@
-// When a Hessenberg matrix splits, and the shifts that end a stall. The matrix is any h(row, column)
-// that gives the three middle diagonals.
+// When a Hessenberg matrix splits, and the shifts that end a stall. The matrix is any h(row,
+// column) that gives the three middle diagonals.
 #pragma once
 
 #include <algorithm>

@@ -1,8 +1,16 @@
 #include "algorithms/schur/sweeps.hpp"
 
-#include "/tmp/dev/knob.hpp"
-
 namespace tephra {
+namespace {
+
+// A wider window takes fewer launches, but more arithmetic in its updates.
+constexpr Index kChaseWindow = 64;
+
+// A slot of the ring holds a few stages, which share the events between the queues.
+constexpr Index kStagesInSlot = 2;
+constexpr Index kMostSlots = 24;
+
+}  // namespace
 
 template <Scalar T>
 Sweeps<T>::Sweeps(Context& context, Arena& arena, Index order, Index widest,
@@ -10,16 +18,17 @@ Sweeps<T>::Sweeps(Context& context, Arena& arena, Index order, Index widest,
     : near_(&BulgeChaseKernels<T>::on(context.panel_queue())),
       far_(&BulgeChaseKernels<T>::on(context.update_queue())) {
   // A chain fills at most half of its window, so that it can advance by the other half.
-  constexpr Index kRowsPerBulge = 2 * kBulgeSpacing;
-  window_ = std::min<Index>(near_->widest_chase(), knob("CW", 64));
+  constexpr Index kRowsPerBulge = Index{2} * kBulgeSpacing;
+  window_ = std::min(near_->widest_chase(), kChaseWindow);
   if (forced_bulges) window_ = std::min(window_, kRowsPerBulge * *forced_bulges + 1);
-  chain_bulges_ = std::min<Index>((window_ - 1) / kRowsPerBulge, knob("CB", 8));
+  chain_bulges_ = std::min<Index>((window_ - 1) / kRowsPerBulge, kMaxBulges);
 
   const Index chains = std::min<Index>(ceil_div(order, window_), kMaxChains);
   const auto square = [](Index side) { return round_up(side, 4) * side; };
-  const Index stages = std::min<Index>(order / 256 + 1, knob("G", 2));
-  ring_ = arena.device<T>(std::max(stages * chains * square(std::min(window_, order)), square(widest)),
-                          std::clamp<Index>(order / 256, 2, knob("SLOTS", 24)));
+  const Index stages = std::min(order / 256 + 1, kStagesInSlot);
+  ring_ =
+      arena.device<T>(std::max(stages * chains * square(std::min(window_, order)), square(widest)),
+                      std::clamp<Index>(order / 256, 2, kMostSlots));
   readers_.resize(ring_.cols());
 }
 
@@ -36,7 +45,7 @@ void Sweeps<T>::sweep(Range block, const Shifts<Real<T>>& shifts, Index bulges) 
   if (block.size() < 3 || shifts.count == 0) return;
   const Index count = std::min<Index>(ceil_div(bulges, chain_bulges_), kMaxChains);
   const Index each = std::min(ceil_div(bulges, count), chain_bulges_);
-  const Index length = kBulgeSpacing * (each - 1);
+  const Index length = Index{kBulgeSpacing} * (each - 1);
   const Index finish = block.end - 2 + length;  // a head's column once the tail has left
   std::vector<Index> heads(count, block.begin - 1);
   while (heads.back() < finish) {

@@ -179,6 +179,16 @@ TYPED_TEST(Schur, LongChainsAndDefaultSizesWork) {
   this->check(150, random_entry, std::nullopt, 1);
 }
 
+// Neighbouring blocks share a window of the CPU.
+TYPED_TEST(Schur, ManySmallBlocksAreSolved) {
+  const OrderingChecker checker;
+  const auto entry = [](int i, int j, int /*n*/, Wide x) {
+    return i / 2 <= j / 2 || j > 20 ? x : 0;
+  };
+  this->check(36, entry, 4);
+  EXPECT_EQ(checker.races(), std::vector<std::string>{});
+}
+
 TYPED_TEST(Schur, TheQueuesAreOrderedAndZDoesNotChangeT) {
   const OrderingChecker checker;
   this->check(30, random_entry, 4, 3);
@@ -211,7 +221,8 @@ TYPED_TEST(Schur, ACollapsedBulgeStartsAfresh) {
     const Shifts<Real<T>> shifts{{{{1, 1, 1, -1}, {2, 0, -1, 0}}}, 2};
     auto result = h;
     queue->copy(this->view(h), window.view());
-    BulgeChaseKernels<T>::on(*queue).chase(shifts, {{rows}, 1}, {{{0, 2, -1, kOrder + 2}}}, window.view(), u.view());
+    BulgeChaseKernels<T>::on(*queue).chase(shifts, {{rows}, 1}, {{{0, 2, -1, kOrder + 2}}},
+                                           window.view(), u.view());
     queue->copy(window.view(), this->view(result));
     queue->sync();
     return result;
