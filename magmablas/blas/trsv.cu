@@ -2,7 +2,6 @@
 // as soon as that tile's unknowns arrive, and then one warp solves the diagonal tile and publishes
 // the result. Blocks take their rows in the order in which they start, so none waits for one that
 // has no multiprocessor yet. The order is at most kMaxVectorOrder.
-#include "/tmp/dev/knob.hpp"
 #include "magmablas/blas/lower_system.cuh"
 #include "magmablas/device/launch.cuh"
 #include "magmablas/device/reduce.cuh"
@@ -15,6 +14,7 @@ constexpr int kWarps = 8;
 constexpr int kPerLane = 2;
 constexpr int kEdge = kPerLane * kWarpSize;
 constexpr int kPerWarp = kEdge / kWarps;
+constexpr int kGroup = 4;
 
 template <class N>
 struct SharedState {
@@ -109,8 +109,7 @@ TEPHRA_DEVICE void solve_diagonal_tile(SharedState<N>& shared, N (&x)[kPerLane],
 
 template <class N, bool ColumnsContiguous>
 __global__ void __launch_bounds__(kWarps* kWarpSize, 2)
-    trsv_kernel(LowerSystem<N> system, unsigned* next_tile, SolutionExchange<N> exchange,
-                int mode) {
+    trsv_kernel(LowerSystem<N> system, unsigned* next_tile, SolutionExchange<N> exchange) {
   using Tile = Fragment<N, ColumnsContiguous>;
   await_previous_kernel();
   SharedState<N>& shared = *shared_memory<SharedState<N>>();
@@ -178,10 +177,8 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, 2)
       return system.diagonal_divisor(top + row, shared.reciprocals[row]).divide(value);
     });
   } else {
-    const auto divide = [&](N value, int row) { return value * shared.reciprocals[row]; };
-    if (mode == 1) solve_diagonal_tile<1, 32>(shared, x, divide);
-    if (mode == 2) solve_diagonal_tile<2, 16>(shared, x, divide);
-    if (mode == 4) solve_diagonal_tile<4, 8>(shared, x, divide);
+    solve_diagonal_tile<kGroup, kWarpSize / kGroup>(
+        shared, x, [&](N value, int row) { return value * shared.reciprocals[row]; });
   }
 #pragma unroll
   for (int i = 0; i < kPerLane; ++i) {
@@ -202,11 +199,9 @@ void substitute_vectors(Stream& stream, LowerSystem<N> system) {
     const SolutionExchange<N> exchange{reinterpret_cast<Tagged<N>*>(scratch->messages),
                                        stream.fresh_tags(1)};
     if (std::abs(system.l.row_stride) == 1) {
-      launch<trsv_kernel<N, true>>("trsv", stream, shape, system, &scratch->counter, exchange,
-                                   int(knob("D_TRSV", 4)));
+      launch<trsv_kernel<N, true>>("trsv", stream, shape, system, &scratch->counter, exchange);
     } else {
-      launch<trsv_kernel<N, false>>("trsv", stream, shape, system, &scratch->counter, exchange,
-                                    int(knob("D_TRSV", 4)));
+      launch<trsv_kernel<N, false>>("trsv", stream, shape, system, &scratch->counter, exchange);
     }
   }
 }

@@ -5,10 +5,8 @@
 // that keeps a trip through global memory off the critical path. Tiles are handed out by columns as
 // blocks start, so a block waits only for blocks that already run. U is L with the strides
 // exchanged.
-#include "/tmp/dev/knob.hpp"
 #include "core/cholesky_limits.hpp"
 #include "magmablas/cholesky/cholesky.hpp"
-#include "magmablas/cholesky/pivots.cuh"
 #include "magmablas/device/launch.cuh"
 #include "magmablas/device/shared_tile.cuh"
 
@@ -54,6 +52,28 @@ TEPHRA_DEVICE int from_first_thread(Tiles<N>& tiles, Find find) {
   return tiles.broadcast;
 }
 
+// As rsqrt, for positive numbers. That has a branch in double precision, across which the compiler
+// would not overlap one column's root with the update by the column before.
+TEPHRA_DEVICE double reciprocal_root(double x) {
+  const bool is_normal = high_word(x) - 0x00100000U < 0x7fe00000U;
+  const bool is_large = high_word(x) >= 0x00100000U;
+  const double moderate = is_normal ? x : (is_large ? 1 : x * 0x1p108);
+  return moderate_reciprocal_root(moderate) * (is_normal ? 1 : (is_large ? 0 : 0x1p54));
+}
+TEPHRA_DEVICE float reciprocal_root(float x) { return rsqrt(x); }
+
+// Where a leaf reports a pivot that is not positive: see src/kernels.
+struct MinorReport {
+  volatile int* info;  // in host memory, so only a failure touches it
+  int origin;
+
+  // A warp calls it, with a lane for each column from `first`.
+  TEPHRA_DEVICE void note(int first, bool is_positive) const {
+    const int failed = __ffs(__ballot_sync(~0U, !is_positive));
+    if (failed != 0 && lane_index() == 0 && *info == 0) *info = origin + first + failed;
+  }
+};
+
 // A lane holds a row. It keeps its diagonal entry apart, so that the chain from one column to the
 // next is a shuffle and a reciprocal square root. Returns whether the lane's pivot was positive.
 template <class N>
@@ -68,6 +88,7 @@ TEPHRA_DEVICE bool factor_tile(SharedTile<N>& tile, Index order) {
   __syncwarp();
 #pragma unroll
   for (int k = 0; k < kEdge - 1; ++k) {
+    if ((k == 8 || k == 16) && order <= k) break;  // seldom, since a branch ends the overlap
     const N l = x[k] * scale;
     if (row > k) pivot -= squared_modulus(l);
     if (lane_index() < kEdge) tile(row, k) = l;
@@ -275,8 +296,6 @@ __global__ void __launch_bounds__(kThreads<N>, sizeof(N) == 16 ? 6 : 4)
 template <Scalar T>
 void cholesky_leaf(Stream& stream, Uplo uplo, DeviceView<T> a, Index origin, HostView<int> info) {
   using N = Number<T>;
-  if (a.rows() <= knob("D_SMALL_CHOL", kSmallOrder))
-    return cholesky_small(stream, uplo, a, origin, info);
   static_assert(2 * kMaxCholeskyLeaf / kTile<N> <= Scratch::kFlags);
   Strided<N> lower(to_matrix(a));
   if (uplo == Uplo::upper) lower.transpose();

@@ -461,21 +461,21 @@ TYPED_TEST_SUITE(CholeskyLeaf, Scalars, PrecisionLetter);
 
 TYPED_TEST(CholeskyLeaf, FactorsOneTileOrMany) {
   for (const Uplo uplo : this->kTriangles) {
-    for (const Index order : Sizes{1, 16, 37, kSmallOrder, kSmallOrder + 1, 6 * this->kTile - 1}) {
+    for (const Index order : Sizes{1, 8, 9, 16, 17, 32, 33, 6 * this->kTile - 1}) {
       EXPECT_EQ(this->check(uplo, this->definite(order), order), 0);
     }
   }
 }
 
 TYPED_TEST(CholeskyLeaf, NamesTheFirstPivotThatIsNotPositive) {
+  const Index order = 3 * this->kTile + 5;
   for (const Uplo uplo : this->kTriangles) {
-    for (const Index order : Sizes{53, 69}) {
-      for (const auto& [j, diagonal] : {std::pair<Index, Wide>{0, 0}, {31, -1}, {32, kPoison}}) {
-        Dense a = this->definite(order);
-        a(j, j) = diagonal;
-        a(order - 1, order - 1) = -1;
-        EXPECT_EQ(this->check(uplo, a, j), j + 1);
-      }
+    for (const auto& [j, diagonal] :
+         {std::pair<Index, Wide>{0, 0}, {this->kTile - 1, -1}, {2 * this->kTile, kPoison}}) {
+      Dense a = this->definite(order);
+      a(j, j) = diagonal;
+      a(order - 1, order - 1) = -1;
+      EXPECT_EQ(this->check(uplo, a, j), j + 1);
     }
   }
 }
@@ -483,12 +483,25 @@ TYPED_TEST(CholeskyLeaf, NamesTheFirstPivotThatIsNotPositive) {
 TYPED_TEST(CholeskyLeaf, NamesThePivotThatAnOffDiagonalNanReaches) {
   const Index row = this->kTile + 3;
   for (const Uplo uplo : this->kTriangles) {
-    for (const Index order : Sizes{kSmallOrder, kSmallOrder + 1}) {
-      Dense a = this->definite(order);
-      a(row, 1) = kPoison;
-      EXPECT_EQ(this->check(uplo, a, row), row + 1);
-    }
+    Dense a = this->definite(2 * this->kTile + 1);
+    a(row, 1) = kPoison;
+    EXPECT_EQ(this->check(uplo, a, row), row + 1);
   }
+}
+
+TYPED_TEST(CholeskyLeaf, DividesByTheRootOfASubnormalPivot) {
+  const double root = std::sqrt(std::numeric_limits<Real<TypeParam>>::min()) / 16;
+  Dense a(2, 2, 3 * root);
+  a(0, 0) = root * root;
+  a(1, 1) = 25;
+  const auto matrix = this->output(a);
+  const PinnedBuffer<int> info(kernel_queue().device(), 1);
+  info.view()(0) = 0;
+  this->cholesky_.cholesky_leaf(Uplo::lower, matrix, 0, info.view());
+  const Dense l = matrix.download();
+  EXPECT_EQ(info.view()(0), 0);
+  EXPECT_NEAR(l(1, 0).real(), 3, kRatioLimit * this->kEpsilon);
+  EXPECT_NEAR(l(1, 1).real(), 4, kRatioLimit * this->kEpsilon);
 }
 
 TYPED_TEST(CholeskyLeaf, KeepsAnEarlierFailureAndCountsFromTheOrigin) {
