@@ -75,8 +75,8 @@ class ProjectedProblem {
 template <Scalar T>
 class Gmres {
  public:
-  // The columns to take at once. For a large matrix, their bases need less memory than A.
-  static Index width(Index order) { return std::max<Index>(order / 512, 4); }
+  // The most columns that it takes. Their bases need less memory than A, or than 50 MB.
+  static Index most_columns(Index order) { return std::max(order / 512, 32768 / order); }
 
   Gmres(Queue& queue, Arena& arena, Index order, Index columns)
       : ops_(Blas<T>::on(queue)),

@@ -19,15 +19,13 @@ class MixedSolver {
         ops_(Blas<T>::on(queue_)),
         kernels_(RefinementKernels<T>::on(queue_)),
         job_(job),
-        width_(job.method == Refinement::plain
-                   ? std::max<Index>(job.columns(), 1)
-                   : std::clamp<Index>(job.columns(), 1, Gmres<T>::width(job.order()))),
+        width_(std::max<Index>(job.columns(), 1)),
         matrix_(queue_, arenas[0], job),
         probe_(queue_, arenas[0], job.order()),
         sizes_(arenas[0], width_),
         units_(arenas[0], width_),
         coefficients_(arenas[0], width_),
-        gmres_(job.method == Refinement::plain
+        gmres_(job.method == Refinement::plain || width_ > Gmres<T>::most_columns(job.order())
                    ? std::nullopt
                    : std::make_optional<Gmres<T>>(queue_, arenas[0], job.order(), width_)),
         single_(group, arenas, resources, job, pivots, single_lu(job.method)),
@@ -71,18 +69,12 @@ class MixedSolver {
     const auto factors = job_.singles.cols({0, a.cols()});
     matrix_.demote(factors);
     if (single_.factor(factors) != 0) return kLowerPrecisionFailed;
-    const Range all{0, b.cols()};
-    Index most = 0;
-    for (Index first = 0; first < all.end; first += width_) {
-      const Range cols = all.piece(first, width_);
-      const Index steps = refine({b.cols(cols), x.cols(cols), job_.residual.cols({0, cols.size()}),
-                                  job_.singles.cols({a.cols(), a.cols() + cols.size()})});
-      if (steps < 0) return steps;
-      most = std::max(most, steps);
-    }
+    const Index steps =
+        b.empty() ? 0 : refine({b, x, job_.residual, job_.singles.cols_from(a.cols())});
+    if (steps < 0) return steps;
     const bool may_be_singular =
         probe_.finds_small_pivot(job_.form, factors) && refine(probe_.system(matrix_)) < 0;
-    return may_be_singular ? kLowerPrecisionFailed : most;
+    return may_be_singular ? kLowerPrecisionFailed : steps;
   }
 
   // It starts from X = 0, and does not count the first solve.
@@ -194,7 +186,7 @@ class MixedSolver {
   Blas<T>& ops_;
   RefinementKernels<T>& kernels_;
   MixedJob<T> job_;
-  Index width_;  // the columns that are refined together
+  Index width_;  // the columns of B, or the probe's one
   ScaledMatrix<T> matrix_;
   Probe<T> probe_;
   PerColumn<ColumnSizes> sizes_;

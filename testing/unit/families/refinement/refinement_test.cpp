@@ -124,6 +124,12 @@ TYPED_TEST(Refining, GmresConvergesWherePlainRefinementStalls) {
   EXPECT_GT(this->steps(a, this->sides(1), Refinement::gmres), 0);
 }
 
+TYPED_TEST(Refining, TooManyColumnsForGmresTakePlainSteps) {
+  const auto b = this->sides(32768 / kOrder + 1);
+  EXPECT_GT(this->steps(this->matrix(Refinement::lu, 100), b, Refinement::gmres), 0);
+  EXPECT_EQ(this->steps(this->matrix(Refinement::lu, 1e9), b, Refinement::gmres), -31);
+}
+
 // The normwise residual of such a system is tiny long before its solution is accurate.
 TYPED_TEST(Refining, GradedRowsAndColumnsCostNoDigits) {
   using T = TypeParam;
@@ -147,7 +153,6 @@ TYPED_TEST(Refining, GradedRowsAndColumnsCostNoDigits) {
   });
 }
 
-// There are more of them than GMRES takes at once.
 TYPED_TEST(Refining, EachColumnHasItsOwnScale) {
   using T = TypeParam;
   this->for_each_method([&](Refinement method) {
