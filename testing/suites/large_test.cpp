@@ -107,16 +107,12 @@ class LargeSolvers : public OnGpu {
  protected:
   // To solve for or to multiply.
   static bool has_vectors() { return entry().takes("nrhs") || entry().takes("side"); }
-
-  // GMRES takes four columns at a time, and waits for each of their steps.
-  static bool is_gmres() { return entry().has_suffix("_iteref"); }
-  static Index many() { return is_gmres() ? 13 : 300; }
 };
 TEPHRA_FOR_ENTRIES(Device, LargeSolvers, entries_at(Home::device, is_solver));
 TEPHRA_FOR_ENTRIES(Host, LargeSolvers, entries_at(Home::host, is_solver));
 
 TEST_P(LargeSolvers, OfOrder700) {
-  for (const Index count : {Index{1}, Index{2}, many()}) {
+  for (const Index count : {1, 2, 300}) {
     if (count > 1 && !has_vectors()) break;
     for (const Case& c : some_variants(entry())) {
       if (c.call.form > 0) continue;
@@ -137,7 +133,7 @@ TEST_P(LargeSolvers, OfOrder2500) {
     const bool wide = factors(entry()) && entry().takes("m") &&
                       (call.trans == Op::none) == (entry().home() == Home::host);
     const Case c = dice.pick(variants);
-    run_in_turn(c.sized(wide ? 2500 : 2693, wide ? 2693 : 2500, dice.pick<Index>({1, 2, many()})));
+    run_in_turn(c.sized(wide ? 2500 : 2693, wide ? 2693 : 2500, dice.pick<Index>({1, 2, 300})));
   }
 }
 
@@ -150,7 +146,7 @@ TEST_P(LargeSolvers, VeryTallOrWide) {
   for (const Case& c : distinct(some_variants(entry()))) {
     // All the left vectors of such a matrix would fill the card.
     if (entry().takes("m") && c.call.jobu != 'A') run_in_turn(c.sized(100003, 20));
-    if (has_vectors() && !is_gmres()) run_in_turn(c.sized(40, 20, 70001));
+    if (has_vectors()) run_in_turn(c.sized(40, 20, 70001));
     if (!factors(entry()) || !entry().takes("m")) continue;
     run_in_turn(c.sized(20, 100003));
     if (c.call.trans == Op::none) run_in_turn(c.sized(3000001, 3));

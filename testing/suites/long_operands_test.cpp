@@ -44,10 +44,9 @@ class LongOperands : public EntryTest {
   }
 };
 
-// GMRES takes four columns at a time, however many there are.
 bool can_be_long(const Entry& entry) {
   return !entry.takes("batchCount") && (entry.takes("m") || entry.takes("nrhs")) &&
-         entry.takes("n") && !entry.has_suffix("_iteref");
+         entry.takes("n");
 }
 
 TEPHRA_FOR_ENTRIES(, LongOperands, entries_where([](const Entry& entry) {
