@@ -2,7 +2,10 @@
 add_library(tephra_test_cases STATIC batches.cpp case.cpp library.cpp)
 target_link_libraries(tephra_test_cases PUBLIC tephra_catalogue GTest::gtest)
 
-tephra_test(shapes SOURCES large_test.cpp long_operands_test.cpp placements_test.cpp shapes_test.cpp
+# Small cases are bound by their turns on the card, and large ones by their checks on the CPU.
+tephra_test(shapes SOURCES placements_test.cpp shapes_test.cpp
+  USES tephra_test_cases MGPU "Mgpu*" SHARDS 3)
+tephra_test(large SOURCES large_test.cpp long_operands_test.cpp
   USES tephra_test_cases MGPU "Mgpu*" SHARDS 8 TOGETHER "*HugeOffsets*:*OffsetsPast*")
 
 tephra_test(batched SOURCES batch_layouts_test.cpp batch_queues_test.cpp batch_shapes_test.cpp gate.cpp

@@ -187,12 +187,20 @@ TEST_P(HugeOffsets, InEveryPrecision) {
   if (on_device) {
     TEPHRA_NEEDS_GPU(entries * 4);
   }
-  // Mapping this much memory is slow, so a solver's two block sizes take turns, with a period that
-  // is out of step with the precisions.
-  for (int turn = 0; const Case& c : every_variant(entry)) {
+  // Mapping this much memory is slow, so a solver takes each option and each precision only once,
+  // and its two block sizes in turn.
+  std::vector<Case> cases = some_variants(entry);
+  std::erase_if(cases, [](const Case& c) { return c.call.form > 0; });
+  for (const Case& c : every_variant(entry)) {
+    const auto is_alike = [&](const Case& other) {
+      return other.call.precision == c.call.precision;
+    };
+    if (c.call.form == 0 && std::ranges::none_of(cases, is_alike)) cases.push_back(c);
+  }
+  for (int turn = 0; const Case& c : cases) {
     const Index bytes = entries * catalogue::bytes_of(c.call.precision);
-    if (c.call.form > 0 || (on_device && !has_gpu(bytes))) continue;
-    run_far(!factors(entry) && turn++ % 5 % 2 == 0 ? c.with_nb(32) : c, 140, kLd);
+    if (on_device && !has_gpu(bytes)) continue;
+    run_far(!factors(entry) && turn++ % 2 == 0 ? c.with_nb(32) : c, 140, kLd);
   }
 }
 

@@ -57,8 +57,8 @@ def eigh(a: Array) -> tuple[Array, Array] | None:
 def svd(a: Array) -> tuple[Array, Array, Array] | None:
     if not (export := _exporter_of_matrix(a)):
         return None
-    shape = a.shape
-    u, s, vh = a.new_empty(shape), _values(a), a.new_empty(shape)
+    empty_like = sys.modules["torch"].empty_like  # which has no sizes to parse
+    u, s, vh = empty_like(a), _values(a), empty_like(a)
     return (u, s, vh) if _native.small_svd(export(a), export(u), export(s), export(vh)) else None
 
 
@@ -87,4 +87,5 @@ def _column_major(a: Array) -> Array:
 
 
 def _values(a: Array) -> Array:
-    return a.new_empty(a.shape[0], dtype=a.dtype.to_real())
+    n = a.shape[0]
+    return a.new_empty(n, dtype=a.dtype.to_real()) if a.is_complex() else a.new_empty(n)
