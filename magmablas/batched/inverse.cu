@@ -1,6 +1,5 @@
 // Inverses from LU, by solving X A = I as LAPACK does. Each row of X is found by itself: with the
 // transpose of U, and then with that of L. Its entries are swapped as they are stored.
-#include "/tmp/dev/knob.hpp"
 #include "magmablas/batched/groups.cuh"
 #include "magmablas/batched/strips.cuh"
 #include "magmablas/batched/swaps.cuh"
@@ -147,7 +146,7 @@ constexpr Index inverse_strip_bytes(int order, int width) {
 }
 
 // A block takes `width` rows of X, which are the columns of its strip.
-template <class N, bool Alone = true>
+template <class N>
 __global__ void __launch_bounds__(kMaxStripWarps* kWarpSize, 1)
     inverse_strips_kernel(Batch<const N> factors, Batch<const BatchInt> pivots, Batch<N> inverses,
                           int width, int strips) {
@@ -180,7 +179,9 @@ __global__ void __launch_bounds__(kMaxStripWarps* kWarpSize, 1)
   for (;; first = 0) {
     await_copies<0>();
     __syncthreads();
-    for (; first < n; first += kTile<N>) solve.template eliminate<Alone>(first, nullptr);
+    for (; first < n; first += kTile<N>) {
+      solve.template eliminate<Substitution::by_one_warp>(first, nullptr);
+    }
     if (solve.divisors == nullptr) break;
     // With its rows and columns reversed, the transpose of L is a lower triangle too.
     solve.l.reverse_rows();
@@ -222,8 +223,7 @@ int strip_width(const Capabilities& card, int order) {
 // Past these orders, whole triangular solves are faster. Measured on Hopper.
 template <Scalar T>
 bool inverts(const Capabilities& card, Index order) {
-  return order <= knob("B_INV", sizeof(T) == 4 ? 512 : 680) &&
-         strip_width<Number<T>>(card, narrow(order)) > 0;
+  return order <= (sizeof(T) == 4 ? 512 : 680) && strip_width<Number<T>>(card, narrow(order)) > 0;
 }
 
 template <Scalar T>
@@ -237,8 +237,8 @@ void invert(Stream& stream, Batch<const T> lu, Batch<const BatchInt> pivots, Bat
         kName, stream, group_shape(lu.count(), kInverseGroup), to_numbers(lu), pivots,
         to_numbers(inverse), info);
   }
-  if (const RowsLayout<N> layout(n); n <= knob("B_ROWS", 3 * kTile<N> / 2) &&
-                                     Index(layout.bytes()) <= stream.card().shared_bytes) {
+  if (const RowsLayout<N> layout(n);
+      n <= 3 * kTile<N> / 2 && Index(layout.bytes()) <= stream.card().shared_bytes) {
     return launch_batch<inverse_rows_kernel<N>>(
         kName, stream, {ceil_div(lu.count(), layout.members), kRowThreads, layout.bytes()}, layout,
         to_numbers(lu), pivots, to_numbers(inverse), info);
@@ -251,12 +251,6 @@ void invert(Stream& stream, Batch<const T> lu, Batch<const BatchInt> pivots, Bat
   const Index strips = ceil_div(n, width);
   const Shape shape{strips * lu.count(), narrow(warps * kWarpSize), std::size_t(bytes)};
   check_diagonals(stream, lu, info);
-  if constexpr (std::is_same_v<N, double>) {
-    if (knob("B_LEAN", 0) == 1)
-      return launch_batch<inverse_strips_kernel<N, false>>(
-          kName, stream, shape, to_numbers(lu), pivots, to_numbers(inverse.unless_failed(info)),
-          width, narrow(strips));
-  }
   launch_batch<inverse_strips_kernel<N>>(kName, stream, shape, to_numbers(lu), pivots,
                                          to_numbers(inverse.unless_failed(info)), width,
                                          narrow(strips));

@@ -2,7 +2,6 @@
 // looks to the left: a strip of kTile columns comes into shared memory, takes the swaps and updates
 // of all earlier strips, and is factored. So each entry is written once, and L once more for its
 // late swaps.
-#include "/tmp/dev/knob.hpp"
 #include "magmablas/batched/lu_steps.cuh"
 #include "magmablas/batched/strips.cuh"
 #include "magmablas/batched/teams.cuh"
@@ -16,7 +15,7 @@ struct Sources {
   short of_pivot;
 };
 
-template <class N, bool Alone = true>
+template <class N>
 class LuByStrips {
  public:
   static constexpr int kWidth = kTile<N>;
@@ -74,13 +73,14 @@ class LuByStrips {
   }
 
   TEPHRA_DEVICE void catch_up(Resident<N> strip, int left) const {
+    constexpr auto kHow = kUsesMma<N> ? Substitution::by_panels : Substitution::by_one_warp;
     const int end = min(left, rows_);
     const StripSolve<N> solve{Strided(Matrix<const N>{a_.data, rows_, end, a_.ld}), strip,
                               triangle(), nullptr};
     solve.fetch(0);
     strip.load(columns(0, left));
     for (int first = 0; first < end; first += kWidth) {
-      solve.template eliminate<Alone>(first, [&](Row<N>* panel) {
+      solve.template eliminate<kHow>(first, [&](Row<N>* panel) {
         if (pivots_ != nullptr) swap_rows(panel, first);
       });
     }
@@ -144,20 +144,19 @@ class LuByStrips {
   int origin_;
 };
 
-template <class N, bool Alone = true>
+template <class N>
 TEPHRA_DEVICE void factor_by_strips(const Batch<N>& batch, const Pivots& pivots,
                                     const BatchReport& report, unsigned member) {
-  const LuByStrips<N, Alone> lu(member_of(batch, member),
-                                pivots.empty() ? nullptr : member_of(pivots, member).data,
-                                report.origin);
+  const LuByStrips<N> lu(member_of(batch, member),
+                         pivots.empty() ? nullptr : member_of(pivots, member).data, report.origin);
   const int failure = lu.factor();
   if (threadIdx.x == 0) report.note(member, counted_from_one(failure));
 }
 
-template <class N, bool Alone = true>
+template <class N>
 __global__ void __launch_bounds__(kMaxResidentRows, 1)
     lu_strips_kernel(Batch<N> batch, Pivots pivots, BatchReport report) {
-  factor_by_strips<N, Alone>(batch, pivots, report, blockIdx.x);
+  factor_by_strips<N>(batch, pivots, report, blockIdx.x);
 }
 
 template <class N>
@@ -182,11 +181,6 @@ void lu_by_strips(Stream& stream, Batch<T> a, Pivots pivots, BatchReport report)
   using N = Number<T>;
   const Shape shape{a.count(), narrow(round_up(a.rows(), kWarpSize)),
                     LuByStrips<N>::bytes(a.rows())};
-  if constexpr (std::is_same_v<N, double>) {
-    if (knob("B_LEAN", 0) == 1)
-      return launch_batch<lu_strips_kernel<N, false>>("batched LU", stream, shape, to_numbers(a),
-                                                      pivots, report);
-  }
   launch_batch<lu_strips_kernel<N>>("batched LU", stream, shape, to_numbers(a), pivots, report);
 }
 

@@ -1,6 +1,6 @@
 // L X = B, for a strip of B that stays in the shared memory of a block while L streams past, kTile
 // columns at a time. Each warp starts to load some rows from below their triangle into registers,
-// and meanwhile substitutes with that triangle for one panel of the strip.
+// and those arrive during the substitution with that triangle.
 #pragma once
 
 #include "magmablas/batched/strips.hpp"
@@ -80,6 +80,9 @@ class StreamedTile<N, true> {
   N entries_[kSteps][4];
 };
 
+// Who substitutes. A warp for each panel pays only with tensor cores, in a block of many warps.
+enum class Substitution { by_one_warp, by_panels };
+
 // L has as many rows as the strip. It may be narrower by whole tiles.
 template <class N>
 struct StripSolve {
@@ -103,9 +106,10 @@ struct StripSolve {
     commit_copies();
   }
 
-  // Finds the kTile rows of X from `first`, and updates those below. A warp calls prepare(panel)
-  // before it substitutes for that. It ends with a barrier, and needs one before it.
-  template <bool Alone, class Prepare>
+  // Finds the kTile rows of X from `first`, and updates those below. Before that, a warp calls
+  // prepare(panel) for each panel, unless that is null. It ends with a barrier, and needs one
+  // before.
+  template <Substitution How, class Prepare>
   TEPHRA_DEVICE void eliminate(int first, Prepare prepare) const {
     using Tile = StreamedTile<N>;
     const int warps = blockDim.x / kWarpSize;
@@ -117,7 +121,7 @@ struct StripSolve {
         next < strip.rows && lane_index() < kTile<N>) {
       prefetch_to_l2(&l(next, first + lane_index()));
     }
-    if constexpr (Alone) {
+    if constexpr (How == Substitution::by_one_warp) {
       if constexpr (!std::is_null_pointer_v<Prepare>) {
 #pragma unroll 1
         for (int p = warp; p * kStep < strip.cols; p += warps) prepare(strip.panel(p));
@@ -127,8 +131,8 @@ struct StripSolve {
     } else {
 #pragma unroll 1
       for (int p = warp; p * kStep < strip.cols; p += warps) {
-        if constexpr (!std::is_null_pointer_v<Prepare>) prepare(strip.panel(p));
-        substitute(strip.panel(p) + first, first);
+        prepare(strip.panel(p));
+        substitute_panel(strip.panel(p) + first, first);
       }
     }
     __syncthreads();
@@ -159,7 +163,8 @@ struct StripSolve {
   }
 
   // By one warp, kStep rows at a time: a product with the rows above, and then a lane to a column.
-  TEPHRA_DEVICE void substitute(Row<N>* rows, int first) const {
+  // The diagonal is ones.
+  TEPHRA_DEVICE void substitute_panel(Row<N>* rows, int first) const {
     constexpr int kStride = sizeof(Row<N>) / sizeof(N);
     const SharedTriangle<N> held{&(*triangle)(0, 0), kTile<N> + kPadding};
 #pragma unroll
@@ -179,10 +184,7 @@ struct StripSolve {
       }
       __syncwarp();
       if (lane_index() < kStep) {
-        N* const x = &rows[0][lane_index()];
-        divisors != nullptr ? substitute_step<kStep>(held, DividingDiagonal<N>{divisors + first},
-                                                     top, top, x, kStride)
-                            : substitute_step<kStep>(held, UnitDiagonal{}, top, top, x, kStride);
+        substitute_step<kStep>(held, UnitDiagonal{}, top, top, &rows[0][lane_index()], kStride);
       }
       __syncwarp();
     }

@@ -17,7 +17,7 @@ class BatchedLuKernels : public KernelFamily<BatchedLuKernels<T>> {
   using KernelFamily<BatchedLuKernels>::KernelFamily;
 
   // Whether one leaf takes this shape. It always takes leaf_width columns of any height.
-  virtual bool is_one_leaf(Index rows, Index cols) const = 0;
+  virtual bool is_one_leaf(Index rows, Index cols, Index count) const = 0;
 
   void lu_leaf(Out a, Batch<BatchInt> pivots, BatchReport report) {
     this->run(a, {"batched lu_leaf", {}}, [&] { do_lu_leaf(a, pivots, report); });
@@ -54,7 +54,7 @@ class BatchedQrKernels : public KernelFamily<BatchedQrKernels<T>> {
   using KernelFamily<BatchedQrKernels>::KernelFamily;
 
   // Whether one leaf takes this shape. It always takes leaf_width columns of any height.
-  virtual bool is_one_leaf(Index rows, Index cols) const = 0;
+  virtual bool is_one_leaf(Index rows, Index cols, Index count) const = 0;
 
   void qr_leaf(Out a, Out tau, BatchReport report) {
     this->run(a, {"batched qr_leaf", {}}, [&] { do_qr_leaf(a, tau, report); });
@@ -91,7 +91,7 @@ class BatchedCholeskyKernels : public KernelFamily<BatchedCholeskyKernels<T>> {
   using KernelFamily<BatchedCholeskyKernels>::KernelFamily;
 
   // Whether one leaf takes this shape. It always takes the order 2 leaf_width.
-  virtual bool is_one_leaf(Index rows, Index cols) const = 0;
+  virtual bool is_one_leaf(Index rows, Index cols, Index count) const = 0;
 
   void cholesky_leaf(Uplo uplo, Out a, BatchReport report) {
     this->run(a, {"batched cholesky_leaf", {}}, [&] { do_cholesky_leaf(uplo, a, report); });

@@ -96,6 +96,18 @@ TEST_F(BatchShapes, Large) {
   }
 }
 
+// LU takes large members by strips only if they are many.
+TEST_F(BatchShapes, ManyLargeMembers) {
+  if (!on_gpu()) GTEST_SKIP() << "the host back end has one path for all of these";
+  for (const MemberShape& shape : {MemberShape{141, 141}, {257, 257}, {512, 70}, {130, 250}}) {
+    for (const char precision : kPrecisions) {
+      for (const char* name : {"getrf_batched", "getrf_nopiv_batched"}) {
+        run(draw_case(entry_named(name), precision, shape, 100));
+      }
+    }
+  }
+}
+
 TEST_F(BatchShapes, ForcedPanels) {
   for (const Index nb : {2, 5, 16}) {
     for (const Index n : {nb - 1, nb, nb + 1}) run_in_some_precisions({n, n, 3, nb}, 3);

@@ -23,7 +23,7 @@ class BatchPanels {
 
   template <class Leaves, class Members>
   Range at(const Leaves& leaves, const Members& a, Index first) const {
-    if (!is_forced_ && leaves.is_one_leaf(a.rows() - first, a.cols() - first)) {
+    if (!is_forced_ && leaves.is_one_leaf(a.rows() - first, a.cols() - first, a.count())) {
       return {first, a.cols()};
     }
     return Range{0, std::min(a.rows(), a.cols())}.piece(first, width_);

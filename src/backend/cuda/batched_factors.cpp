@@ -1,6 +1,5 @@
 // Chooses among the kernels of the batched factorizations by the size of the members.
 #include "kernels/batched_factors.hpp"
-#include "/tmp/dev/knob.hpp"
 #include "backend/cuda/batched_leaves.hpp"
 #include "backend/cuda/cuda_queue.hpp"
 #include "backend/cuda/families.hpp"
@@ -35,10 +34,10 @@ class CudaBatchedLu final : public BatchedLuKernels<T> {
   using In = Batch<const T>;
   using Out = Batch<T>;
 
-  bool is_one_leaf(Index rows, Index cols) const override {
+  bool is_one_leaf(Index rows, Index cols, Index count) const override {
     const magmablas::Capabilities& card = queue_.stream().card();
     return suits_one_block<T>(card, rows, cols, false, kLeafBytes.lu) ||
-           (knob("B_STRIPS", 1) && suits_lu_strips<T>(card, rows, cols));
+           suits_lu_strips<T>(card, rows, cols, count);
   }
 
   void do_lu_leaf(Out a, Batch<BatchInt> pivots, BatchReport report) override {
@@ -74,7 +73,7 @@ class CudaBatchedQr final : public BatchedQrKernels<T> {
   using In = Batch<const T>;
   using Out = Batch<T>;
 
-  bool is_one_leaf(Index rows, Index cols) const override {
+  bool is_one_leaf(Index rows, Index cols, Index /*count*/) const override {
     return suits_one_block<T>(queue_.stream().card(), rows, cols, false, kLeafBytes.qr);
   }
 
@@ -108,7 +107,7 @@ class CudaBatchedCholesky final : public BatchedCholeskyKernels<T> {
  private:
   using Out = Batch<T>;
 
-  bool is_one_leaf(Index rows, Index cols) const override {
+  bool is_one_leaf(Index rows, Index cols, Index /*count*/) const override {
     return suits_one_block<T>(queue_.stream().card(), rows, cols, true, kLeafBytes.cholesky);
   }
 

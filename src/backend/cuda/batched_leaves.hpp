@@ -22,12 +22,14 @@ bool suits_one_block(const magmablas::Capabilities& card, Index rows, Index cols
          batched::fits_block<T>(card, rows, cols, triangle);
 }
 
-// Whether strips are faster than panels. Just past 256 rows a multiprocessor holds one block of
-// them in place of two, so a panel goes first. Measured on Hopper.
+// Whether strips are faster than panels, which spread a few large members over more blocks. Just
+// past 256 rows a multiprocessor holds one block of strips in place of two, so a panel goes first.
+// Measured on Hopper.
 template <Scalar T>
-bool suits_lu_strips(const magmablas::Capabilities& card, Index rows, Index cols) {
+bool suits_lu_strips(const magmablas::Capabilities& card, Index rows, Index cols, Index count) {
   constexpr Index kFewRows = sizeof(T) == 16 ? 56 : ComplexScalar<T> ? 96 : 80;
   return rows > kFewRows && (rows <= 256 || rows > 288) && cols <= 2 * rows &&
+         (rows <= 128 || 2 * count >= card.multiprocessors) &&
          magmablas::batched::fits_lu_strips<T>(card, rows);
 }
 

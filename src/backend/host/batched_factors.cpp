@@ -29,7 +29,7 @@ class HostBatchedLu final : public BatchedLuKernels<T> {
   using In = Batch<const T>;
   using Out = Batch<T>;
 
-  bool is_one_leaf(Index /*rows*/, Index /*cols*/) const override { return true; }
+  bool is_one_leaf(Index /*rows*/, Index /*cols*/, Index /*count*/) const override { return true; }
 
   void do_lu_leaf(Out a, Batch<BatchInt> pivots, BatchReport report) override {
     for_each_member(queue_, a, [=](Index member, HostView<T> lu) {
@@ -58,7 +58,7 @@ class HostBatchedQr final : public BatchedQrKernels<T> {
   using In = Batch<const T>;
   using Out = Batch<T>;
 
-  bool is_one_leaf(Index /*rows*/, Index /*cols*/) const override { return true; }
+  bool is_one_leaf(Index /*rows*/, Index /*cols*/, Index /*count*/) const override { return true; }
 
   void do_qr_leaf(Out a, Out tau, BatchReport report) override {
     for_each_member(queue_, a, [=](Index member, HostView<T> qr) {
@@ -107,7 +107,7 @@ class HostBatchedCholesky final : public BatchedCholeskyKernels<T> {
  private:
   using Out = Batch<T>;
 
-  bool is_one_leaf(Index /*rows*/, Index /*cols*/) const override { return true; }
+  bool is_one_leaf(Index /*rows*/, Index /*cols*/, Index /*count*/) const override { return true; }
 
   void do_cholesky_leaf(Uplo uplo, Out a, BatchReport report) override {
     for_each_member(queue_, a.unless_failed(nullptr), [=](Index member, HostView<T> factor) {
