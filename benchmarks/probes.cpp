@@ -95,8 +95,7 @@ class Probe {
 
   // By a solve, since LAPACK's form of L is no triangle to multiply by.
   double ldl() const {
-    const Vector b = times(a_, x_);
-    Vector x = b;
+    Vector x = times(a_, x_);
     if constexpr (std::is_same_v<T, double>) {
       const magma_int_t n = support::narrow(task_.n);
       const Buffer memory = machine_.allocate(n);
@@ -111,7 +110,7 @@ class Probe {
       support::require_success("magma_queue_sync", magma_queue_sync(nullptr));
       machine_.copy(solution, HostView<T>(x.data(), n));
     }
-    return scaled_error(difference(times(a_, x), b), norm_of_a() * length(x_));
+    return scaled_error(difference(times(a_, x), times(a_, x_)), norm_of_a() * length(x_));
   }
 
   double qr() const { return qr_of(x_); }
