@@ -8,7 +8,7 @@ namespace tephra::catalogue {
 
 // `like` is that of the factorization whose crossover it follows.
 inline Usage on_one_device(const Usage& like, const Call& call) {
-  if (like.devices == 0) return {0, like.note.empty() ? "" : "small: left to LAPACK on the CPU"};
+  if (like.devices == 0) return {0, like.note.empty() ? "" : "small: left to the CPU"};
   return {1, call.ngpu > 1 ? concat("on 1 of ", call.ngpu, " devices: it uses one") : ""};
 }
 

@@ -52,9 +52,11 @@ TEST_P(Resources, AFailedAllocationLeavesTheMatrixAndTheNextCallWorks) {
   const std::vector<double> input = problem.download();
   const std::vector<double> expected = factors(problem, pool_);
   ASSERT_NE(expected, input);
+  const bool takes_device_memory = pool_.device_workspace_bytes() > 0;
 
   for (const auto& [kind, status] : {std::pair(Memory::device, Status::device_alloc),
                                      std::pair(Memory::pinned, Status::host_alloc)}) {
+    if (kind == Memory::device && !takes_device_memory) continue;
     pool_.drop_idle();
     problem.upload();
     device_.exhaust(kind);
@@ -71,10 +73,12 @@ TEST_P(Resources, AFailedAllocationLeavesTheMatrixAndTheNextCallWorks) {
 TEST_P(Resources, TheMemoryCapIsExact) {
   TestMatrix problem(test_device(), GetParam(), 70, 70);
   const std::vector<double> expected = factors(problem, pool_);
-  ContextPool too_small(device_, pool_.device_workspace_bytes() - 1);
-  ContextPool just_enough(device_, pool_.device_workspace_bytes());
-  EXPECT_EQ(status_thrown_by([&] { problem.run(too_small); }), Status::device_alloc);
+  const std::size_t bytes = pool_.device_workspace_bytes();
+  ContextPool just_enough(device_, bytes);
   EXPECT_EQ(factors(problem, just_enough), expected);
+  if (bytes == 0) return;  // Cholesky with GPU leaves
+  ContextPool too_small(device_, bytes - 1);
+  EXPECT_EQ(status_thrown_by([&] { problem.run(too_small); }), Status::device_alloc);
 }
 
 INSTANTIATE_TEST_SUITE_P(Algorithms, Resources, testing::ValuesIn(all_variants()),

@@ -33,8 +33,8 @@ TEST(Tuning, ChoosesThePanelFromTheTableOrTheCard) {
   EXPECT_EQ(panel_for('d', card(900, 132), {PanelKind::cpu, {}}), PanelKind::cpu);
 }
 
-TEST(Tuning, NarrowsTheLuLeafThatOutgrowsTheRegisters) {
-  const Problem problem{'d', 30000, 1000};
+TEST(Tuning, NarrowsTheLuLeafThatOutgrowsSharedMemory) {
+  const Problem problem{'d', 100000, 1000};
   EXPECT_EQ(kLuTuning.blocking(problem, card(900, 132), {}).leaf, 32);
   EXPECT_EQ(kLuTuning.blocking(problem, card(750, 40), {}).leaf, 8);
 }
