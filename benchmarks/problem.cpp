@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <numeric>
-#include <random>
 
 #include "core/error.hpp"
 #include "probes.hpp"
@@ -90,7 +89,10 @@ void Problem<T>::generate_in_place() {
   if (task_.input == Input::definite) make_hermitian("A", true);
   if (task_.input == Input::saddle_point) {
     make_hermitian("A", false);
-    make_saddle_point();
+    // The block of the constraints becomes itself minus itself.
+    const Range last{task_.n - task_.n / 3, task_.n};
+    const DeviceView<T> block = work().block(last, last);
+    machine_->add(Op::none, block, T{-1}, block, input().block(last, last));
   }
   if (task_.input == Input::hermitian) {
     make_hermitian("A", false);
@@ -109,27 +111,6 @@ void Problem<T>::generate_in_place() {
     machine_->add(Op::none, alternate_columns(work(), 0), angle, alternate_columns(work(), 1),
                   alternate_columns(input(), 1));
   }
-}
-
-// As an interior-point method makes it: a definite block whose diagonal spreads over four decades,
-// dense constraints on a third of the rows, and a block of zeros.
-template <Scalar T>
-void Problem<T>::make_saddle_point() {
-  const Range variables{0, task_.n - task_.n / 3}, constraints{variables.end, task_.n};
-  machine_->copy(input(), work());
-  const auto scale = [&](Range part, double factor) {
-    const DeviceView<T> block = work().block(part, part);
-    machine_->add(Op::none, block, static_cast<Real<T>>(factor - 1), block,
-                  input().block(part, part));
-  };
-  scale(variables, 1e-4 / definite_diagonal(variables.size()));
-  scale(constraints, 0);
-  std::mt19937 engine;
-  std::uniform_real_distribution<Real<T>> decades(-4, 0);
-  std::vector<T> diagonal(variables.size());
-  for (T& entry : diagonal) entry = std::pow(Real<T>{10}, decades(engine));
-  machine_->copy(HostView<T>(diagonal.data(), 1, variables.size(), 1),
-                 DeviceView<T>(input().data(), 1, variables.size(), input().ld() + 1));
 }
 
 template <Scalar T>

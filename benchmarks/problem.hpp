@@ -83,7 +83,6 @@ class Problem {
   const Operand& at(const std::string& name) const { return operands_.at(name); }
   void allocate(const Call& call, const catalogue::Operand& shape);
   void generate_in_place();
-  void make_saddle_point();
   void generate_by_catalogue();
   double catalogue_ratio(Index index);
 
