@@ -14,7 +14,7 @@ constexpr int kWarps = 8;
 constexpr int kPerLane = 2;
 constexpr int kEdge = kPerLane * kWarpSize;
 constexpr int kPerWarp = kEdge / kWarps;
-constexpr int kGroup = 4;
+constexpr int kAtOnce = 4;
 
 template <class N>
 struct SharedState {
@@ -177,7 +177,7 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, 2)
       return system.diagonal_divisor(top + row, shared.reciprocals[row]).divide(value);
     });
   } else {
-    solve_diagonal_tile<kGroup, kWarpSize / kGroup>(
+    solve_diagonal_tile<kAtOnce, kWarpSize / kAtOnce>(
         shared, x, [&](N value, int row) { return value * shared.reciprocals[row]; });
   }
 #pragma unroll
