@@ -130,6 +130,8 @@ TEST_F(Refusals, AnythingLessIsJudgedAsByLapack) {
       if (good[i][0] > '0' && good[i][0] <= '9') {
         changes = {std::to_string(std::stoi(good[i]) - 1), "-2"};
       }
+      // LAPACK's dgelsy accepts a length too short for its geqp3, and then writes before `work`.
+      if (good[0] == "dgelsy" && good[i - 1] == "w") changes = {"-2"};
       for (const std::string& change : changes) {
         Words words = good;
         words[i] = change;
