@@ -169,7 +169,9 @@ SOLVE_COLUMNS: list[Column] = [
 
 def describe_with_copy(run: Run) -> str:
     speed = bytes_per_ms(run)
-    return describe(run) + (f" Copy: {speed / 1e9:#.3g} TB/s, read plus written." if speed else "")
+    return describe([run]) + (
+        f" Copy: {speed / 1e9:#.3g} TB/s, read plus written." if speed else ""
+    )
 
 
 def batched_section(runs: list[Run]) -> str:

@@ -181,19 +181,21 @@ def facts(context: dict[str, Any]) -> list[str]:
     ]
 
 
-def describe(run: Run) -> str:
-    found = facts(run.context)
-    roofs = [f"{letter} {roof:#.3g}" for letter in "sdcz" if (roof := run.roof(letter))]
-    if roofs:
-        found.append(f"GEMM roof in Tflop/s: {', '.join(roofs)}")
-    return f"- `{run.file}`: {'; '.join(found)}."
+def describe(runs: list[Run]) -> str:
+    """Runs with the same facts share a line."""
+    files: dict[str, list[str]] = {}
+    for run in runs:
+        roofs = [f"{letter} {roof:#.3g}" for letter in "sdcz" if (roof := run.roof(letter))]
+        note = f" (GEMM roof in Tflop/s: {', '.join(roofs)})" if roofs else ""
+        files.setdefault("; ".join(facts(run.context)), []).append(f"`{run.file}`{note}")
+    return "\n".join(f"- {', '.join(names)}: {found}." for found, names in files.items())
 
 
 def section(runs: list[Run], images: list[str]) -> str:
     tephra = latest_rows(runs, "tephra")
     default = [row for row in tephra if row.case.routine in TITLES and "plain" not in row.timings]
     hybrid = latest_rows(runs, "hybrid")
-    blocks = [f"### {runs[0].machine}", "\n".join(map(describe, runs)), *images]
+    blocks = [f"### {runs[0].machine}", describe(runs), *images]
     if any(row.speedup("cusolver") for row in default if row.case.precision == "d"):
         blocks.append("#### cuSOLVER's time over Tephra's, double precision")
         blocks.append(overview(default, speedup_over_cusolver))
