@@ -102,7 +102,10 @@ TEST_P(Shapes, DrawnAtRandom) {
     // The first four kinds are far from singular.
     const Kind kind =
         support::kinds.at(dice.draw(0, hard ? std::ssize(support::kinds) - 1 : 3)).second;
-    run(c.with_matrix({kind, dice.seed()}));
+    c = c.with_matrix({kind, dice.seed()});
+    // A pivot may then round to exactly zero. The check holds info to the first such pivot.
+    if (c.matrix().kind == Kind::rank_deficient) c.failures.reset();
+    run(c);
   }
 }
 
